@@ -1,0 +1,1 @@
+"""The log, its client, the workers and the private service."""

@@ -1,0 +1,19 @@
+"""A fingerprint of live cells: the sum of 2^x * ROW_BASE^y over them, modulo a prime.
+
+Digests are stored for ever, so these constants never change. Being a sum, it comes out the same
+from slices, a dense grid and a quadtree. With 2 as the column base, a row of bits is simply a
+large integer. The prime is safe and both bases have an order above 2^61, so no shift a pattern
+can plausibly make leaves its digest unchanged.
+"""
+
+PRIME = 0x6775EF5B6DA26B5B
+ROW_BASE = 0x3FD6A3B863FD58C6
+
+
+def weight(x: int, y: int) -> int:
+    """The digest of one cell; multiplying by it moves any digest by (x, y)."""
+    return pow(2, x, PRIME) * pow(ROW_BASE, y, PRIME) % PRIME
+
+
+def as_hex(digest: int) -> str:
+    return f"{digest:016x}"

@@ -1,0 +1,81 @@
+"""Places on the grid. x grows right and y grows down."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Box:
+    left: int
+    top: int
+    width: int
+    height: int
+
+    @property
+    def right(self) -> int:
+        """The first column past the box."""
+        return self.left + self.width
+
+    @property
+    def bottom(self) -> int:
+        """The first row past the box."""
+        return self.top + self.height
+
+    @property
+    def area(self) -> int:
+        return self.width * self.height
+
+    @staticmethod
+    def centred(width: int, height: int) -> "Box":
+        return Box(-(width // 2), -(height // 2), width, height)
+
+    def overlap(self, other: "Box") -> "Box":
+        """The cells in both boxes; its area is 0 if there are none."""
+        left, top = max(self.left, other.left), max(self.top, other.top)
+        right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
+        return Box(left, top, max(right - left, 0), max(bottom - top, 0))
+
+
+@dataclass(frozen=True)
+class Topology:
+    """The space a world lives in. A side of 0 is endless; finite sides are centred on 0."""
+
+    width: int = 0
+    height: int = 0
+    wraps: bool = False
+
+    @property
+    def finite(self) -> bool:
+        return self.width > 0 and self.height > 0
+
+    @property
+    def name(self) -> Literal["plane", "torus", "bounded"]:
+        if self.width == self.height == 0:
+            return "plane"
+        return "torus" if self.wraps else "bounded"
+
+    @property
+    def box(self) -> Box:
+        """The whole grid. Along an endless axis it has no extent."""
+        return Box.centred(self.width, self.height)
+
+
+PLANE = Topology()
+
+
+@dataclass(frozen=True)
+class Viewport:
+    """A picture's worth of the world: each pixel covers `scale` by `scale` cells.
+
+    `scale` is a power of two, and (`left`, `top`) is the first cell of the first pixel.
+    """
+
+    left: int
+    top: int
+    columns: int
+    rows: int
+    scale: int = 1
+
+    @property
+    def box(self) -> Box:
+        return Box(self.left, self.top, self.columns * self.scale, self.rows * self.scale)
