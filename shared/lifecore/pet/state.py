@@ -1,0 +1,35 @@
+"""A pet at one moment. It is only ever derived from events, so its shape is free to change."""
+
+from typing import Literal, NamedTuple, Self
+
+from lifecore.decider import Frozen
+from lifecore.pet.rules import Need, Rules, Species
+
+Cause = Literal[Need, "old_age"]
+
+
+class Stats(NamedTuple):
+    """Three needs, where lower is better, and energy."""
+
+    hunger: int
+    waste: int
+    boredom: int
+    energy: int
+
+
+class Pet(Frozen, frozen=True):
+    rules: Rules
+    stats: Stats
+    age: int = 0
+    stage: Literal["egg", "adult", "dead"] = "egg"
+    species: Species = "basic"
+    asleep: bool = False
+    cause: Cause | None = None
+    next_turn_at: int | None = None
+    paused_at: int | None = None
+
+    def but(self, **changes: object) -> Self:
+        """A changed copy. Folding is little else, and `model_copy` takes several times as long."""
+        changed = self.__new__(type(self))
+        changed.__setstate__({"__dict__": self.__dict__ | changes})
+        return changed
