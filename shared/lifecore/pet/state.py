@@ -31,5 +31,12 @@ class Pet(Frozen, frozen=True):
     def but(self, **changes: object) -> Self:
         """A changed copy. Folding is little else, and `model_copy` takes several times as long."""
         changed = self.__new__(type(self))
-        changed.__setstate__({"__dict__": self.__dict__ | changes})
+        changed.__setstate__(
+            {
+                "__dict__": self.__dict__ | changes,
+                "__pydantic_fields_set__": self.__pydantic_fields_set__,
+                "__pydantic_extra__": None,
+                "__pydantic_private__": None,
+            }
+        )
         return changed
