@@ -1,4 +1,4 @@
-"""The pet, event-sourced. Read events.py first, then this file from the top.
+"""The pet, event-sourced. Read events.py, then this file, then turn.py.
 
     evolve(pet, event)         -> the next pet      applies a fact, and never judges
     decide(pet, command, now)  -> events | Refusal  judges, and changes nothing
@@ -7,12 +7,11 @@ A pet is nothing but its events folded through `evolve`. Every rule of the game 
 side, so mending a rule changes what happens next and never what has happened.
 """
 
-from typing import Annotated, Final, TypedDict, assert_never
+from typing import Annotated, assert_never
 
 from pydantic import Field, TypeAdapter
 
 from lifecore.decider import Decider, Refusal
-from lifecore.pet import effects
 from lifecore.pet.commands import Command, Create, Move, Pause, Resume
 from lifecore.pet.events import (
     Cleaned,
@@ -33,23 +32,9 @@ from lifecore.pet.events import (
     Warmed,
     Woke,
 )
-from lifecore.pet.rules import NEED_MET_BY, Action
 from lifecore.pet.state import Pet, Stats
+from lifecore.pet.turn import take_turn
 from lifecore.pet.view import view
-
-_DONE: Final[dict[Action, type[Fed | Cleaned | Played | PutToBed]]] = {
-    "feed": Fed,
-    "clean": Cleaned,
-    "play": Played,
-    "sleep": PutToBed,
-}
-
-
-class _Change(TypedDict):
-    hunger: int
-    waste: int
-    boredom: int
-    energy: int
 
 
 def evolve(pet: Pet | None, event: Event) -> Pet:
@@ -61,11 +46,12 @@ def evolve(pet: Pet | None, event: Event) -> Pet:
         raise ValueError(f"A pet's history begins with Created, not {event.type}.")
     match event:
         case Fed() | Cleaned() | Played() | Warmed():
-            return _older(pet, event)
+            return pet.but(age=pet.age + 1, stats=_stats_after(event, pet))
         case Waited() | SleptThrough():
-            return _older(pet, event, next_turn_at=event.next_turn_at or pet.next_turn_at)
+            due = event.next_turn_at or pet.next_turn_at
+            return pet.but(age=pet.age + 1, stats=_stats_after(event, pet), next_turn_at=due)
         case PutToBed():
-            return _older(pet, event, asleep=True)
+            return pet.but(age=pet.age + 1, stats=_stats_after(event, pet), asleep=True)
         case FellAsleep():
             return pet.but(asleep=True)
         case Woke():
@@ -84,12 +70,11 @@ def evolve(pet: Pet | None, event: Event) -> Pet:
             assert_never(event)
 
 
-def _older(pet: Pet, turn: Turn, **changes: object) -> Pet:
+def _stats_after(turn: Turn, pet: Pet) -> Stats:
     hunger, waste, boredom, energy = pet.stats
-    stats = Stats(
+    return Stats(
         hunger + turn.hunger, waste + turn.waste, boredom + turn.boredom, energy + turn.energy
     )
-    return pet.but(age=pet.age + 1, stats=stats, **changes)
 
 
 def decide(pet: Pet | None, command: Command, now: int) -> list[Event] | Refusal:
@@ -115,66 +100,6 @@ def decide(pet: Pet | None, command: Command, now: int) -> list[Event] | Refusal
             return _set_clock(pet, command, now)
         case _:
             assert_never(command)
-
-
-def take_turn(pet: Pet, action: Action, next_turn_at: int | None = None) -> list[Event]:
-    """One turn of a living pet. `next_turn_at` is given when the clock plays it."""
-    if pet.stage == "egg":
-        return _egg_turn(pet, action, next_turn_at)
-    return _adult_turn(pet, action, next_turn_at)
-
-
-def _egg_turn(egg: Pet, action: Action, next_turn_at: int | None) -> list[Event]:
-    events: list[Event]
-    if action == "sleep" or action == "wait":
-        events = [Waited(**_change(egg.stats, egg.stats), next_turn_at=next_turn_at)]
-    else:
-        stats = effects.after_warming(egg.stats, action, egg.rules)
-        events = [Warmed(**_change(egg.stats, stats), care=action)]
-    if egg.age + 1 == egg.rules.hatch_age:
-        events.append(Hatched())
-    return events
-
-
-def _adult_turn(pet: Pet, action: Action, next_turn_at: int | None) -> list[Event]:
-    rules, stats = pet.rules, pet.stats
-    roused = pet.asleep and rules.care_wakes and action in NEED_MET_BY
-    oblivious = pet.asleep and not roused
-    asleep = oblivious or action == "sleep"
-    evolved = None if oblivious else effects.evolution(pet, action)
-
-    if not oblivious and action != "sleep" and action != "wait":
-        stats = effects.after_care(stats, action, rules)
-    if evolved:
-        stats = effects.after_shock(stats, evolved, rules)
-    stats = effects.after_drift(stats, evolved or pet.species, asleep, rules)
-    change = _change(pet.stats, stats)
-
-    events: list[Event] = [Woke()] if roused else []
-    if oblivious:
-        events.append(SleptThrough(**change, action=action, next_turn_at=next_turn_at))
-    elif action == "wait":
-        events.append(Waited(**change, next_turn_at=next_turn_at))
-    else:
-        events.append(_DONE[action](**change))
-    if evolved:
-        events.append(Evolved(species=evolved))
-    if cause := effects.cause_of_death(stats, pet.age + 1, rules):
-        events.append(Died(cause=cause))
-    elif asleep and stats.energy == rules.max_energy:
-        events.append(Woke())
-    elif not asleep and stats.energy == 0:
-        events.append(FellAsleep())
-    return events
-
-
-def _change(before: Stats, after: Stats) -> _Change:
-    return {
-        "hunger": after.hunger - before.hunger,
-        "waste": after.waste - before.waste,
-        "boredom": after.boredom - before.boredom,
-        "energy": after.energy - before.energy,
-    }
 
 
 def _set_clock(pet: Pet, command: Pause | Resume, now: int) -> list[Event] | Refusal:

@@ -30,13 +30,9 @@ class Pet(Frozen, frozen=True):
 
     def but(self, **changes: object) -> Self:
         """A changed copy. Folding is little else, and `model_copy` takes several times as long."""
-        changed = self.__new__(type(self))
-        changed.__setstate__(
-            {
-                "__dict__": self.__dict__ | changes,
-                "__pydantic_fields_set__": self.__pydantic_fields_set__,
-                "__pydantic_extra__": None,
-                "__pydantic_private__": None,
-            }
-        )
+        changed, fill = object.__new__(type(self)), object.__setattr__
+        fill(changed, "__dict__", self.__dict__ | changes)
+        fill(changed, "__pydantic_fields_set__", self.__pydantic_fields_set__)
+        fill(changed, "__pydantic_extra__", None)
+        fill(changed, "__pydantic_private__", None)
         return changed

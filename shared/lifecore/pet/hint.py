@@ -1,0 +1,61 @@
+"""The best next action, found by playing ahead with the reducers that run the real game."""
+
+from dataclasses import dataclass
+from functools import reduce
+from typing import Literal
+
+from lifecore.pet.decider import evolve
+from lifecore.pet.rules import NEED_MET_BY, Action
+from lifecore.pet.state import Pet
+from lifecore.pet.turn import take_turn
+
+HORIZON = 80  # turns: a whole classic life
+MAX_TURNS_TRIED = 30_000  # no classic state needs a quarter of this; custom rules can need any
+
+
+@dataclass(frozen=True)
+class Hint:
+    """What to do next, and the number of turns that the pet is then sure to be able to last.
+
+    outlook  old_age  it can still die old
+             safe     it can last as far as the search looks
+             unknown  the search gave up; `action` begins the longest life that it found
+             doomed   it cannot reach old age, and there is no action
+    """
+
+    action: Action | None
+    outlook: Literal["old_age", "safe", "unknown", "doomed"]
+    turns: int
+
+
+def hint(pet: Pet) -> Hint:
+    """Search depth first from a living pet, trying the likeliest actions first."""
+    tried = 0
+    seen: set[object] = set()
+    longest = Hint(None, "unknown", 0)
+    stack = [(pet, action, action) for action in reversed(_choices(pet))]
+    while stack and tried < MAX_TURNS_TRIED:
+        tried += 1
+        before, action, first = stack.pop()
+        after = reduce(evolve, take_turn(before, action), before)
+        turns = after.age - pet.age
+        if after.cause == "old_age":
+            return Hint(first, "old_age", turns)
+        if turns > longest.turns:
+            longest = Hint(first, "unknown", turns)
+        # Age only rises, so a state that was seen before has already failed.
+        state = (after.age, after.stats, after.species, after.asleep)
+        if after.stage == "dead" or state in seen:
+            continue
+        if turns == HORIZON:
+            return Hint(first, "safe", turns)
+        seen.add(state)
+        stack += [(after, action, first) for action in reversed(_choices(after))]
+    return longest if stack else Hint(None, "doomed", longest.turns)
+
+
+def _choices(pet: Pet) -> list[Action]:
+    if pet.asleep and not pet.rules.care_wakes:
+        return ["wait"]
+    worst_first = sorted(NEED_MET_BY, key=lambda care: -getattr(pet.stats, NEED_MET_BY[care]))
+    return [*worst_first, "sleep", "wait"]
