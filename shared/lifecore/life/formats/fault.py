@@ -1,0 +1,32 @@
+"""Refusals that know their line."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from lifecore.errors import BadInput
+
+
+class Fault(BadInput):
+    """`read_pattern` puts the name of the file and the line before the message."""
+
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+def line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+@contextmanager
+def located(text: str, offset: int) -> Iterator[None]:
+    """Blame the line at `offset` for any refusal inside."""
+    try:
+        yield
+    except BadInput as error:
+        raise Fault(error.message, line_at(text, offset)) from None
+
+
+def locate(source: str, message: str, line: int | None) -> str:
+    place = source if line is None else f"{source}, line {line}"
+    return f"{place}: {message}"

@@ -1,0 +1,50 @@
+"""What a pattern file says."""
+
+from dataclasses import dataclass
+
+from lifecore.life.cells import Cells
+from lifecore.life.geometry import Topology
+from lifecore.life.rule import Rule
+from lifecore.life.rule_text import Unsupported
+
+
+@dataclass(frozen=True)
+class Absolute:
+    """The file states where its cells are."""
+
+
+@dataclass(frozen=True)
+class Floating:
+    """The file states no place on a grid. Its top left corner is read as (0, 0)."""
+
+    frame: tuple[int, int] | None = None
+    """The width and height in an RLE header."""
+
+    on_plane: tuple[int, int] = (0, 0)
+    """Where that corner goes on the plane."""
+
+
+@dataclass(frozen=True)
+class About:
+    name: str = ""
+    author: str = ""
+    notes: tuple[str, ...] = ()
+
+
+NO_COMMENTS = About()
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """`rule` and `suffix` are None if the file names none.
+
+    One that cannot be run is kept as `Unsupported`, because an option may yet override it.
+    """
+
+    cells: Cells
+    position: Absolute | Floating
+    rule: Rule | Unsupported | None = None
+    suffix: Topology | Unsupported | None = None
+    generation: int = 0
+    about: About = NO_COMMENTS
+    warnings: tuple[str, ...] = ()

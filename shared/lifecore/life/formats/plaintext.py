@@ -1,0 +1,113 @@
+"""Plaintext (.cells) files and bare grids."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+import numpy as np
+
+from lifecore.life.board import Board
+from lifecore.life.cells import Cells
+from lifecore.life.formats.comments import Comments, comment_lines, split_tag
+from lifecore.life.formats.fault import Fault, line_at
+from lifecore.life.formats.pattern import About, Floating, Pattern
+from lifecore.life.formats.runs import gather
+from lifecore.life.formats.scanner import Alphabet, Scanner
+from lifecore.life.geometry import Box
+from lifecore.life.limits import Limits
+from lifecore.life.rule import LIFE
+from lifecore.life.rule_text import format_rule
+from lifecore.text import quote
+
+ALIVE = "Oo*Xx"
+
+_BAND_CELLS = 1 << 22
+_COMMENT = re.compile(r"!([^\n]*)\n?")
+_FIELD = re.compile(r"\s*(name|author|rule)\s*[:=]", re.I)
+
+
+def _complaint(char: str) -> str:
+    return (
+        f"This is not a pattern: {quote(char)} cannot stand in a grid. "
+        'Use "." for a dead cell and "O" for a live one, and start comments with "!".'
+    )
+
+
+def grid_alphabet(alive: str) -> Alphabet:
+    """Blanks are ignored: `check_blanks` has seen to it that they only surround the rows."""
+    return Alphabet(".", alive, "\n", " \t", False, _complaint)
+
+
+def check_blanks(text: str, start: int, stop: int, indent: str) -> None:
+    """Refuse a blank within a row or beyond the common indent: it may have meant a dead cell."""
+    if text.find(" ", start, stop) < 0 and text.find("\t", start, stop) < 0:
+        return
+    rows = re.compile(rf"(?:(?:{indent}\S++)?[ \t]*+(?:\n|\Z))*+").match(text, start, stop)
+    if rows and rows.end() < stop:
+        raise Fault(_complaint(" "), line_at(text, rows.end()))
+
+
+def read_plaintext(text: str, limits: Limits) -> Pattern:
+    comments = Comments(text)
+    stretches = _rows(text, comments)
+    if not stretches:
+        raise Fault("This is not a pattern: it is empty but for comments.")
+    start, stop = stretches[0]
+    first = re.compile(r"(?:[ \t]*+\n)*+([ \t]*)").match(text, start, stop)
+    assert first
+    stretches[0] = first.start(1), stop
+    hashes_only = all(re.compile(r"[#.\s]*+").fullmatch(text, *rows) for rows in stretches)
+    scanner = Scanner(text, grid_alphabet("#" if hashes_only else ALIVE), limits)
+    with comments.rule_first():
+        cells = gather((runs for rows in stretches for runs in scanner.scan(*rows)), limits)
+        for rows in stretches:
+            check_blanks(text, *rows, indent=first[1])
+    return comments.pattern(cells, Floating())
+
+
+def _rows(text: str, comments: Comments) -> list[tuple[int, int]]:
+    """The stretches between comment lines, from the first that holds a row."""
+    stretches: list[tuple[int, int]] = []
+    visible = re.compile(r"\S")
+    start = 0
+    for comment in _COMMENT.finditer(text):
+        stop = text.rfind("\n", 0, comment.start()) + 1
+        if visible.search(text, stop, comment.start()):
+            continue
+        if stretches or visible.search(text, start, stop):
+            stretches.append((start, stop))
+        start = comment.end()
+        tag, words = split_tag(comment[1]) if _FIELD.match(comment[1]) else ("", comment[1].strip())
+        if tag.lower() == "rule":
+            comments.set_rule(words, stop)
+        else:
+            comments.keep({"name": "N", "author": "O"}.get(tag.lower(), "C"), words)
+    if visible.search(text, start):
+        stretches.append((start, len(text)))
+    return stretches
+
+
+def write_plaintext(board: Board, about: About, limits: Limits) -> Iterator[bytes]:
+    rule = format_rule(board.rule, board.topology)
+    head = comment_lines("!Name: ", about.name) or "!Name:\n"
+    head += comment_lines("!Author: ", about.author)
+    head += f"!Rule: {rule}\n" if rule != str(LIFE) else ""
+    notes = comment_lines("!", *about.notes).splitlines(keepends=True)
+    # A note that reads like a field would come back as one.
+    head += "".join(f"!-{note[1:]}" if _FIELD.match(note, 1) else note for note in notes)
+    return chain([head.encode()], write_grid(board.cells, board.cells.bounds(), limits))
+
+
+def write_grid(cells: Cells, box: Box, limits: Limits) -> Iterator[bytes]:
+    """Full rows of O and dots. An empty box is written as one dead cell, so that it reads back."""
+    limits.check("max_drawn_cells", box.area, "The number of cells to write as a grid")
+    return _bands(cells, box) if box.area else iter([b".\n"])
+
+
+def _bands(cells: Cells, box: Box) -> Iterator[bytes]:
+    step = max(1, _BAND_CELLS // box.width)
+    for top in range(box.top, box.bottom, step):
+        alive = cells.window(Box(box.left, top, box.width, min(step, box.bottom - top))).to_array()
+        rows = np.full((len(alive), box.width + 1), ord("\n"), np.uint8)
+        rows[:, :-1] = alive * np.uint8(ord("O") - ord(".")) + np.uint8(ord("."))
+        yield rows.tobytes()

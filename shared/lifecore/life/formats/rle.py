@@ -1,0 +1,151 @@
+"""Reads run-length encoded patterns."""
+
+import re
+
+from lifecore.life.formats.comments import HASH_LINE, INTEGER, PAIR, Comments, split_tag
+from lifecore.life.formats.fault import Fault, line_at, located
+from lifecore.life.formats.pattern import Absolute, Floating, Pattern
+from lifecore.life.formats.runs import check_reach, gather
+from lifecore.life.formats.scanner import Alphabet, Scanner
+from lifecore.life.limits import Limits
+from lifecore.life.rule_text import is_life_history
+from lifecore.text import quote
+
+_SIDE = r"\s*=\s*([+-]?[0-9]+)\b"
+HEADER = re.compile(rf"[xX]{_SIDE}\s*[,;]?\s*[yY]{_SIDE}")
+
+_RULE_FIELD = re.compile(r"\s*[,;]?\s*rules?[ \t]*[=:][ \t]*([^\n#]*)|[ \t]*[,;]?", re.I)
+# A rule may hold spaces, so a body on the same line is known by its first word.
+_BODY_WORD = re.compile(r"(?<=\s)(?:[^\s$!]*+[$!]|(?!b\d*(?!\S))[\d.bo]*[.bo]\d*(?!\S))", re.I)
+_RULE_ABOVE = re.compile(r"^[ \t]*rule[ \t]*[=:][ \t]*([^\n]*)", re.I | re.M)
+_COMMENT = re.compile(r"^[ \t]*#([^\n]*)", re.M)
+_SPACE = " \t\n\f\v"
+
+
+def _complaint(char: str) -> str:
+    if char.isascii() and char.isalpha():
+        return (
+            f"The letter {quote(char)} belongs to a multi-state pattern. "
+            "Only two states are supported: b for dead and o for alive."
+        )
+    return f'The pattern is damaged: {quote(char)} cannot stand in RLE before the closing "!".'
+
+
+def _history_complaint(char: str) -> str:
+    if char == "F":
+        return (
+            "The pattern has LifeHistory's boundary cells (F), which kill their neighbours, "
+            "so it would run differently as Life. Remove them."
+        )
+    return _complaint(char)
+
+
+_TWO_STATES = Alphabet("bB.", "oOAxX*", "$", _SPACE, True, _complaint)
+_HISTORY = Alphabet("bB.D", "oACE", "$", _SPACE, True, _history_complaint)
+
+
+def read_rle(text: str, start: int, limits: Limits) -> Pattern:
+    """`start` is where the header begins, or the body if there is no header."""
+    comments = Comments(text)
+    corner, on_plane = _read_above(text, start, comments, limits)
+    frame = None
+    if header := HEADER.match(text, start):
+        # Sides are only compared with a grid's, so the digits past these cannot matter.
+        frame = int(header[1][:40]), int(header[2][:40])
+        start = _read_rule_field(text, header.end(), comments)
+    history = is_life_history(comments.rule_text)
+    if history:
+        comments.warnings.append("LifeHistory runs as B3/S23: its history and marks are dropped.")
+
+    stretches, closed = _body(text, start, comments)
+    scanner = Scanner(text, _HISTORY if history else _TWO_STATES, limits, corner or (0, 0))
+    with comments.rule_first():
+        cells = gather((runs for stretch in stretches for runs in scanner.scan(*stretch)), limits)
+        if not closed:
+            _check_whole(text, scanner, frame[1] if frame else 0)
+            comments.warnings.append('The pattern has no closing "!". Check that it is complete.')
+        elif scanner.ends_in_count:
+            comments.warnings.append('The count just before the closing "!" was ignored.')
+    if closed and HEADER.search(text, stretches[-1][1]):
+        comments.warnings.append("There is more than one pattern. Only the first was read.")
+    return comments.pattern(cells, Absolute() if corner else Floating(frame, on_plane))
+
+
+def _read_above(
+    text: str, stop: int, comments: Comments, limits: Limits
+) -> tuple[tuple[int, int] | None, tuple[int, int]]:
+    """Read the lines above the header, for the absolute corner and the one on the plane."""
+    corner, on_plane = None, (0, 0)
+    if stray := _RULE_ABOVE.search(text, 0, stop):
+        comments.set_rule(stray[1].rstrip(", \t"), stray.start())
+    for line in _COMMENT.finditer(text, 0, stop):
+        tag, words = split_tag(line[1])
+        pair = PAIR.fullmatch(words)
+        if tag.upper() == "CXRLE":
+            corner = _read_extension(words, line.start(), comments, limits) or corner
+        elif tag in {"P", "R"} and pair:
+            on_plane = int(pair[1]), int(pair[2])
+        elif line[1].startswith(tag) and tag.lower() in {"r", "rule"}:
+            comments.set_rule(words, line.start())
+        else:
+            comments.keep_hash_line(line[1])
+    return corner, on_plane
+
+
+def _read_extension(
+    words: str, offset: int, comments: Comments, limits: Limits
+) -> tuple[int, int] | None:
+    if generation := re.search(r"\bgen\s*=\s*(\S*)", words, re.I):
+        comments.set_generation(generation[1], offset)
+    if not re.search(r"\bpos\b", words, re.I):
+        return None
+    position = re.search(rf"\bpos\s*=\s*({INTEGER})\s*,\s*({INTEGER}),?(?!\S)", words, re.I)
+    if not position:
+        message = f"The position in {quote(words)} is damaged. Write it like Pos=-3,7."
+        raise Fault(message, line_at(comments.text, offset))
+    corner = int(position[1]), int(position[2])
+    with located(comments.text, offset):
+        check_reach(limits, *corner)
+    return corner
+
+
+def _read_rule_field(text: str, start: int, comments: Comments) -> int:
+    """Read the rest of the header, and return where the body starts."""
+    field = _RULE_FIELD.match(text, start)
+    assert field  # its second branch matches anything
+    if field[1] is None:
+        return field.end()
+    body = _BODY_WORD.search(field[1][:1000])
+    stop = field.start(1) + body.start() if body else field.end()
+    comments.set_rule(text[field.start(1) : stop].rstrip(",; \t"), field.start(1))
+    return stop
+
+
+def _body(text: str, start: int, comments: Comments) -> tuple[list[tuple[int, int]], bool]:
+    """The stretches between comments, and whether a "!" ends them."""
+    stretches, end = [], text.find("!", start)
+    while (mark := text.find("#", start, len(text) if end < 0 else end)) >= 0:
+        comment = HASH_LINE.match(text, mark)
+        assert comment
+        if text[start:mark].rpartition("\n")[2].strip():
+            break  # in the midst of cells it is no comment, and the scanner will say so
+        if text[start:mark].strip():
+            stretches.append((start, mark))
+        comments.keep_hash_line(comment[1])
+        start = comment.end()
+        if 0 <= end < start:
+            end = text.find("!", start)
+    return [*stretches, (start, len(text) if end < 0 else end)], end >= 0
+
+
+def _check_whole(text: str, scanner: Scanner, height: int) -> None:
+    if scanner.ends_in_count:
+        sign = "ends in the middle of a run"
+    elif scanner.rows < height:
+        sign = f"has {scanner.rows:,} of the {height:,} rows in its header"
+    else:
+        return
+    raise Fault(
+        f'The pattern is truncated: it has no closing "!" and {sign}. Copy or download it again.',
+        line_at(text, len(text.rstrip())),
+    )

@@ -1,0 +1,188 @@
+"""Rows of live cells as runs, the form in which the text formats read and write them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifecore.life import tiers
+from lifecore.life.bitmap import Bitmap
+from lifecore.life.cells import Cells
+from lifecore.life.geometry import Box
+from lifecore.life.limits import Limits
+from lifecore.life.tiers import Places
+from lifecore.life.tree import Tree
+
+FARTHEST = 1 << 62
+"""Runs are held in 64 bits, so no setting can take them past this."""
+
+_BATCH = 1 << 11  # words at a time, so that NumPy's temporaries stay in the CPU's cache
+_SMALL_BITMAP = 1 << 16  # words
+_DENSE = 16  # a bitmap may have this many words for each that holds a cell
+_FULL = np.uint64(2**64 - 1)
+
+
+class Runs(NamedTuple):
+    ys: Places
+    xs: Places
+    lengths: Places
+
+
+class _Words(NamedTuple):
+    """Stretches of up to 64 cells, the first of which is the lowest bit."""
+
+    ys: Places
+    xs: Places
+    bits: NDArray[np.uint64]
+
+
+def check_reach(limits: Limits, *coordinates: int) -> None:
+    capped = replace(limits, max_coordinate=min(limits.max_coordinate, FARTHEST))
+    capped.check("max_coordinate", max(map(abs, coordinates)), "A coordinate")
+
+
+def check_box(limits: Limits, box: Box) -> None:
+    check_reach(limits, box.left, box.top, box.right - 1, box.bottom - 1)
+
+
+def gather(batches: Iterable[Runs], limits: Limits) -> Cells:
+    """The cells of runs in any order: a bitmap if they are dense or close, and a tree if not."""
+    parts, population = [], 0
+    for runs in batches:
+        if len(runs.ys):
+            # Floats cannot overflow, and are exact far beyond any population that fits in memory.
+            population += int(runs.lengths.view(np.uint64).sum(dtype=np.float64))
+            limits.check("max_live_cells", population, "The number of live cells")
+            parts.append(_pack(runs))
+    if not parts:
+        return Bitmap.empty(Box(0, 0, 0, 0))
+    words = _Words(*map(np.concatenate, zip(*parts, strict=True)))
+    parts.clear()
+    left, top = int(words.xs.min()), int(words.ys.min())
+    box = Box(left, top, int(words.xs.max()) + 64 - left, int(words.ys.max()) + 1 - top)
+    dense = box.area // 64 <= max(_SMALL_BITMAP, _DENSE * len(words.bits))
+    cells = _bitmap(words, box) if dense else _tree(words)
+    check_box(limits, cells.bounds())
+    return cells
+
+
+def runs_of(cells: Cells) -> Iterator[Runs]:
+    """The longest possible runs, in reading order. The caller has checked `check_box`."""
+    held = np.zeros((3, 0), np.int64)
+    for words in _words_of(cells):
+        ys, firsts, lasts = np.concatenate((held, _unpack(words)), axis=1)
+        ends = np.flatnonzero((firsts[1:] != lasts[:-1] + 1) | (ys[1:] != ys[:-1]))
+        starts = np.concatenate(([0], ends + 1))
+        xs = firsts.take(starts)
+        # The last run may go on in the next batch.
+        held = np.array([[ys[-1]], [xs[-1]], [lasts[-1]]])
+        if len(ends):
+            yield Runs(ys.take(ends), xs[:-1], lasts.take(ends) + 1 - xs[:-1])
+    if held.size:
+        yield Runs(held[0], held[1], held[2] + 1 - held[1])
+
+
+def moved(cells: Cells, dx: int, dy: int, limits: Limits) -> Cells:
+    if dx == dy == 0:
+        return cells
+    box = cells.box if isinstance(cells, Bitmap) else cells.bounds()
+    box = replace(box, left=box.left + dx, top=box.top + dy)
+    check_box(limits, box)
+    if isinstance(cells, Bitmap):
+        return Bitmap(box, cells.words)
+    return gather((Runs(ys + dy, xs + dx, lengths) for ys, xs, lengths in runs_of(cells)), limits)
+
+
+def _pack(runs: Runs) -> _Words:
+    """Cut runs at the multiples of 64, and merge neighbours that share a word."""
+    ys, xs, lengths = runs
+    lasts = xs + lengths - 1
+    columns = xs >> 6
+    extra = (lasts >> 6) - columns
+    heads = _FULL << (xs & 63).view(np.uint64)
+    tails = _FULL >> (~lasts & 63).view(np.uint64)
+
+    long = np.flatnonzero(extra != 0)
+    spans = extra[long]
+    stops = np.cumsum(spans)
+    spill = np.full(spans.sum(), _FULL)
+    spill[stops - 1] = tails[long]
+    spill_columns = np.repeat(columns[long] + spans - stops + 1, spans) + np.arange(len(spill))
+
+    tails[long] = _FULL
+    changes = (columns[1:] != columns[:-1]) | (ys[1:] != ys[:-1])
+    firsts = np.concatenate(([0], np.flatnonzero(changes) + 1))
+    return _Words(
+        np.concatenate((ys[firsts], np.repeat(ys[long], spans))),
+        np.concatenate((columns[firsts], spill_columns)) << 6,
+        np.concatenate((np.bitwise_or.reduceat(heads & tails, firsts), spill)),
+    )
+
+
+def _bitmap(words: _Words, box: Box) -> Bitmap:
+    bitmap = Bitmap.empty(box)
+    places = (words.ys - box.top) * (box.width // 64) + (words.xs - box.left >> 6)
+    np.bitwise_or.at(bitmap.words.reshape(-1), places, words.bits)
+    return bitmap.window(bitmap.bounds())
+
+
+def _tree(words: _Words) -> Tree:
+    lines = words.bits.view(np.uint8)
+    live = np.flatnonzero(lines)
+    ys = words.ys[live >> 3] - 1  # a tree's leaves start one row down
+    columns, rows, groups = tiers.group_places((words.xs[live >> 3] >> 3) + (live & 7), ys >> 3)
+    leaves = np.zeros(len(columns), np.uint64)
+    np.bitwise_or.at(leaves.view(np.uint8), 8 * groups + (ys & 7), lines[live])
+    return Tree(*tiers.stack(leaves, columns, rows))
+
+
+def _words_of(cells: Cells) -> Iterator[_Words]:
+    """Batches of live words in reading order, none of them empty."""
+    if isinstance(cells, Tree):
+        bands = _tree_bands(cells)
+    else:
+        bands = _bitmap_bands(cells if isinstance(cells, Bitmap) else cells.window(cells.bounds()))
+    for ys, xs, bits in bands:
+        for start in range(0, len(bits), _BATCH):
+            batch = slice(start, start + _BATCH)
+            yield _Words(ys[batch], xs[batch], bits[batch])
+
+
+def _bitmap_bands(bitmap: Bitmap) -> Iterator[_Words]:
+    step = max(1, 16 * _BATCH // max(1, bitmap.words.shape[1]))
+    for top in range(0, bitmap.box.height, step):
+        band = bitmap.words[top : top + step]
+        rows, columns = np.nonzero(band)
+        if len(rows):
+            ys, xs = rows + (bitmap.box.top + top), 64 * columns + bitmap.box.left
+            yield _Words(ys, xs, band[rows, columns])
+
+
+def _tree_bands(tree: Tree) -> Iterator[_Words]:
+    xs, ys, leaves = tree.tiles()
+    start = 0
+    while start < len(leaves):
+        stop = int(np.searchsorted(ys, ys[min(start + _BATCH, len(ys) - 1)], side="right"))
+        lines = leaves[start:stop].view(np.uint8)
+        live = np.flatnonzero(lines)
+        rows = ys[start + (live >> 3)] + (live & 7)
+        order = np.argsort(rows, kind="stable")
+        live = live[order]
+        yield _Words(rows[order], xs[start + (live >> 3)], lines[live].astype(np.uint64))
+        start = stop
+
+
+def _unpack(words: _Words) -> Places:
+    """The row, first column and last column of each run within a word."""
+    ys, xs, bits = words
+    firsts = _set_bits(bits & ~(bits << np.uint64(1)))
+    lasts = _set_bits(bits & ~(bits >> np.uint64(1)))
+    owners = firsts >> 6
+    shifts = (xs - 64 * np.arange(len(xs))).take(owners)
+    return np.stack((ys.take(owners), firsts + shifts, lasts + shifts))
+
+
+def _set_bits(bits: NDArray[np.uint64]) -> Places:
+    return np.flatnonzero(np.unpackbits(bits.view(np.uint8), bitorder="little").view(bool))
