@@ -1,12 +1,18 @@
 """A rectangle of cells, one bit each."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lifecore.life.digest import PRIME, ROW_BASE, weight
+from lifecore.life import shading
+from lifecore.life.digest import PRIME, ROW_BASE, weight, word_weights
 from lifecore.life.geometry import Box, Viewport
+
+_CHUNK_WORDS = 1 << 16  # Work on a large bitmap goes piece by piece, so temporaries stay small.
+_DIGEST_WORDS = 1 << 13  # A digest needs a weight for each word of its pieces.
+_UNCOMPILED_WORDS = 1 << 19  # Some milliseconds' worth of digest. A row costs 16 words more.
 
 
 def words_for(width: int) -> int:
@@ -39,47 +45,88 @@ class Bitmap:
         packed = np.ascontiguousarray(self.words).view(np.uint8)
         return np.unpackbits(packed, axis=1, count=self.box.width, bitorder="little").view(bool)
 
+    def chunks(self, most: int = _CHUNK_WORDS) -> Iterator[tuple[int, int, NDArray[np.uint64]]]:
+        """Views of at most that many words, each after its first row and its first word."""
+        height, words = self.words.shape
+        rows = max(most // max(words, 1), 1)
+        for top in range(0, height, rows):
+            for left in range(0, words, most):
+                yield top, left, self.words[top : top + rows, left : left + most]
+
+    def clear_padding(self) -> None:
+        """Clear the bits past the box's width, after whole words have been written."""
+        if self.box.width % 64:
+            self.words[:, -1] &= np.uint64((1 << self.box.width % 64) - 1)
+
     def population(self) -> int:
-        return int(np.bitwise_count(self.words).sum(dtype=np.uint64))
+        return sum(int(np.bitwise_count(part).sum(dtype=np.uint32)) for *_, part in self.chunks())
 
     def digest(self) -> int:
+        small = self.words.size + 16 * len(self.words) <= _UNCOMPILED_WORDS
+        total = self._digest_by_rows() if small else self._digest_by_words()
+        return total * weight(self.box.left, self.box.top) % PRIME
+
+    def _digest_by_rows(self) -> int:
         total = 0
         for row in self.words[::-1]:
             total = (total * ROW_BASE + int.from_bytes(row.tobytes(), "little")) % PRIME
-        return total * weight(self.box.left, self.box.top) % PRIME
+        return total
+
+    def _digest_by_words(self) -> int:
+        # Imported here because loading compiled code takes longer than a small digest.
+        from lifecore.life.dot_product import dot_product
+
+        columns = min(self.words.shape[1], _DIGEST_WORDS)
+        rows = _DIGEST_WORDS // columns
+        weights = np.frombuffer(word_weights(columns, rows), np.uint64)
+        down, across = weight(0, rows), weight(64 * columns, 0)
+        total, next_row_start, corner = 0, 1, 1
+        for _, left, part in self.chunks(_DIGEST_WORDS):
+            if not left:
+                corner, next_row_start = next_row_start, next_row_start * down % PRIME
+            total += dot_product(part, weights) * corner
+            corner = corner * across % PRIME
+        return total
 
     def bounds(self) -> Box:
-        rows = np.flatnonzero(self.words.any(axis=1))
-        if not rows.size:
+        rows = self.words.any(axis=1)
+        if not rows.any():
             return Box(0, 0, 0, 0)
+        top, bottom = int(rows.argmax()), len(rows) - int(rows[::-1].argmax())
         columns = int.from_bytes(np.bitwise_or.reduce(self.words, axis=0).tobytes(), "little")
-        first, top = (columns & -columns).bit_length() - 1, int(rows[0])
-        width, height = columns.bit_length() - first, int(rows[-1]) + 1 - top
-        return Box(self.box.left + first, self.box.top + top, width, height)
+        first = (columns & -columns).bit_length() - 1
+        width = columns.bit_length() - first
+        return Box(self.box.left + first, self.box.top + top, width, bottom - top)
 
     def window(self, box: Box) -> "Bitmap":
         result, shared = Bitmap.empty(box), self.box.overlap(box)
         if shared.area:
             rows = self.words[shared.top - self.box.top : shared.bottom - self.box.top]
-            target = result.words[shared.top - box.top : shared.bottom - box.top]
+            band = Bitmap(
+                Box(box.left, shared.top, box.width, shared.height),
+                result.words[shared.top - box.top : shared.bottom - box.top],
+            )
             first_word, shift = divmod(box.left - self.box.left, 64)
-            target |= _columns(rows, first_word, target.shape[1]) >> np.uint64(shift)
-            if shift:
-                target |= _columns(rows, first_word + 1, target.shape[1]) << np.uint64(64 - shift)
-            if box.width % 64:
-                target[:, -1] &= np.uint64((1 << box.width % 64) - 1)
+            for top, left, target in band.chunks():
+                source = rows[top : top + len(target)]
+                _merge(target, source, first_word + left, np.right_shift, shift)
+                if shift:
+                    _merge(target, source, first_word + left + 1, np.left_shift, 64 - shift)
+            band.clear_padding()
         return result
 
     def shade(self, view: Viewport) -> NDArray[np.float32]:
-        alive = self.window(view.box).to_array()
-        pixels = alive.reshape(view.rows, view.scale, view.columns, view.scale)
-        return pixels.mean(axis=(1, 3), dtype=np.float32)
+        counts = np.zeros((view.rows, view.columns), np.int64)
+        for top, left, part in self.chunks(_CHUNK_WORDS // 64 * min(view.scale, 256)):
+            box = Box(self.box.left + 64 * left, self.box.top + top, 64 * part.shape[1], len(part))
+            shading.add_counts(counts, view, box, part)
+        return shading.shares(counts, view.scale)
 
 
-def _columns(rows: NDArray[np.uint64], first: int, count: int) -> NDArray[np.uint64]:
-    """`count` columns of words from `first` on, with zeros where `rows` has none."""
-    result = np.zeros((len(rows), count), np.uint64)
-    start, stop = max(first, 0), min(first + count, rows.shape[1])
+def _merge(
+    target: NDArray[np.uint64], rows: NDArray[np.uint64], first: int, shift: np.ufunc, bits: int
+) -> None:
+    """OR into `target` the shifted words of `rows` from column `first` on, where there are any."""
+    start, stop = max(first, 0), min(first + target.shape[1], rows.shape[1])
     if start < stop:
-        result[:, start - first : stop - first] = rows[:, start:stop]
-    return result
+        target[:, start - first : stop - first] |= shift(rows[:, start:stop], np.uint64(bits))

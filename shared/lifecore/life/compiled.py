@@ -1,9 +1,16 @@
-"""Numba's compiler, with the settings every hot loop here shares."""
+"""Numba's compiler, with the settings and the disk cache that every hot loop here shares."""
 
+import hashlib
+import inspect
+import pickle
+import sys
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar, cast
+from contextlib import suppress
+from functools import cache
+from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
+from numba.core.ccallback import CFunc
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -12,8 +19,68 @@ Result = TypeVar("Result")
 def compiled(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Compile once per machine, and run without the GIL.
 
-    Numba's disk cache only notices changes to the function's own file, so compiled functions
-    that call each other belong in one file.
+    It is compiled again when its module changes, or a module of ours that it imports a function
+    or class from. A change to an imported constant goes unnoticed.
     """
-    options = {"cache": True, "nogil": True, "error_model": "numpy"}
-    return cast("Callable[Arguments, Result]", numba.njit(**options)(function))
+    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+    _keep_on_disk(dispatcher, function.__module__)
+    return cast("Callable[Arguments, Result]", dispatcher)
+
+
+def compiled_address(function: Callable[..., None], arguments: int) -> int:
+    """Compile a function of that many integers, once per machine, for calls by address.
+
+    Its qualified name becomes a symbol, so it must be unique. The code is never unloaded.
+    """
+    callback = CFunc(function, ((numba.int64,) * arguments, numba.void), locals={}, options={})
+    _keep_on_disk(callback, function.__module__)
+    callback.compile()
+    return int(callback.address)
+
+
+def _keep_on_disk(compiler: Any, module: str) -> None:
+    try:
+        compiler.enable_caching()
+    except RuntimeError:
+        return  # No folder can be written to, so each process compiles for itself.
+    compiler._cache._cache_file = _FilesByKey(compiler._cache._cache_file, _source_hash(module))
+
+
+class _FilesByKey:
+    """Numba's cache files, each named by a hash of what it holds.
+
+    Numba itself numbers them and keeps an index, with no lock: two processes that compile at
+    once can take the same number, and every later one would then load the wrong code.
+    """
+
+    def __init__(self, files: Any, source_hash: str) -> None:
+        self._files = files
+        self._source_hash = source_hash
+
+    def load(self, key: object) -> object:
+        with suppress(OSError, EOFError, pickle.UnpicklingError):
+            return self._files._load_data(self._name(key))
+        return None
+
+    def save(self, key: object, code: object) -> None:
+        with suppress(OSError):
+            self._files._save_data(self._name(key), code)
+
+    def _name(self, key: object) -> str:
+        contents = _hash(repr((key, self._source_hash, numba.__version__)))
+        return f"{self._files._index_name.removesuffix('.nbi')}.{contents}.nbc"
+
+
+@cache
+def _source_hash(name: str) -> str:
+    module = sys.modules[name]
+    origins = {value.__module__ for value in vars(module).values() if _is_ours(value)}
+    return _hash(inspect.getsource(module) + "".join(map(_source_hash, sorted(origins - {name}))))
+
+
+def _is_ours(value: object) -> bool:
+    return callable(value) and str(getattr(value, "__module__", "")).startswith("lifecore.")
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:20]

@@ -6,6 +6,9 @@ large integer. The prime is safe and both bases have an order above 2^61, so no 
 can plausibly make leaves its digest unchanged.
 """
 
+from array import array
+from functools import lru_cache
+
 PRIME = 0x6775EF5B6DA26B5B
 ROW_BASE = 0x3FD6A3B863FD58C6
 
@@ -13,6 +16,19 @@ ROW_BASE = 0x3FD6A3B863FD58C6
 def weight(x: int, y: int) -> int:
     """The digest of one cell; multiplying by it moves any digest by (x, y)."""
     return pow(2, x, PRIME) * pow(ROW_BASE, y, PRIME) % PRIME
+
+
+@lru_cache(maxsize=8)
+def word_weights(columns: int, rows: int) -> bytes:
+    """The weight of each 64-cell word in a block at (0, 0), row by row, as 64-bit integers."""
+    row = [1]
+    while len(row) < columns:
+        row.append((row[-1] << 64) % PRIME)
+    weights = array("Q")
+    for _ in range(rows):
+        weights.extend(row)
+        row = [above * ROW_BASE % PRIME for above in row]
+    return weights.tobytes()
 
 
 def as_hex(digest: int) -> str:

@@ -1,0 +1,1 @@
+"""The dense kernel: any Life-like rule on a grid of bits, with the vectors of this CPU."""

@@ -1,0 +1,117 @@
+"""A rule as a few three-input logic gates, each one instruction with AVX-512.
+
+The kernel adds up each 3x3 block, its middle cell included, as far as five signals:
+
+    total = ONES + 2 * TWOS + 2 * MORE_TWOS + 4 * FOURS,  and ALIVE, the middle cell.
+
+A circuit turns those into the cell's next state.
+"""
+
+import operator
+from collections.abc import Callable
+from functools import cache
+from itertools import permutations, product
+from typing import NamedTuple
+
+from lifecore.life.rule import LIFE, Rule
+
+ALIVE, ONES, TWOS, MORE_TWOS, FOURS = SIGNALS = range(5)
+
+# Truth tables of three inputs are bytes, and logic on the bytes is logic on the functions.
+FIRST, SECOND, THIRD, NEVER, ALWAYS = 0xF0, 0xCC, 0xAA, 0x00, 0xFF
+CHOICE = FIRST & SECOND | ~FIRST & THIRD
+
+
+class Gate(NamedTuple):
+    """Bit 4a + 2b + c of `table` is the output. It becomes the next signal, counting on from 5."""
+
+    table: int
+    inputs: tuple[int, int, int]
+
+
+Circuit = tuple[Gate, ...]
+
+# Found by trying every circuit of three gates.
+_LIFE_CIRCUIT = (
+    Gate(0x74, (ALIVE, ONES, FOURS)),
+    Gate(0xBC, (TWOS, MORE_TWOS, FOURS)),
+    Gate(0x84, (ONES, 5, 6)),
+)
+
+
+def circuit_for(rule: Rule) -> Circuit:
+    """At most seven gates. The last one gives the next state."""
+    if rule == LIFE:
+        return _LIFE_CIRCUIT
+    splits = (_split(rule, outer, inner) for outer, inner in permutations(SIGNALS, 2))
+    return min(splits, key=lambda gates: sum(1 + formulas()[gate.table].cost for gate in gates))
+
+
+def _split(rule: Rule, outer: int, inner: int) -> Circuit:
+    """With two signals held fixed, one gate does the rest: make all four, and choose among them."""
+    a, b, c = (signal for signal in SIGNALS if signal not in (outer, inner))
+    gates: list[Gate] = []
+
+    def signal_of(gate: Gate) -> int:
+        if gate not in gates:
+            gates.append(gate)
+        return len(SIGNALS) + gates.index(gate)
+
+    def case(outer_bit: int, inner_bit: int) -> Gate:
+        table = 0
+        for row, bits in enumerate(product((0, 1), repeat=3)):
+            values = dict(zip((outer, inner, a, b, c), (outer_bit, inner_bit, *bits), strict=True))
+            table |= _lives(rule, *(values[signal] for signal in SIGNALS)) << row
+        return Gate(table, (a, b, c))
+
+    def choose(selector: int, if_set: Gate, if_clear: Gate) -> Gate:
+        if if_set == if_clear:
+            return if_set
+        set_table, set_signal = operand(if_set, SECOND, selector)
+        clear_table, clear_signal = operand(if_clear, THIRD, selector)
+        return Gate(FIRST & set_table | ~FIRST & clear_table, (selector, set_signal, clear_signal))
+
+    def operand(gate: Gate, position: int, unused: int) -> tuple[int, int]:
+        """A constant needs no gate of its own: it is folded into the table that reads it."""
+        constant = gate.table in (NEVER, ALWAYS)
+        return (gate.table, unused) if constant else (position, signal_of(gate))
+
+    halves = (choose(inner, case(bit, 1), case(bit, 0)) for bit in (1, 0))
+    last = choose(outer, *halves)
+    return (*gates, last)
+
+
+def _lives(rule: Rule, alive: int, ones: int, twos: int, more_twos: int, fours: int) -> bool:
+    total = ones + 2 * (twos + more_twos) + 4 * fours
+    return total - 1 in rule.survival if alive else total in rule.birth
+
+
+class Formula(NamedTuple):
+    """How to make a truth table from two simpler ones, on a CPU with two-input logic only."""
+
+    cost: int
+    operation: str = ""
+    left: int = 0
+    right: int = 0
+
+
+_OPERATIONS: dict[str, Callable[[int, int], int]] = {
+    "xor": operator.xor,
+    "and": operator.and_,
+    "or": operator.or_,
+    "and_not": lambda left, right: left & ~right,
+}
+
+
+@cache
+def formulas() -> dict[int, Formula]:
+    """The shortest formula for each of the 256 tables."""
+    by_cost = [[FIRST, SECOND, THIRD, NEVER, ALWAYS]]
+    found = dict.fromkeys(by_cost[0], Formula(0))
+    while len(found) < 256:
+        known = len(found)
+        for lefts, rights in zip(by_cost, reversed(by_cost), strict=True):
+            for left, right, (name, apply) in product(lefts, rights, _OPERATIONS.items()):
+                found.setdefault(apply(left, right), Formula(len(by_cost), name, left, right))
+        by_cost.append(list(found)[known:])
+    return found

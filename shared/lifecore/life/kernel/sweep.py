@@ -1,0 +1,172 @@
+"""The innermost loop: one generation of a band of folded rows, written as LLVM vectors.
+
+This is the only code that depends on the rule and the vector width, and it is small, so a new
+rule compiles in a blink. In a folded row (see `folding`) a cell's neighbours are the same bit
+of the bytes on either side, so there is nothing to shift: B3/S23 takes nine instructions for
+512 cells.
+"""
+
+import json
+from functools import cache
+from typing import Any, NamedTuple
+
+from llvmlite import binding, ir
+from numba import types
+from numba.core import cgutils, config
+from numba.extending import intrinsic
+
+from lifecore.life.compiled import compiled_address
+from lifecore.life.kernel import circuit
+from lifecore.life.kernel.circuit import circuit_for, formulas
+from lifecore.life.rule import Rule
+
+LANE_CHOICES = (1, 2, 4, 8)
+_ARGUMENTS = 5
+_WORD = ir.IntType(64)
+_PARITY, _MAJORITY = 0x96, 0xE8
+
+
+@cache
+def native_lanes() -> int:
+    """How many 64-bit words this CPU's vectors hold."""
+    features = binding.get_host_cpu_features()
+    return 8 if features.get("avx512f") else 4 if features.get("avx") and config.ENABLE_AVX else 2
+
+
+@cache
+def sweep_address(rule: Rule, lanes: int) -> int:
+    """The sweep for a rule, to be called through `call_sweep`."""
+    if lanes not in LANE_CHOICES:
+        raise ValueError(f"A vector has 1, 2, 4 or 8 lanes, not {lanes}")
+    # Plain text, because the disk cache is keyed by what the function closes over.
+    design = json.dumps([lanes, sorted(rule.birth), sorted(rule.survival)])
+
+    def sweep(source: int, target: int, rows: int, length: int, stride: int) -> None:
+        _sweep(source, target, rows, length, stride, design)
+
+    sweep.__qualname__ = f"sweep_{str(rule).replace('/', '')}_x{lanes}"
+    return compiled_address(sweep, _ARGUMENTS)
+
+
+def _call_sweep(
+    _: Any, address: Any, source: Any, target: Any, rows: Any, length: Any, stride: Any
+) -> Any:
+    """Step `rows` rows of `length` bytes, `stride` bytes apart, between two addresses."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
+        kind = ir.FunctionType(ir.VoidType(), [_WORD] * _ARGUMENTS)
+        builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), arguments[1:])
+
+    return types.void(*[types.int64] * (1 + _ARGUMENTS)), emit
+
+
+def _define_sweep(
+    _: Any, source: Any, target: Any, rows: Any, length: Any, stride: Any, design: Any
+) -> Any:
+    lanes, birth, survival = json.loads(design.literal_value)
+    gates = circuit_for(Rule(frozenset(birth), frozenset(survival)))
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
+        features = context.codegen().magic_tuple()[2].split(",")
+        writer = _SweepWriter(builder, gates, lanes, lanes == 8 and "+avx512f" in features)
+        writer.band(*arguments[:_ARGUMENTS])
+
+    return types.void(*[types.int64] * _ARGUMENTS, design), emit
+
+
+call_sweep = intrinsic(_call_sweep)
+_sweep = intrinsic(prefer_literal=True)(_define_sweep)
+
+
+class _Row(NamedTuple):
+    """A vector of cells, and the two-bit sum of each with its neighbours left and right."""
+
+    cells: ir.Value
+    low: ir.Value
+    high: ir.Value
+
+
+class _SweepWriter:
+    def __init__(
+        self, builder: ir.IRBuilder, gates: circuit.Circuit, lanes: int, ternary: bool
+    ) -> None:
+        self._builder = builder
+        self._gates = gates
+        self._vector = ir.VectorType(_WORD, lanes)
+        self._ternary = ternary
+
+    def band(
+        self, source: ir.Value, target: ir.Value, rows: ir.Value, length: ir.Value, stride: ir.Value
+    ) -> None:
+        b, vector_bytes = self._builder, _WORD(8 * self._vector.count)
+        source, target = (b.inttoptr(address, cgutils.voidptr_t) for address in (source, target))
+        with cgutils.for_range_slice(b, _WORD(0), length, vector_bytes) as (x, _):
+            self._column(b.gep(source, [x]), b.gep(target, [x]), rows, stride)
+
+    def _column(self, source: ir.Value, target: ir.Value, rows: ir.Value, stride: ir.Value) -> None:
+        """Go down one vector's width, two rows at a time, with the rows above in registers."""
+        b = self._builder
+
+        def at(base: ir.Value, row: ir.Value, more: int) -> ir.Value:
+            return b.gep(base, [b.mul(b.add(row, _WORD(more)), stride)])
+
+        def carried() -> tuple[_Row, _Row]:
+            values = [b.load(slot) for slot in slots]
+            return _Row(*values[:3]), _Row(*values[3:])
+
+        start = (*self._read(at(source, _WORD(0), -1)), *self._read(source))
+        slots = [cgutils.alloca_once_value(b, value) for value in start]
+        paired = b.and_(rows, _WORD(-2))
+        with cgutils.for_range_slice(b, _WORD(0), paired, _WORD(2)) as (y, _):
+            above, first = carried()
+            second = self._read(at(source, y, 1))
+            # Both rows add `first` to `second` before anything else, and share that work.
+            self._write(at(target, y, 0), first.cells, first, second, above)
+            below = self._read(at(source, y, 2))
+            self._write(at(target, y, 1), second.cells, first, second, below)
+            for slot, value in zip(slots, (*second, *below), strict=True):
+                b.store(value, slot)
+        with b.if_then(b.icmp_signed("<", paired, rows)):
+            above, last = carried()
+            below = self._read(at(source, paired, 1))
+            self._write(at(target, paired, 0), last.cells, last, below, above)
+
+    def _read(self, address: ir.Value) -> _Row:
+        b, pointer = self._builder, self._vector.as_pointer()
+        west, cells, east = (
+            b.load(b.bitcast(b.gep(address, [_WORD(offset)]), pointer), align=1)
+            for offset in (-1, 0, 1)
+        )
+        return _Row(cells, *self._add(west, cells, east))
+
+    def _write(self, address: ir.Value, cells: ir.Value, *rows: _Row) -> None:
+        b = self._builder
+        signals = [cells, *self._add(*(r.low for r in rows)), *self._add(*(r.high for r in rows))]
+        for table, inputs in self._gates:
+            signals.append(self._gate(table, *(signals[signal] for signal in inputs)))
+        b.store(signals[-1], b.bitcast(address, self._vector.as_pointer()), align=8)
+
+    def _add(self, *bits: ir.Value) -> tuple[ir.Value, ir.Value]:
+        """The sum and carry of three bits."""
+        if self._ternary:
+            return self._gate(_PARITY, *bits), self._gate(_MAJORITY, *bits)
+        b, (first, second, third) = self._builder, bits
+        odd = b.xor(first, second)
+        return b.xor(odd, third), b.or_(b.and_(first, second), b.and_(odd, third))
+
+    def _gate(self, table: int, *inputs: ir.Value) -> ir.Value:
+        b = self._builder
+        if self._ternary:
+            kind = ir.FunctionType(self._vector, [self._vector] * 3 + [cgutils.int32_t])
+            logic = cgutils.get_or_insert_function(b.module, kind, "llvm.x86.avx512.pternlog.q.512")
+            return b.call(logic, [*inputs, cgutils.int32_t(table)])
+        given = dict(zip((circuit.FIRST, circuit.SECOND, circuit.THIRD), inputs, strict=True))
+        if table in given:
+            return given[table]
+        if table in (circuit.NEVER, circuit.ALWAYS):
+            return self._vector([-(table & 1)] * self._vector.count)
+        formula = formulas()[table]
+        left, right = self._gate(formula.left, *inputs), self._gate(formula.right, *inputs)
+        if formula.operation == "and_not":
+            return b.and_(left, b.not_(right))
+        return {"xor": b.xor, "and": b.and_, "or": b.or_}[formula.operation](left, right)

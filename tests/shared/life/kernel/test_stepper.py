@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lifecore.life import plain
+from lifecore.life.bitmap import Bitmap
+from lifecore.life.geometry import Box
+from lifecore.life.kernel import stepper
+from lifecore.life.kernel.stepper import Stepper, step
+from lifecore.life.kernel.sweep import LANE_CHOICES
+from lifecore.life.kernel.trace import Tally
+from lifecore.life.kernel.wavefront import DEPTH
+from lifecore.life.rule import LIFE
+from tests.shared.life.grids import FLASHING, REPLICATOR, random_cells, rules, seeds, sides
+
+STRIP = 64 * stepper._STRIP_WORDS
+
+
+def check(alive, rule, generations, lanes=None, **wraps):
+    ours = step(Bitmap.from_array(alive), rule, generations, lanes=lanes, **wraps)
+    expected = Bitmap.from_array(plain.step(alive, rule, generations, **wraps))
+    assert np.array_equal(ours.words, expected.words)
+
+
+@pytest.mark.parametrize("lanes", LANE_CHOICES)
+@given(sides(1100), sides(70), st.integers(0, 140), rules, st.booleans(), st.booleans(), seeds)
+def test_the_kernel_equals_the_plain_stepper_at_every_vector_width(
+    lanes, width, height, generations, rule, wrap_x, wrap_y, seed
+):
+    check(random_cells(width, height, seed), rule, generations, lanes, wrap_x=wrap_x, wrap_y=wrap_y)
+
+
+@pytest.mark.parametrize("wraps", [False, True])
+@pytest.mark.parametrize(
+    "width", [STRIP, STRIP + 1, 2 * STRIP - 256, 2 * STRIP - 255, 2 * STRIP + 63]
+)
+def test_a_wide_grid_has_no_seams_between_its_strips(width, wraps):
+    for rule in (REPLICATOR, FLASHING):
+        check(random_cells(width, 5), rule, DEPTH + 3, wrap_x=wraps, wrap_y=True)
+
+
+@pytest.mark.parametrize("wraps", [False, True])
+@pytest.mark.parametrize("height", [126, 127, 128, 253, 254, 255, 256, 700, stepper._TILE_ROWS + 1])
+def test_a_tall_grid_has_no_seams_between_its_bands(height, wraps):
+    check(random_cells(20, height), REPLICATOR, DEPTH + 3, wrap_y=wraps)
+
+
+def test_stepping_leaves_its_input_alone_and_takes_any_view():
+    alive = random_cells(192, 20)
+    view = Bitmap.from_array(alive).words[::2, :2]
+    view.flags.writeable = False
+    result = step(Bitmap(Box(5, -7, 128, 10), view), LIFE, 2 * DEPTH)
+    assert result.box == Box(5, -7, 128, 10)
+    assert np.array_equal(result.to_array(), plain.step(alive[::2, :128], LIFE, 2 * DEPTH))
+
+
+@pytest.mark.parametrize("box", [Box(0, 0, 0, 0), Box(0, 0, 5, 0), Box(0, 0, 0, 5)])
+def test_a_grid_with_no_cells_can_be_stepped(box):
+    assert step(Bitmap.empty(box), LIFE, 3, wrap_x=True, wrap_y=True).box == box
+
+
+@pytest.mark.parametrize("wraps", [False, True])
+@pytest.mark.parametrize("width", [1, 100, 512, STRIP + 70])
+def test_the_trace_counts_each_cell_of_each_generation_once(width, wraps):
+    alive = random_cells(width, 9)
+    words = Bitmap.from_array(alive).words
+    kernel = Stepper(FLASHING, wrap_x=wraps, wrap_y=wraps)
+    trace = kernel.leap(words, words.copy(), width, 5, tally=Tally.POPULATION, shares=2)
+    history = [plain.step(alive, FLASHING, n, wrap_x=wraps, wrap_y=wraps) for n in range(6)]
+    assert trace.populations.tolist() == [cells.sum() for cells in history]
+
+
+def test_one_live_cell_has_another_fingerprint_in_every_place():
+    kernel, marks = Stepper(LIFE), set()
+    places = [(x, y) for x in range(0, STRIP + 600, 7) for y in range(2)]
+    for x, y in places:
+        grid = Bitmap.empty(Box(0, 0, STRIP + 600, 2)).words
+        grid[y, x // 64] = 1 << x % 64
+        trace = kernel.leap(grid, grid.copy(), STRIP + 600, 0, tally=Tally.FINGERPRINT)
+        marks.add(int(trace.fingerprints[0]))
+    assert len(marks) == len(places)
+
+
+def test_what_would_overrun_memory_is_refused():
+    kernel, grid = Stepper(LIFE), np.zeros((4, 2), np.uint64)
+    with pytest.raises(ValueError, match="not grids 129 wide"):
+        kernel.leap(grid, grid.copy(), 129, 1)
+    with pytest.raises(ValueError, match="Cannot leap"):
+        kernel.leap(grid, grid.copy(), 128, DEPTH + 1)
+    with pytest.raises(ValueError, match="Cannot leap"):
+        kernel.leap(grid, grid.copy(), 128, 1, rows=range(5))
+    with pytest.raises(ValueError, match="not 3"):
+        Stepper(LIFE, lanes=3)
