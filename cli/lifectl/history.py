@@ -1,0 +1,226 @@
+"""Commands for any entity's history."""
+
+import json
+import sys
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from lifecore.errors import BadInput
+from lifecore.quantities import parse_count
+from lifecore.text import inert
+from lifectl.options import IdOption, JsonFlag, NoWaitFlag, TimeoutOption, connect
+from lifectl.output import notice, print_json, say, show
+from lifectl.writing import write
+
+if TYPE_CHECKING:
+    from lifeservice.client import Client
+    from lifeservice.log.records import Json
+    from lifeservice.snapshot import Snapshot
+
+app = typer.Typer()
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="A pet or a world.")]
+FromOption = Annotated[
+    str | None, typer.Option("--from", metavar="VERSION", help="The first version to show.")
+]
+
+_DATA_WIDTH = 100
+
+
+@app.command(epilog="Example: lifectl tail rex --from 1")
+def tail(
+    ctx: typer.Context,
+    name: Name,
+    first: FromOption = None,
+    no_follow: Annotated[bool, typer.Option("--no-follow", help="Stop at the present.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show a pet or a world, and again each time it changes."""
+    start = _count(first, "--from")
+    with suppress(KeyboardInterrupt):
+        for snapshot in connect(ctx).tail(name, first=start, follow=not no_follow):
+            show(snapshot, as_json)
+            sys.stdout.flush()
+
+
+@app.command(epilog="Example: lifectl log rex --commands")
+def log(
+    ctx: typer.Context,
+    name: Name,
+    commands: Annotated[
+        bool, typer.Option("--commands", help="List commands and their outcomes, refusals too.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """List the events of a pet or a world."""
+    client = connect(ctx)
+    describe = _command_line if commands else _event_line
+    for record in client.commands(name) if commands else client.events(name):
+        if as_json:
+            print_json(record)
+        else:
+            print(inert(describe(record).rstrip()))
+
+
+@app.command(epilog="Examples:\n\nlifectl replay rex --speed 4\n\nlifectl replay --verify")
+def replay(
+    ctx: typer.Context,
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A pet or a world.")] = None,
+    first: FromOption = None,
+    to: Annotated[
+        str | None, typer.Option("--to", metavar="VERSION", help="The last version to show.")
+    ] = None,
+    every: Annotated[
+        str | None,
+        typer.Option(metavar="N", help="Also show each Nth generation inside a world's steps."),
+    ] = None,
+    speed: Annotated[
+        str | None, typer.Option(metavar="S", help="Show this many states a second.")
+    ] = None,
+    last: Annotated[bool, typer.Option("--last", help="Show only the final state.")] = False,
+    verify: Annotated[
+        bool,
+        typer.Option("--verify", help="Recompute NAME, or everything, and compare with the store."),
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Fold a history from its first event, using no cache, and show each state."""
+    client = connect(ctx)
+    if verify:
+        if last or any(option is not None for option in (first, to, every, speed)):
+            raise BadInput("--verify checks whole histories. Leave out the other replay options.")
+        _verify(client, name, as_json)
+        return
+    if name is None:
+        raise BadInput("Name the pet or world to replay, or check them all with --verify.")
+    start, end = _count(first, "--from") or 1, _count(to, "--to")
+    stride, pause = _count(every, "--every"), _pause(speed)
+    if stride == 0:
+        raise BadInput("--every must be 1 or more.")
+    if end is not None and start > end > 0:
+        raise BadInput("--from comes after --to. Swap them.")
+    if last:
+        start = end = client.head(name).version if end is None else end
+    _play(client.replay(name, first=start, last=end, every=stride), pause, as_json)
+
+
+@app.command(
+    epilog="Examples:\n\nlifectl fork rex rex2 --at 10\n\nlifectl fork soup then --gen 500"
+)
+def fork(
+    ctx: typer.Context,
+    name: Name,
+    new: Annotated[str, typer.Argument(metavar="NEW", help="The name of the copy.")],
+    at: Annotated[
+        str | None, typer.Option(metavar="VERSION", help="Copy the past up to this version.")
+    ] = None,
+    gen: Annotated[
+        str | None, typer.Option(metavar="G", help="Copy a world's past up to this generation.")
+    ] = None,
+    as_json: JsonFlag = False,
+    id: IdOption = None,
+    no_wait: NoWaitFlag = False,
+    timeout: TimeoutOption = None,
+) -> None:
+    """Make a new pet or world with the same past."""
+    if at is not None and gen is not None:
+        raise BadInput("Give --at or --gen, not both.")
+    client = connect(ctx)
+    request = client.fork_request(name, new, _count(at, "--at"), _count(gen, "--gen"), id)
+    write(client, request, as_json=as_json, no_wait=no_wait, timeout=timeout)
+
+
+@app.command(epilog="Example: lifectl delete rex --yes")
+def delete(
+    ctx: typer.Context,
+    name: Name,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Remove a pet or a world and its whole history."""
+    client = connect(ctx)
+    head = client.find(name)
+    if not yes:
+        if not sys.stdin.isatty():
+            raise BadInput(f"This would remove {head.name} for good. To confirm, add --yes.")
+        question = f"Remove the {head.kind} {head.name} and its {head.version:,} events for good?"
+        if not typer.confirm(question, err=True):
+            notice(f"{head.name} was kept.")
+            raise typer.Exit(1)
+    client.delete(name)
+    if as_json:
+        print_json({"name": head.name, "deleted": True})
+    else:
+        say(f"Deleted {head.name}.")
+
+
+def _count(text: str | None, option: str) -> int | None:
+    return None if text is None else parse_count(text, option)
+
+
+def _pause(speed: str | None) -> float:
+    if speed is None:
+        return 0
+    with suppress(ValueError):
+        if float(speed) >= 0.001:
+            return 1 / float(speed)
+    raise BadInput("--speed must be a number of states a second, such as 4 or 0.5.")
+
+
+def _play(snapshots: Iterable["Snapshot"], pause: float, as_json: bool) -> None:
+    due = 0.0
+    for snapshot in snapshots:
+        if pause:
+            sys.stdout.flush()
+            time.sleep(max(due - time.monotonic(), 0))
+            due = time.monotonic() + pause
+        show(snapshot, as_json)
+
+
+def _verify(client: "Client", name: str | None, as_json: bool) -> None:
+    from lifeservice.errors import NotFound
+
+    heads = client.stores.log.heads() if name is None else [client.find(name)]
+    all_match = True
+    for head in heads:
+        try:
+            difference = client.verify(head.name)
+        except NotFound:
+            continue  # Deleted while the others were checked.
+        all_match &= difference is None
+        if difference:
+            notice(f"{head.name} differs at version {difference.version}: {difference.detail}.")
+        if as_json:
+            checked = {"name": head.name, "kind": head.kind, "version": head.version}
+            found = asdict(difference) if difference else None
+            print_json({**checked, "ok": difference is None, "difference": found})
+        elif difference is None:
+            say(f"{head.name}: all {head.version:,} events match.")
+    if not heads:
+        notice("There is nothing to verify yet.")
+    if not all_match:
+        raise typer.Exit(1)
+
+
+def _event_line(event: "Json") -> str:
+    return f"{event['version']:>6}  {event['time']}  {event['type']:<13} {_brief(event['data'])}"
+
+
+def _command_line(command: "Json") -> str:
+    origin = command["id"] + (f":{command['line']}" if command["line"] else "")
+    detail = command["message"] or _brief(command["data"])
+    return f"{command['time']}  {origin}  {command['type']:<7} {command['outcome']:<8} {detail}"
+
+
+def _brief(data: "Json") -> str:
+    text = " ".join(
+        f"{key}={json.dumps(value, ensure_ascii=False, separators=(',', ':'))}"
+        for key, value in data.items()
+        if value is not None
+    )
+    return text if len(text) <= _DATA_WIDTH else text[: _DATA_WIDTH - 3] + "..."

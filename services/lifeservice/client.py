@@ -1,0 +1,236 @@
+"""The client that the command line and Python programs share."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from lifecore.errors import LifectlError
+from lifecore.names import canonical_name
+from lifecore.text import quote
+from lifeservice import pets
+from lifeservice.errors import Failed, NotFound, Refused, Unreachable
+from lifeservice.log.records import Head, Json, Receipt, Request, command_id, fresh_id
+from lifeservice.log.store import no_such_entity, wrong_kind
+from lifeservice.settings import Settings
+from lifeservice.snapshot import Snapshot, event_json, snapshot
+from lifeservice.stores import Notify, Stores, connect
+from lifeservice.waiting import OnProgress, Waiter
+
+if TYPE_CHECKING:
+    from lifeservice.verify import Difference
+
+logger = logging.getLogger("lifectl")
+
+_EVENTS_SHOWN = 20
+
+
+class Client:
+    """Connects at its first call, starting the private service if no URL is given.
+
+    Modules that need a decider are imported where they are used: sending a command needs none,
+    and must start quickly.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        *,
+        scratch_url: str | None = None,
+        home: str | Path | None = None,
+        notify: Notify = logger.warning,
+    ) -> None:
+        self.settings = Settings.resolve(url, scratch_url, home)
+        self.notify = notify
+        self._stores: Stores | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._stores:
+            self._stores.close()
+            self._stores = None
+
+    @property
+    def stores(self) -> Stores:
+        if self._stores is None:
+            self._stores = connect(self.settings, self.notify)
+        return self._stores
+
+    # Writing
+
+    def store(self, request: Request) -> Receipt:
+        """Put a request in the log. Once this returns, it will take effect exactly once."""
+        try:
+            log = self.stores.log
+        except Unreachable as error:
+            error.id, error.stored = request.id, False
+            raise
+        try:
+            return log.append(request)
+        except Unreachable as error:
+            error.id = request.id
+            raise
+
+    def send(self, request: Request, timeout: float | None = None) -> Snapshot:
+        self.store(request)
+        return self.outcome(request.id, timeout=timeout)
+
+    def outcome(
+        self, id: str, *, timeout: float | None = None, on_progress: OnProgress | None = None
+    ) -> Snapshot:
+        """Wait for a stored command, and return the state it led to or raise why it did not."""
+        log = self.stores.log
+        receipt = log.receipt(command_id(id))
+        if receipt is None:
+            raise NotFound(f"No command has the id {quote(id)}. It is safe to send it.", id=id)
+        with _about_stored(id):
+            outcome = Waiter(self.stores, self.notify, timeout, on_progress).outcome(receipt)
+            for problem in outcome.problems:
+                raise (Refused if problem.status == "refused" else Failed)(problem.message)
+            head = log.head(receipt.uid)
+            if head is None:
+                raise NotFound("The command's pet or world has been deleted.")
+            before = outcome.version - min(outcome.events, _EVENTS_SHOWN)
+            events = log.events(head.uid, before, outcome.version)
+            return snapshot(head, outcome.version, outcome.view, events)
+
+    def delete(self, name: str) -> None:
+        self.stores.log.delete(self.find(name))
+
+    def fork(
+        self,
+        name: str,
+        new_name: str,
+        *,
+        at: int | None = None,
+        generation: int | None = None,
+        id: str | None = None,
+    ) -> Snapshot:
+        return self.send(self.fork_request(name, new_name, at, generation, id))
+
+    def fork_request(
+        self, name: str, new_name: str, at: int | None, generation: int | None, id: str | None
+    ) -> Request:
+        from lifeservice.fork import fork_request, stage_fork
+
+        id, new_name, head = command_id(id), canonical_name(new_name), self.head(name)
+        staging = stage_fork(self.stores.log, head, head.version if at is None else at)
+        return fork_request(id, head, new_name, staging, f"version {at}")
+
+    # Pets
+
+    def act(
+        self,
+        action: pets.Action,
+        name: str | None = None,
+        *,
+        id: str | None = None,
+        timeout: float | None = None,
+    ) -> Snapshot:
+        return self.send(pets.action_request(action, self.choose_pet(name, id), id), timeout)
+
+    def choose_pet(self, name: str | None = None, id: str | None = None) -> str:
+        """The pet that is meant. A repeat of `id` means the same pet as the first time."""
+        if chosen := pets.named_pet(name):
+            return chosen
+        log = self.stores.log
+        first = None if id is None else log.receipt(command_id(id))
+        if first and (head := log.head(first.uid)):
+            return head.name
+        return pets.default_pet(log, lambda: self.heads(pets.KIND))
+
+    # Reading
+
+    def find(self, name: str, kind: str | None = None) -> Head:
+        """An entity's head as it is stored, without waiting for anything."""
+        name = canonical_name(name)
+        head = self.stores.log.find(name)
+        if head is None or not (head.version or head.pending):
+            raise no_such_entity(name, kind or "pet or world")
+        if kind and head.kind != kind:
+            raise wrong_kind(name, head.kind, kind)
+        return head
+
+    def head(self, name: str, kind: str | None = None) -> Head:
+        """An entity's head, once it has been created and has lived the turns that are due."""
+        for head in self._up_to_date([self.find(name, kind)]):
+            return head
+        raise no_such_entity(name, kind or "pet or world")
+
+    def heads(self, kind: str | None = None) -> list[Head]:
+        heads = [head for head in self.stores.log.heads() if kind in (None, head.kind)]
+        return self._up_to_date(heads)
+
+    def show(self, name: str, *, at: int | datetime | None = None) -> Snapshot:
+        head = self.head(name)
+        if at is not None:
+            from lifeservice.history import state_at
+
+            return state_at(self.stores.log, head, at)
+        latest = self.stores.log.events(head.uid, head.version - 1, head.version)
+        return snapshot(head, head.version, head.view, latest)
+
+    def states(self, kind: str | None = None) -> list[Json]:
+        return [snapshot(head, head.version, head.view).state for head in self.heads(kind)]
+
+    def events(self, name: str) -> Iterator[Json]:
+        head = self.head(name)
+        return map(event_json, self.stores.log.events(head.uid, until=head.version))
+
+    def commands(self, name: str) -> Iterator[Json]:
+        from lifeservice.history import commands
+
+        return commands(self.stores.log, self.find(name))
+
+    def tail(
+        self, name: str, *, first: int | None = None, follow: bool = True
+    ) -> Iterator[Snapshot]:
+        from lifeservice.history import tail
+
+        head = self.head(name)
+        return tail(self.stores, head, head.version if first is None else first, follow)
+
+    def replay(
+        self, name: str, *, first: int = 1, last: int | None = None, every: int | None = None
+    ) -> Iterator[Snapshot]:
+        from lifeservice.history import check_version, replay
+
+        head = self.head(name)
+        last = head.version if last is None else last
+        check_version(head, first)
+        check_version(head, last)
+        return replay(self.stores, head, first, last, every)
+
+    def verify(self, name: str) -> "Difference | None":
+        from lifeservice.verify import verify
+
+        return verify(self.stores, self.find(name))
+
+    def _up_to_date(self, heads: list[Head]) -> list[Head]:
+        log, now = self.stores.log, self.stores.log.now()
+        late = [head for head in heads if head.next_tick is not None and head.next_tick <= now]
+        ticks = log.append_many([Request(fresh_id(), head.name, head.kind, ()) for head in late])
+        unborn = [head for head in heads if not head.version and head.pending]
+        receipts = [tick for tick in ticks if isinstance(tick, Receipt)]
+        receipts += [Receipt(head.uid, "main", head.answered["main"] + 1) for head in unborn]
+        waiter = Waiter(self.stores, self.notify)
+        for receipt in receipts:
+            waiter.outcome(receipt)
+        fresh = {receipt.uid: log.head(receipt.uid) for receipt in receipts}
+        return [each for head in heads if (each := fresh.get(head.uid, head)) and each.version]
+
+
+@contextmanager
+def _about_stored(id: str) -> Iterator[None]:
+    try:
+        yield
+    except LifectlError as error:
+        error.id, error.stored = id, True
+        raise

@@ -1,0 +1,108 @@
+"""An entity in a worker's memory, gathering events and outcomes for one commit."""
+
+import logging
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from lifecore.decider import Decider, Frozen, Refusal
+from lifeservice.log.keys import Lane
+from lifeservice.log.records import (
+    Change,
+    Head,
+    Json,
+    Outcome,
+    Problem,
+    StoredEvent,
+    StoredRequest,
+    chain,
+)
+
+logger = logging.getLogger(__name__)
+
+COMMIT_SIZE = 2000
+"""Commands and ticks in one commit: enough to share a disk sync, too few to stall the server."""
+
+
+class Draft:
+    def __init__(self, decider: Decider[Any, Any, Any], head: Head, state: Any) -> None:
+        self.state = state
+        self._decider = decider
+        self._name = head.name
+        self._version = head.version
+        self._checksum = head.checksum
+        self._parse = lru_cache(maxsize=64)(decider.commands.validate_json)
+        self._events: list[StoredEvent] = []
+        self._outcomes: dict[Lane, list[Outcome]] = {"main": [], "urgent": []}
+        self._answered_version = head.version
+        self._room = COMMIT_SIZE
+
+    @property
+    def busy(self) -> bool:
+        return self.state is not None and self._decider.busy(self.state)
+
+    def catch_up(self, now: int) -> bool:
+        """Record the ticks due by `now`. False if the commit filled up first."""
+        while self._room > 0:
+            due = self._next_tick()
+            if due is None or due > now:
+                return True
+            self._record(self._decider.tick(self.state), due)
+            self._room -= 1
+        return False
+
+    def decide_all(self, request: StoredRequest) -> list[Problem]:
+        """Decide a request's commands in order. A bad one is skipped and blocks nothing."""
+        problems = []
+        for position, text in enumerate(request.commands):
+            try:
+                if refusal := self.decide(self._parse(text), request.time):
+                    message = f"{refusal.cause} {refusal.fix}".replace("{name}", self._name)
+                    problems.append(Problem(position, "refused", message))
+            except Exception as error:
+                logger.exception("Command %r for %s failed", request.id, self._name)
+                message = (
+                    f"The command could not be carried out ({type(error).__name__}) and was "
+                    f"skipped; {self._name} is unchanged. The workers' log has the details."
+                )
+                problems.append(Problem(position, "failed", message))
+        self._room -= max(len(request.commands), 1)
+        return problems
+
+    def decide(self, command: Frozen, time: int) -> Refusal | None:
+        decision = self._decider.decide(self.state, command, time)
+        if isinstance(decision, Refusal):
+            return decision
+        self._record(decision, time)
+        return None
+
+    def answer(self, lane: Lane, problems: Sequence[Problem]) -> None:
+        """Give the lane's oldest unanswered request the state as it is now."""
+        caused, self._answered_version = self._version - self._answered_version, self._version
+        self._outcomes[lane].append(Outcome(self._version, self._view(), caused, problems))
+
+    def change(self) -> Change | None:
+        if not self._events and not any(self._outcomes.values()):
+            return None
+        state = b"" if self.state is None else self._decider.states.dump_json(self.state)
+        return Change(
+            state, self._view(), self._next_tick(), self.busy, self._events, self._outcomes
+        )
+
+    def _record(self, events: Sequence[Frozen], time: int) -> None:
+        # Folded and encoded before anything is kept, so that a crash leaves no half command.
+        state, encoded = self.state, []
+        for event in events:
+            state = self._decider.evolve(state, event)
+            encoded.append(event.__pydantic_serializer__.to_json(event))
+        self.state = state
+        for text in encoded:
+            self._version += 1
+            self._checksum = chain(self._checksum, time, text)
+            self._events.append(StoredEvent(self._version, time, text, self._checksum))
+
+    def _view(self) -> Json:
+        return {} if self.state is None else self._decider.view(self.state)
+
+    def _next_tick(self) -> int | None:
+        return None if self.state is None else self._decider.next_tick(self.state)

@@ -1,0 +1,44 @@
+"""Bulk data for an entity that does not exist yet.
+
+It is written under a fresh uid and set to expire. The append that names the uid keeps it, so a
+creation that is cut off or refused leaves nothing behind.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from lifeservice.log import keys, scripts
+from lifeservice.log.records import StoredEvent, fresh_id, to_json
+from lifeservice.log.store import Log
+
+EXPIRY_SECONDS = 3600
+
+
+class Staging:
+    def __init__(self, log: Log) -> None:
+        self.uid = fresh_id()
+        self._log = log
+
+    def add_events(self, events: Sequence[StoredEvent]) -> None:
+        fields = (field for event in events for field in event)
+        scripts.run(self._log.redis, "stage", (self.uid, EXPIRY_SECONDS, *fields))
+
+    def set_head(self, last: StoredEvent, state: bytes, view: Mapping[str, object]) -> None:
+        summary = {"version": last.version, "checksum": last.checksum}
+        self.put("head", {**summary, "state": state, "view": to_json(view)})
+
+    def attach(self, chunks: Iterable[tuple[str, bytes]]) -> None:
+        """Keep named chunks, of a few MiB at most, that the entity's events will refer to."""
+        for name, chunk in chunks:
+            self.put("attachment", {name: chunk})
+
+    def copy_attachment(self, uid: str) -> None:
+        chunks: Any = self._log.redis.hscan_iter(keys.part(uid, "attachment"), count=1)
+        self.attach((name.decode(), chunk) for name, chunk in chunks)
+
+    def put(self, part: keys.Part, fields: Mapping[Any, Any]) -> None:
+        key = keys.part(self.uid, part)
+        self._log.redis.batch(
+            lambda pipe: (pipe.hset(key, mapping=fields), pipe.expire(key, EXPIRY_SECONDS)),
+            atomic=True,
+        )

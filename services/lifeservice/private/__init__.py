@@ -1,0 +1,1 @@
+"""The private service: two Redis servers and a supervisor under a home folder."""

@@ -1,0 +1,107 @@
+"""A Redis connection that rides out passing faults and explains the lasting ones."""
+
+import re
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from redis import Redis, exceptions
+from redis.client import Pipeline
+
+from lifecore.errors import BadInput
+from lifeservice.errors import Unreachable
+
+Reply = TypeVar("Reply")
+
+REPLY_SECONDS = 10
+"""No command may block for this long."""
+
+_REFUSALS = (
+    (exceptions.OutOfMemoryError, "is out of memory. Raise its maxmemory, or delete something"),
+    (exceptions.ReadOnlyError, "is a read-only replica. Give the primary's URL"),
+    (exceptions.NoPermissionError, "denies this user a command. Allow all on lifectl:* keys"),
+)
+
+
+def redact(text: str) -> str:
+    """Remove the password from any Redis URL in the text."""
+    text = re.sub(r"(?i)(://[^:/@\s]*):\S*@", r"\1@", text).replace("://@", "://")
+    return re.sub(r"(?i)([?&]\w*password=)[^&\s]*", r"\1***", text)
+
+
+class Server(Redis):
+    """Tries each call again for `patience` seconds, so every call must be safe to repeat."""
+
+    label: str
+    patience: float = 0
+    revive: Callable[[], None] | None = None
+
+    @classmethod
+    def at(cls, url: str, role: str = "client") -> "Server":
+        """No connection is made until the first call."""
+        try:
+            server = cls.from_url(
+                url,
+                protocol=2,
+                client_name=f"lifectl-{role}",
+                driver_info=None,
+                socket_timeout=REPLY_SECONDS,
+                socket_connect_timeout=3,
+            )
+            server.connection_pool.connection_class(**server.connection_pool.connection_kwargs)
+        except (ValueError, TypeError, exceptions.RedisError):
+            # The text is not repeated: a password in a malformed URL cannot be found to hide.
+            raise BadInput(
+                "That is not a Redis URL. Write redis://[:PASSWORD@]HOST:PORT[/DB], rediss://... "
+                "or unix://PATH, and percent-encode any punctuation in the password."
+            ) from None
+        assert isinstance(server, cls)
+        server.label = redact(url)
+        return server
+
+    def execute_command(self, *args: Any, **options: Any) -> Any:
+        execute: Callable[..., Any] = super().execute_command
+        return self._persist(lambda: execute(*args, **options))
+
+    def batch(self, fill: Callable[[Pipeline], object], *, atomic: bool = False) -> list[Any]:
+        """Send the calls that `fill` makes in one round trip, and return their replies."""
+
+        def send() -> list[Any]:
+            with self.pipeline(transaction=atomic) as pipe:
+                fill(pipe)
+                return pipe.execute()
+
+        return self._persist(send)
+
+    def _persist(self, call: Callable[[], Reply]) -> Reply:
+        first_failure = None
+        while True:
+            try:
+                return call()
+            except exceptions.AuthenticationError:
+                raise self._lasting("wants another password. Put it in LIFECTL_URL") from None
+            except (exceptions.ConnectionError, exceptions.TimeoutError) as error:
+                now = time.monotonic()
+                if first_failure is None or isinstance(error, exceptions.BusyLoadingError):
+                    first_failure = now
+                if now - first_failure >= self.patience:
+                    raise Unreachable(
+                        f"The server at {self.label} cannot be reached ({str(error).rstrip('.')})"
+                        ". Check the URL, and that the server is running.",
+                        stored=None,
+                    ) from None
+                time.sleep(0.05)
+                if self.revive:
+                    self.revive()
+            except exceptions.InvalidResponse:
+                raise self._lasting("does not answer as Redis does. Check the URL") from None
+            except exceptions.ResponseError as error:
+                for kind, advice in _REFUSALS:
+                    if isinstance(error, kind):
+                        raise self._lasting(advice) from None
+                if "MISCONF" in str(error):
+                    raise self._lasting("cannot write to its disk. Free some space") from None
+                raise
+
+    def _lasting(self, advice: str) -> Unreachable:
+        return Unreachable(f"The server at {self.label} {advice}.")

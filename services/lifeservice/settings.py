@@ -1,0 +1,55 @@
+"""Where the service is and how large things may be: arguments first, then the environment."""
+
+import os
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+from lifecore.errors import BadInput
+from lifecore.life.limits import Limits
+from lifecore.quantities import parse_count
+
+
+@dataclass(frozen=True)
+class Settings:
+    """With no `url`, the private service under `home` is used."""
+
+    url: str | None
+    scratch_url: str | None
+    home: Path
+
+    @staticmethod
+    def resolve(
+        url: str | None = None, scratch_url: str | None = None, home: str | Path | None = None
+    ) -> "Settings":
+        url = url or os.environ.get("LIFECTL_URL") or None
+        scratch_url = scratch_url or os.environ.get("LIFECTL_SCRATCH_URL") or None
+        if scratch_url and not url:
+            raise BadInput("A scratch server needs a log server. Give --url too, or neither.")
+        folder = home or os.environ.get("LIFECTL_HOME") or _default_home()
+        return Settings(url, scratch_url, Path(os.path.realpath(Path(folder).expanduser())))
+
+    def environment(self) -> dict[str, str]:
+        """For a child process. URLs go here because anyone can read a process's arguments."""
+        return os.environ | {
+            "LIFECTL_URL": self.url or "",
+            "LIFECTL_SCRATCH_URL": self.scratch_url or "",
+            "LIFECTL_HOME": str(self.home),
+        }
+
+
+def _default_home() -> Path:
+    from platformdirs import user_data_path
+
+    return user_data_path("lifectl")
+
+
+def limits() -> Limits:
+    """The limits, each of which the variable `LIFECTL_<FIELD>` overrides."""
+    variables = {field.name: f"LIFECTL_{field.name.upper()}" for field in fields(Limits)}
+    return Limits(
+        **{
+            field: parse_count(os.environ[variable], variable)
+            for field, variable in variables.items()
+            if os.environ.get(variable)
+        }
+    )

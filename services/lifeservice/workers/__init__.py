@@ -1,0 +1,1 @@
+"""RQ workers and the supervisor that keeps them alive."""

@@ -1,0 +1,61 @@
+"""One worker process, as a supervisor starts it: QUEUE NAME SUPERVISOR_NAME."""
+
+import ctypes
+import gc
+import logging
+import os
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Callable
+
+from lifeservice.drain import drain
+from lifeservice.kinds import LOADERS, kind_named
+from lifeservice.settings import Settings
+from lifeservice.stores import Stores
+from lifeservice.workers.presence import Presence
+from lifeservice.workers.queues import COMMANDS, DRAIN_JOB
+from lifeservice.workers.worker import Worker
+
+_PR_SET_PDEATHSIG = 1
+_STEP_NICENESS = 10
+
+
+def die_with_supervisor() -> None:
+    def exit_when_pipe_closes() -> None:
+        os.read(0, 1)
+        os._exit(1)
+
+    threading.Thread(target=exit_when_pipe_closes, daemon=True).start()
+    if sys.platform == "linux":
+        # The kernel's way also reaches a worker that is frozen.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def main(queue: str, name: str, supervisor: str) -> None:
+    die_with_supervisor()
+    logging.basicConfig(format=f"{queue} worker {os.getpid()}: %(message)s")
+    settings = Settings.resolve()
+    assert settings.url
+    stores = Stores.at(settings.url, settings.scratch_url, role="worker")
+    stores.log.redis.patience = stores.scratch.patience = 1
+    kinds = [kind_named(kind) for kind in LOADERS]
+    jobs: dict[str, Callable[..., None]] = {DRAIN_JOB: drain}
+    if queue != COMMANDS:
+        jobs = {name: job for kind in kinds for name, job in kind.jobs.items()}
+        os.nice(_STEP_NICENESS)  # A pet is answered at once even when steps fill every core.
+
+    def warm_up() -> None:
+        for kind in kinds if queue != COMMANDS else ():
+            kind.warm_up()
+        gc.freeze()
+
+    presence = Presence(name, os.getpid(), socket.gethostname(), supervisor, [queue])
+    worker = Worker(stores, presence, jobs)
+    signal.signal(signal.SIGTERM, lambda *_: worker.stopping.set())
+    worker.serve(warm_up)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
