@@ -1,0 +1,1 @@
+"""The pet on the command line: its commands, displays and game loop."""

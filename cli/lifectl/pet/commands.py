@@ -1,0 +1,225 @@
+"""`lifectl pet ...`. Each command imports what only it needs, so that feeding starts quickly."""
+
+import json
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated
+
+import typer
+
+from lifecore.errors import BadInput
+from lifecore.quantities import parse_seconds
+from lifecore.text import inert, quote
+from lifectl.options import (
+    IdOption,
+    JsonFlag,
+    NoWaitFlag,
+    TimeoutOption,
+    connect,
+    timeout_seconds,
+)
+from lifectl.output import notice, print_json, say
+from lifectl.pet.display import STYLES, display_for
+from lifectl.writing import write
+from lifeservice.pets import KIND, action_request, create_request
+
+app = typer.Typer(
+    help="Keep a pet: feed it, clean it, play with it, and see what it becomes.",
+    epilog="Examples:\n\nlifectl pet feed\n\nlifectl pet run",
+    no_args_is_help=True,
+)
+
+_INPUTS = ("manual", "auto", "file", "preloaded")
+_PRESETS = ("classic", "easy", "companion")
+_ACTIONS = {
+    "feed": "Give the pet a meal, to lower its hunger.",
+    "clean": "Give the pet a bath, to lower its waste.",
+    "play": "Play with the pet, to lower its boredom. It costs energy.",
+    "sleep": "Put the pet to bed, until its energy is full.",
+    "wait": "Let a turn pass.",
+    "pause": "Stop a real-time pet's clock.",
+    "resume": "Start a paused pet's clock again.",
+}
+
+Name = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="NAME",
+        help="The pet. By default LIFECTL_PET, else the only living pet, else the last to die.",
+    ),
+]
+# Choices are plain text, checked by `_chosen`: Typer would load pydantic to check an enum.
+PresetOption = Annotated[
+    str,
+    typer.Option(metavar="|".join(_PRESETS), autocompletion=lambda: _PRESETS, help="The rules."),
+]
+StyleOption = Annotated[
+    str,
+    typer.Option(
+        metavar="|".join(STYLES), autocompletion=lambda: STYLES, help="naive is the raw data."
+    ),
+]
+
+
+@app.command(
+    epilog="Examples:\n\nlifectl pet new rex\n\nlifectl pet new bo --preset easy --tick 1m"
+)
+def new(
+    ctx: typer.Context,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="What to call it.")],
+    preset: PresetOption = "classic",
+    rules: Annotated[
+        str | None,
+        typer.Option(metavar="FILE.toml", help="Changes to the preset; see `lifectl pet rules`."),
+    ] = None,
+    tick: Annotated[
+        str | None,
+        typer.Option(metavar="DURATION", help="Live in real time, with a turn this often."),
+    ] = None,
+    as_json: JsonFlag = False,
+    id: IdOption = None,
+    no_wait: NoWaitFlag = False,
+    timeout: TimeoutOption = None,
+) -> None:
+    """Lay a new egg."""
+    from lifecore.pet.rules_file import MAX_RULES_BYTES, create_command
+    from lifectl.files import read_input
+
+    changes = None if rules is None else read_input(rules, MAX_RULES_BYTES)
+    file_name = "stdin" if rules == "-" else inert(rules or "")
+    command = create_command(preset, changes, _tick(tick), file_name=file_name)
+    request = create_request(name, json.dumps(command, separators=(",", ":")), id)
+    write(connect(ctx), request, as_json=as_json, no_wait=no_wait, timeout=timeout)
+
+
+def _add_action(action: str, help: str) -> None:
+    @app.command(action, help=help, epilog=f"Example: lifectl pet {action} rex")
+    def act(
+        ctx: typer.Context,
+        name: Name = None,
+        as_json: JsonFlag = False,
+        id: IdOption = None,
+        no_wait: NoWaitFlag = False,
+        timeout: TimeoutOption = None,
+    ) -> None:
+        timeout_seconds(timeout)  # Refuse a bad one now: choosing the pet may lay an egg.
+        client = connect(ctx)
+        request = action_request(action, client.choose_pet(name, id), id)
+        write(client, request, as_json=as_json, no_wait=no_wait, timeout=timeout)
+
+
+for _action, _help in _ACTIONS.items():
+    _add_action(_action, _help)
+
+
+@app.command(epilog="Examples:\n\nlifectl pet show rex\n\nlifectl pet show rex --at 2h")
+def show(
+    ctx: typer.Context,
+    name: Name = None,
+    at: Annotated[
+        str | None,
+        typer.Option(
+            metavar="VERSION|TIME", help="As it was then: 12, 2026-03-01T09:30, 09:30 or 2h (ago)."
+        ),
+    ] = None,
+    style: StyleOption = "pretty",
+    as_json: JsonFlag = False,
+) -> None:
+    """Show the pet, now or in the past."""
+    from lifectl.pet.looking import look
+    from lifectl.pet.moments import parse_moment
+
+    display = display_for(_chosen(style, STYLES, "--style"))
+    moment = None if at is None else parse_moment(at, datetime.now().astimezone())
+    client = connect(ctx)
+    name = client.find(client.choose_pet(name), KIND).name
+    pet = look(client, name) if moment is None else client.show(name, at=moment)
+    if as_json:
+        print_json(pet.state)
+    else:
+        say(display(pet))
+
+
+@app.command(
+    epilog="Examples:\n\nlifectl pet run rex\n\nlifectl pet run --input preloaded --style naive"
+)
+def run(
+    ctx: typer.Context,
+    name: Name = None,
+    input: Annotated[
+        str | None,
+        typer.Option(
+            metavar="|".join(_INPUTS),
+            autocompletion=lambda: _INPUTS,
+            help="manual (the default) waits for you; auto plays wait when a tick passes with no "
+            "key; file plays --file; preloaded plays a built-in game on a new egg.",
+        ),
+    ] = None,
+    file: Annotated[
+        str | None, typer.Option("--file", metavar="FILE", help="Actions to play, one a line.")
+    ] = None,
+    tick: Annotated[
+        str | None,
+        typer.Option(
+            metavar="DURATION",
+            help="The time between turns: 2s for auto, and 0.4s when you watch the last two.",
+        ),
+    ] = None,
+    style: StyleOption = "pretty",
+    as_json: JsonFlag = False,
+) -> None:
+    """Play, with single keys on a terminal or words from a pipe. Leaving keeps the pet."""
+    from lifectl.pet.session import run_game
+
+    source = _chosen(input or ("manual" if file is None else "file"), _INPUTS, "--input")
+    display = display_for(_chosen(style, STYLES, "--style"), in_game=True)
+    run_game(connect(ctx), name, source, file, _tick(tick), None if as_json else display)
+
+
+@app.command(epilog="Example: lifectl pet hint rex")
+def hint(ctx: typer.Context, name: Name = None, as_json: JsonFlag = False) -> None:
+    """Search ahead for the best next action."""
+    from lifectl.pet.advice import advise, in_words
+
+    client = connect(ctx)
+    advice = advise(client, client.choose_pet(name))
+    if as_json:
+        print_json(advice)
+    else:
+        say(in_words(advice))
+
+
+@app.command("list", epilog="Example: lifectl pet list")
+def list_pets(ctx: typer.Context, as_json: JsonFlag = False) -> None:
+    """List the living pets and the graveyard."""
+    from lifectl.pet.roster import roster
+
+    pets = connect(ctx).states(KIND)
+    if as_json:
+        for pet in pets:
+            print_json(pet)
+    elif pets:
+        say(roster(pets))
+    else:
+        notice("There are no pets yet. To lay an egg, run: lifectl pet new NAME")
+
+
+@app.command(epilog="Example: lifectl pet rules --preset easy > mine.toml")
+def rules(preset: PresetOption = "classic", as_json: JsonFlag = False) -> None:
+    """Print a preset as TOML, to edit and give to `pet new --rules`."""
+    from lifecore.pet.rules_file import preset_table, preset_toml
+
+    if as_json:
+        print_json(preset_table(preset))
+    else:
+        say(preset_toml(preset))
+
+
+def _tick(text: str | None) -> float | None:
+    return None if text is None else parse_seconds(text, "--tick")
+
+
+def _chosen(text: str, choices: Sequence[str], option: str) -> str:
+    if text.lower() not in choices:
+        raise BadInput(f"{option} cannot be {quote(text)}. Choose from: {', '.join(choices)}.")
+    return text.lower()

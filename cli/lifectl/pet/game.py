@@ -1,0 +1,47 @@
+"""The game loop: any input, any display, any screen."""
+
+from lifectl.pet.display import Display
+from lifectl.pet.inputs import Input
+from lifectl.pet.looking import look
+from lifectl.pet.screen import Screen
+from lifectl.writing import interruptible
+from lifeservice.client import Client
+from lifeservice.errors import Refused
+from lifeservice.pets import action_request
+from lifeservice.snapshot import Snapshot
+
+
+def play(client: Client, name: str, words: Input, display: Display, show: Screen) -> Snapshot:
+    """Play until the pet dies or the words end, and return the pet as it was left."""
+    pet = look(client, name)
+    show(display(pet), "")
+    while pet.state["stage"] != "dead" and (word := next(words, "exit")) != "exit":
+        before, note = pet, ""
+        try:
+            if word is None:
+                pet = look(client, name)  # The clock, or someone else, may have played a turn.
+            elif word == "hint":
+                note = _hint(client, name)
+            elif word == "toggle":
+                pet = _act(client, name, "resume" if pet.state["paused"] else "pause")
+            else:
+                pet = _act(client, name, word)
+        except Refused as refusal:
+            pet, note = look(client, name), refusal.message
+        if note or pet.state != before.state:
+            show(display(pet), note)
+    return pet
+
+
+def _act(client: Client, name: str, action: str) -> Snapshot:
+    request = action_request(action, name)
+    with interruptible(request.id, stored=None):
+        client.store(request)
+    with interruptible(request.id, stored=True):
+        return client.outcome(request.id)
+
+
+def _hint(client: Client, name: str) -> str:
+    from lifectl.pet.advice import advise, in_words  # Only a hint needs the rules loaded.
+
+    return in_words(advise(client, name))

@@ -1,0 +1,49 @@
+"""An input yields the game's next word, or None now and then so that the game can look up."""
+
+import time
+from collections.abc import Generator, Iterable, Iterator
+
+from lifectl.pet.player import Player
+
+Input = Iterator[str | None]
+
+_GLANCE_SECONDS = 0.1
+
+# A whole classic life: the egg becomes a dragon, the rarest species, and dies old.
+PRELOADED_GAME = """
+    feed play wait clean feed clean play sleep clean clean clean feed play sleep wait play clean
+    play sleep sleep feed play wait clean feed play clean feed play clean feed play clean play
+    sleep feed clean feed play clean feed clean play play feed clean feed play clean feed clean
+    feed play clean play feed clean feed play clean clean feed clean play clean feed clean play
+    feed clean feed play clean feed clean feed play clean feed play
+"""
+
+
+def manual(player: Player) -> Input:
+    """Wait for the player."""
+    while not player.gone:
+        yield player.listen(_GLANCE_SECONDS)
+
+
+def auto(player: Player, tick: float) -> Input:
+    """As manual, but play `wait` whenever a tick passes with no key."""
+    while True:
+        word = yield from _listen_for(player, tick)
+        yield word or "wait"
+
+
+def scripted(words: Iterable[str], player: Player, tick: float) -> Input:
+    """Play the words a tick apart. A player who is watching can skip a pause, or leave."""
+    for word in words:
+        if (yield from _listen_for(player, tick)) == "exit":
+            return
+        yield word
+
+
+def _listen_for(player: Player, seconds: float) -> Generator[None, None, str | None]:
+    deadline = time.monotonic() + seconds
+    while True:
+        word = player.listen(min(max(deadline - time.monotonic(), 0), _GLANCE_SECONDS))
+        if word or time.monotonic() >= deadline:
+            return word
+        yield None

@@ -1,0 +1,24 @@
+"""Look a pet up."""
+
+from lifeservice.client import Client
+from lifeservice.errors import Refused
+from lifeservice.log.records import Head
+from lifeservice.pets import KIND
+from lifeservice.snapshot import Snapshot, snapshot
+
+_MOST_EVENTS_IN_A_TURN = 4
+
+
+def look(client: Client, name: str) -> Snapshot:
+    """The pet now, with enough events to tell its whole last turn."""
+    head = client.head(name, KIND)
+    since = max(head.version - _MOST_EVENTS_IN_A_TURN, 0)
+    events = client.stores.log.events(head.uid, since, head.version)
+    return snapshot(head, head.version, head.view, events)
+
+
+def living(client: Client, name: str) -> Head:
+    head = client.head(name, KIND)
+    if head.view["stage"] == "dead":
+        raise Refused(f"{head.name} is dead. Start again with a new egg: lifectl pet new NAME")
+    return head
