@@ -10,6 +10,8 @@ from lifecore.life import shading
 from lifecore.life.digest import PRIME, ROW_BASE, weight, word_weights
 from lifecore.life.geometry import Box, Viewport
 
+Words = NDArray[np.uint64]
+
 _CHUNK_WORDS = 1 << 16  # Work on a large bitmap goes piece by piece, so temporaries stay small.
 _DIGEST_WORDS = 1 << 13  # A digest needs a weight for each word of its pieces.
 _UNCOMPILED_WORDS = 1 << 19  # Some milliseconds' worth of digest. A row costs 16 words more.
@@ -27,7 +29,7 @@ class Bitmap:
     """
 
     box: Box
-    words: NDArray[np.uint64]
+    words: Words
 
     @staticmethod
     def empty(box: Box) -> "Bitmap":
@@ -45,7 +47,7 @@ class Bitmap:
         packed = np.ascontiguousarray(self.words).view(np.uint8)
         return np.unpackbits(packed, axis=1, count=self.box.width, bitorder="little").view(bool)
 
-    def chunks(self, most: int = _CHUNK_WORDS) -> Iterator[tuple[int, int, NDArray[np.uint64]]]:
+    def chunks(self, most: int = _CHUNK_WORDS) -> Iterator[tuple[int, int, Words]]:
         """Views of at most that many words, each after its first row and its first word."""
         height, words = self.words.shape
         rows = max(most // max(words, 1), 1)
@@ -123,9 +125,7 @@ class Bitmap:
         return shading.shares(counts, view.scale)
 
 
-def _merge(
-    target: NDArray[np.uint64], rows: NDArray[np.uint64], first: int, shift: np.ufunc, bits: int
-) -> None:
+def _merge(target: Words, rows: Words, first: int, shift: np.ufunc, bits: int) -> None:
     """OR into `target` the shifted words of `rows` from column `first` on, where there are any."""
     start, stop = max(first, 0), min(first + target.shape[1], rows.shape[1])
     if start < stop:

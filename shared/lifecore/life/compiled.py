@@ -22,7 +22,20 @@ def compiled(function: Callable[Arguments, Result]) -> Callable[Arguments, Resul
     It is compiled again when its module changes, or a module of ours that it imports a function
     or class from. A change to an imported constant goes unnoticed.
     """
-    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+    return _dispatcher(function)
+
+
+def compiled_lean(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Like `compiled`, for code that makes no arrays: it is spared counting references to them."""
+    return _dispatcher(function, _nrt=False)
+
+
+def _dispatcher(
+    function: Callable[Arguments, Result], **options: bool
+) -> Callable[Arguments, Result]:
+    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
+        function
+    )
     _keep_on_disk(dispatcher, function.__module__)
     return cast("Callable[Arguments, Result]", dispatcher)
 

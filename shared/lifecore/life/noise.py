@@ -5,9 +5,9 @@ function is SplitMix64's.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-Words = NDArray[np.uint64]
+from lifecore.life.bitmap import Words
+
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 

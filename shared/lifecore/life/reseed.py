@@ -13,10 +13,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from lifecore.life.bitmap import Bitmap
+from lifecore.life.bitmap import Bitmap, Words
 from lifecore.life.board import Reseeding
 from lifecore.life.geometry import Box
-from lifecore.life.noise import Words, draw, key_for
+from lifecore.life.noise import draw, key_for
 
 _STABLE_GENERATIONS = 10
 _LONGEST_PERIOD = 6

@@ -3,9 +3,9 @@
 import numpy as np
 
 from lifecore.errors import BadInput
-from lifecore.life.bitmap import Bitmap
+from lifecore.life.bitmap import Bitmap, Words
 from lifecore.life.geometry import Box
-from lifecore.life.noise import Words, draw, key_for
+from lifecore.life.noise import draw, key_for
 
 _STREAM = 0  # Sets soups apart from reseeding, which may have the same seed.
 _CHUNK_WORDS = 1 << 14

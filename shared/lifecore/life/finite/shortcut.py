@@ -2,7 +2,7 @@
 
 import hashlib
 
-from lifecore.life.kernel.wavefront import Words
+from lifecore.life.bitmap import Words
 
 _INTERVAL = 4096  # Hashing a grid costs about as much as 30 generations.
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from lifecore.life.bitmap import Bitmap, words_for
+from lifecore.life.bitmap import Bitmap, Words, words_for
 from lifecore.life.geometry import Box, Topology
 from lifecore.life.kernel.stepper import Stepper
 from lifecore.life.kernel.trace import Tally, Trace
-from lifecore.life.kernel.wavefront import DEPTH, Words
+from lifecore.life.kernel.wavefront import DEPTH
 from lifecore.life.rule import Rule
 
 

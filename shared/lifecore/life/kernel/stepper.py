@@ -1,22 +1,22 @@
 """The way into the kernel: `step` for a bitmap, `Stepper` for callers that keep their buffers."""
 
 from collections.abc import Callable, Iterable
-from functools import lru_cache, reduce
+from functools import reduce
 from itertools import pairwise
 from operator import add
 
 import numpy as np
 
-from lifecore.life.bitmap import Bitmap, words_for
+from lifecore.life.bitmap import Bitmap, Words, words_for
+from lifecore.life.kernel.strips import Strip, strips_of
 from lifecore.life.kernel.sweep import native_lanes, sweep_address
 from lifecore.life.kernel.trace import Tally, Trace
-from lifecore.life.kernel.wavefront import DEPTH, Words, advance_tile
+from lifecore.life.kernel.wavefront import DEPTH, Plan, advance_tile
 from lifecore.life.rule import Rule
 
-Tile = tuple[int, int, int, int]
+Tile = tuple[Strip, int, int]
 Runner = Callable[[Callable[[Tile], Trace], list[Tile]], Iterable[Trace]]
 
-_STRIP_WORDS = 128  # With its margins. Wider rows would push the wavefront out of cache.
 _TILE_ROWS = 8192  # Python sees Ctrl-C only between tiles.
 
 
@@ -47,7 +47,7 @@ class Stepper:
         self, rule: Rule, *, wrap_x: bool = False, wrap_y: bool = False, lanes: int | None = None
     ) -> None:
         self._sweep = sweep_address(rule, lanes or native_lanes())
-        self._wraps = (wrap_x, wrap_y)
+        self._wrap_x, self._wrap_y = wrap_x, wrap_y
 
     def advance(
         self, grid: Words, spare: Words, width: int, generations: int
@@ -84,22 +84,18 @@ class Stepper:
             raise ValueError(f"{source.shape} and {target.shape} are not grids {width} wide")
         if not (0 <= generations <= DEPTH and 0 <= rows.start <= rows.stop <= len(source)):
             raise ValueError(f"Cannot leap {generations} generations in {rows} of {len(source)}")
-        shape, span = (width, *self._wraps), (counted.start, counted.stop, origin)
 
         def run(tile: Tile) -> Trace:
             trace = Trace.zeros(tally, generations)
-            advance_tile(self._sweep, source, target, shape, tile, generations, span, trace.tallies)
+            strip, top, bottom = tile
+            plan = Plan(self._sweep, top, bottom, self._wrap_y, generations)
+            advance_tile(
+                plan, strip, source, target, (counted.start, counted.stop, origin), trace.tallies
+            )
             return trace
 
-        tiles = _tiles(rows.start, rows.stop, source.shape[1], shares)
+        bands = min(-(-len(rows) // (_TILE_ROWS * shares)) * shares, len(rows))
+        cuts = [*(rows.start + len(rows) * band // bands for band in range(bands)), rows.stop]
+        strips = strips_of(width, self._wrap_x)
+        tiles = [(strip, top, bottom) for strip in strips for top, bottom in pairwise(cuts)]
         return reduce(add, runner(run, tiles)) if tiles else Trace.zeros(tally, generations)
-
-
-@lru_cache(maxsize=16)
-def _tiles(top: int, bottom: int, words: int, shares: int) -> list[Tile]:
-    """Strips depend on the width alone, because fingerprints depend on the strips."""
-    sides = [*range(0, words, _STRIP_WORDS if words <= _STRIP_WORDS else _STRIP_WORDS - 2), words]
-    height = bottom - top
-    bands = min(-(-height // (_TILE_ROWS * shares)) * shares, height)
-    cuts = [top + height * band // bands for band in range(bands)]
-    return [(*rows, *strip) for strip in pairwise(sides) for rows in pairwise([*cuts, bottom])]

@@ -21,9 +21,11 @@ from lifecore.life.kernel.circuit import circuit_for, formulas
 from lifecore.life.rule import Rule
 
 LANE_CHOICES = (1, 2, 4, 8)
+UNROLL = 4  # Rows in a turn of the loop: with fewer, the CPU spends time shuffling registers.
 _ARGUMENTS = 5
 _WORD = ir.IntType(64)
-_PARITY, _MAJORITY = 0x96, 0xE8
+_PARITY = 0x96
+_CARRY = 0xD4  # From two of the three bits and their parity, so the third can be overwritten.
 
 
 @cache
@@ -104,32 +106,24 @@ class _SweepWriter:
             self._column(b.gep(source, [x]), b.gep(target, [x]), rows, stride)
 
     def _column(self, source: ir.Value, target: ir.Value, rows: ir.Value, stride: ir.Value) -> None:
-        """Go down one vector's width, two rows at a time, with the rows above in registers."""
+        """Go down one vector's width, with the sums of the last two rows kept in registers."""
         b = self._builder
-
-        def at(base: ir.Value, row: ir.Value, more: int) -> ir.Value:
-            return b.gep(base, [b.mul(b.add(row, _WORD(more)), stride)])
-
-        def carried() -> tuple[_Row, _Row]:
-            values = [b.load(slot) for slot in slots]
-            return _Row(*values[:3]), _Row(*values[3:])
-
-        start = (*self._read(at(source, _WORD(0), -1)), *self._read(source))
-        slots = [cgutils.alloca_once_value(b, value) for value in start]
-        paired = b.and_(rows, _WORD(-2))
-        with cgutils.for_range_slice(b, _WORD(0), paired, _WORD(2)) as (y, _):
-            above, first = carried()
-            second = self._read(at(source, y, 1))
-            # Both rows add `first` to `second` before anything else, and share that work.
-            self._write(at(target, y, 0), first.cells, first, second, above)
-            below = self._read(at(source, y, 2))
-            self._write(at(target, y, 1), second.cells, first, second, below)
-            for slot, value in zip(slots, (*second, *below), strict=True):
-                b.store(value, slot)
-        with b.if_then(b.icmp_signed("<", paired, rows)):
-            above, last = carried()
-            below = self._read(at(source, paired, 1))
-            self._write(at(target, paired, 0), last.cells, last, below, above)
+        start = (*self._read(b.gep(source, [b.neg(stride)])), *self._read(source))
+        carried = [cgutils.alloca_once_value(b, value) for value in start]
+        unrolled = b.and_(rows, _WORD(-UNROLL))
+        for first, stop, count in ((_WORD(0), unrolled, UNROLL), (unrolled, rows, 1)):
+            with cgutils.for_range_slice(b, first, stop, _WORD(count)) as (y, _):
+                values = [b.load(slot) for slot in carried]
+                above, middle = _Row(*values[:3]), _Row(*values[3:])
+                for more in range(count):
+                    offset = b.mul(b.add(y, _WORD(more)), stride)
+                    below = self._read(b.gep(source, [b.add(offset, stride)]))
+                    # Each pair of rows starts its sums with the two it has in common.
+                    block = (above, middle, below) if more % 2 else (middle, below, above)
+                    self._write(b.gep(target, [offset]), middle.cells, *block)
+                    above, middle = middle, below
+                for slot, value in zip(carried, (*above, *middle), strict=True):
+                    b.store(value, slot)
 
     def _read(self, address: ir.Value) -> _Row:
         b, pointer = self._builder, self._vector.as_pointer()
@@ -146,11 +140,12 @@ class _SweepWriter:
             signals.append(self._gate(table, *(signals[signal] for signal in inputs)))
         b.store(signals[-1], b.bitcast(address, self._vector.as_pointer()), align=8)
 
-    def _add(self, *bits: ir.Value) -> tuple[ir.Value, ir.Value]:
+    def _add(self, first: ir.Value, second: ir.Value, third: ir.Value) -> tuple[ir.Value, ir.Value]:
         """The sum and carry of three bits."""
         if self._ternary:
-            return self._gate(_PARITY, *bits), self._gate(_MAJORITY, *bits)
-        b, (first, second, third) = self._builder, bits
+            parity = self._gate(_PARITY, third, first, second)
+            return parity, self._gate(_CARRY, first, second, parity)
+        b = self._builder
         odd = b.xor(first, second)
         return b.xor(odd, third), b.or_(b.and_(first, second), b.and_(odd, third))
 

@@ -8,13 +8,14 @@ from lifecore.life.bitmap import Bitmap
 from lifecore.life.geometry import Box
 from lifecore.life.kernel import stepper
 from lifecore.life.kernel.stepper import Stepper, step
+from lifecore.life.kernel.strips import STRIP_WORDS
 from lifecore.life.kernel.sweep import LANE_CHOICES
 from lifecore.life.kernel.trace import Tally
 from lifecore.life.kernel.wavefront import DEPTH
 from lifecore.life.rule import LIFE
 from tests.shared.life.grids import FLASHING, REPLICATOR, random_cells, rules, seeds, sides
 
-STRIP = 64 * stepper._STRIP_WORDS
+STRIP = 64 * STRIP_WORDS
 
 
 def check(alive, rule, generations, lanes=None, **wraps):

@@ -1,0 +1,84 @@
+"""The population and fingerprint of folded rows, taken while they are in cache."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from lifecore.life.bitmap import Words
+from lifecore.life.kernel.folding import FOLDS
+from lifecore.life.kernel.strips import Strip
+
+_WORD = ir.IntType(64)
+_BLOCK = ir.VectorType(_WORD, 8)
+_GOLDEN = 0x9E3779B97F4A7C15
+
+
+@lru_cache(maxsize=64)
+def own_cells(strip: Strip) -> Words:
+    """A folded row that marks the strip's own cells: no margins, and nothing past the edge."""
+    xs = np.arange(FOLDS * strip.length).reshape(FOLDS, -1) + 64 * strip.first
+    own = (xs >= 64 * strip.left) & (xs < min(64 * strip.right, strip.width))
+    return np.packbits(own, axis=0, bitorder="little").reshape(-1).view(np.uint64)
+
+
+def _population(b: ir.IRBuilder, cells: ir.Value, keys: ir.Value) -> ir.Value:
+    count = cgutils.get_or_insert_function(
+        b.module, ir.FunctionType(_BLOCK, [_BLOCK]), "llvm.ctpop.v8i64"
+    )
+    return b.call(count, [cells])
+
+
+def _fingerprint(b: ir.IRBuilder, cells: ir.Value, keys: ir.Value) -> ir.Value:
+    """Each word is hashed with its place, so the sum may be taken in any order."""
+    mixed = b.xor(cells, keys)
+    for shift, factor in ((32, 0xBF58476D1CE4E5B9), (29, 0x94D049BB133111EB)):
+        mixed = b.mul(b.xor(mixed, b.lshr(mixed, _splat(shift))), _splat(factor))
+    return b.xor(mixed, b.lshr(mixed, _splat(32)))
+
+
+def _summing(term: Any) -> Any:
+    """An intrinsic that adds up a term for each word in `rows` folded rows from `address` on.
+
+    `own` is the address of `own_cells`. The first word is at `place`; a row lower is 2^32 further.
+    """
+
+    def define(
+        _: Any, address: Any, rows: Any, length: Any, stride: Any, own: Any, place: Any
+    ) -> Any:
+        return types.uint64(*[types.int64] * 6), emit
+
+    def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
+        address, rows, length, stride, own, place = arguments
+
+        def load(*parts: ir.Value) -> ir.Value:
+            return b.load(b.inttoptr(b.add(*parts), _BLOCK.as_pointer()), align=8)
+
+        total, keys = cgutils.alloca_once_value(b, _splat(0)), cgutils.alloca_once(b, _BLOCK)
+        with cgutils.for_range_slice(b, _WORD(0), length, _WORD(64)) as (x, _):
+            mask = load(own, x)
+            first = b.insert_element(_splat(0), b.add(place, b.lshr(x, _WORD(3))), _WORD(0))
+            first = b.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, 8)([0] * 8))
+            b.store(b.mul(b.add(first, _BLOCK(list(range(8)))), _splat(_GOLDEN)), keys)
+            with cgutils.for_range(b, rows) as loop:
+                cells = b.and_(load(b.add(address, x), b.mul(loop.index, stride)), mask)
+                b.store(b.add(b.load(total), term(b, cells, b.load(keys))), total)
+                b.store(b.add(b.load(keys), _splat((_GOLDEN << 32) % 2**64)), keys)
+        add_up = cgutils.get_or_insert_function(
+            b.module, ir.FunctionType(_WORD, [_BLOCK]), "llvm.vector.reduce.add.v8i64"
+        )
+        return b.call(add_up, [b.load(total)])
+
+    return intrinsic(define)
+
+
+def _splat(word: int) -> ir.Constant:
+    return _BLOCK([word] * 8)
+
+
+population = _summing(_population)
+fingerprint = _summing(_fingerprint)

@@ -1,0 +1,77 @@
+"""Moving a strip's rows between a grid and the kernel's buffer, and tending their ends there.
+
+`row` is an offset into `memory`, and `line` is room for one unfolded row. Indexes are made
+unsigned, which spares Numba's check for negative ones.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifecore.life.bitmap import Words
+from lifecore.life.compiled import compiled_lean
+from lifecore.life.kernel.folding import FOLDS, fold, unfold
+from lifecore.life.kernel.strips import Strip
+
+
+Bytes = NDArray[np.uint8]
+
+
+@compiled_lean
+def load_row(strip: Strip, grid: Words, y: int, line: Words, memory: Bytes, row: int) -> None:
+    words, blocks = grid.shape[1], strip.length // 64
+    if strip.first >= 0 and strip.first + FOLDS * blocks <= strip.width // 64:
+        fold(grid.ctypes.data + 8 * (y * words + strip.first), memory.ctypes.data + row, blocks)
+        return
+    for word in range(max(strip.first, 0), min(strip.last, words)):
+        line[np.uint64(word - strip.first)] = grid[np.uint64(y), np.uint64(word)]
+    # Margins that come round a torus must meet the row exactly where its last word stops.
+    used, unused = np.uint64(strip.width & 63), np.uint64(-strip.width & 63)
+    if strip.first < 0:
+        line[0] = grid[y, words - 1] << unused
+        if used:
+            line[0] |= grid[y, words - 2] >> used
+    if strip.goes_round and strip.last >= words:
+        if used:
+            line[words - 1 - strip.first] |= grid[y, 0] << used
+        if strip.last > words:
+            line[words - strip.first] = grid[y, 0] >> unused
+    fold(line.ctypes.data, memory.ctypes.data + row, blocks)
+
+
+@compiled_lean
+def store_row(strip: Strip, grid: Words, y: int, line: Words, memory: Bytes, row: int) -> None:
+    words, blocks = grid.shape[1], strip.length // 64
+    if strip.right - strip.left == FOLDS * blocks:
+        unfold(grid.ctypes.data + 8 * (y * words + strip.left), memory.ctypes.data + row, blocks)
+    else:
+        unfold(line.ctypes.data, memory.ctypes.data + row, blocks)
+        for word in range(strip.left, strip.right):
+            grid[np.uint64(y), np.uint64(word)] = line[np.uint64(word - strip.first)]
+    if strip.right == words:
+        grid[y, words - 1] &= ~np.uint64(0) >> np.uint64(-strip.width & 63)
+
+
+@compiled_lean
+def seal_rows(strip: Strip, memory: Bytes, row: int, rows: int) -> None:
+    """Set what lies past both ends of each fold, and the cell just past the grid's edge.
+
+    One fold ends where the next begins. The row's own ends meet if joined, and else are dead.
+    """
+    length, joined = strip.length, strip.joined
+    if strip.edge >= FOLDS * length:
+        for _ in range(rows):
+            head, tail = memory[np.uint64(row)], memory[np.uint64(row + length - 1)]
+            memory[np.uint64(row - 1)] = tail << 1 | tail >> 7 if joined else tail << 1
+            memory[np.uint64(row + length)] = head >> 1 | head << 7 if joined else head >> 1
+            row += strip.stride
+        return
+    past_bit, past = divmod(strip.edge, length)
+    final_bit, final = divmod(strip.edge - 1, length)
+    for _ in range(rows):
+        first_cell = memory[np.uint64(row)] & 1 if joined else 0
+        final_cell = memory[np.uint64(row + final)] >> final_bit & 1 if joined else 0
+        others = memory[np.uint64(row + past)] & ~(1 << past_bit)
+        memory[np.uint64(row + past)] = others | first_cell << past_bit
+        memory[np.uint64(row - 1)] = memory[np.uint64(row + length - 1)] << 1 | final_cell
+        memory[np.uint64(row + length)] = memory[np.uint64(row)] >> 1
+        row += strip.stride

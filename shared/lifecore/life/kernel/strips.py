@@ -1,0 +1,43 @@
+"""Upright strips of a grid, narrow enough that a wavefront across one stays in cache."""
+
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from lifecore.life.bitmap import words_for
+from lifecore.life.kernel.folding import FOLDS
+
+STRIP_WORDS = 256  # The widest, with its margins.
+_GAP = 64  # Between rows, a cache line holds the byte after one row and the byte before the next.
+
+
+class Strip(NamedTuple):
+    """Words `left` to `right` of each row, read with a margin of a word wherever the row goes on."""
+
+    width: int  # of the whole grid, in cells
+    left: int
+    right: int
+    first: int  # `left` and `right` with the margins, which may lie round the seam of a torus
+    last: int
+    length: int  # bytes in a folded row
+    stride: int  # bytes from one folded row to the next
+    edge: int  # counting from word `first`, the cell just past the grid, if the row stops there
+    joined: bool  # the strip goes all the way round a torus, so its own ends meet
+    goes_round: bool  # it is one of several on a torus
+
+
+@lru_cache(maxsize=64)
+def strips_of(width: int, wraps: bool) -> tuple[Strip, ...]:
+    words = words_for(width)
+    whole = words <= STRIP_WORDS
+    goes_round = wraps and not whole
+
+    def strip(left: int, right: int) -> Strip:
+        first, last = left - (left > 0 or goes_round), right + (right < words or goes_round)
+        length = 64 * -((first - last) // FOLDS)
+        edge = FOLDS * length if goes_round else width - 64 * first
+        stride, joined = length + _GAP, wraps and whole
+        return Strip(width, left, right, first, last, length, stride, edge, joined, goes_round)
+
+    sides = [*range(0, words, STRIP_WORDS if whole else STRIP_WORDS - 2), words]
+    return tuple(strip(left, right) for left, right in pairwise(sides))
