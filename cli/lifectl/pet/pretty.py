@@ -87,8 +87,9 @@ def _meter(snapshot: Snapshot, stat: str) -> str:
     full, empty = "█░" if (sys.stdout.encoding or "").lower().startswith("utf") else "#."
     healthy = "cyan" if stat == "energy" else "green"
     colour = {"warning": "yellow", "critical": "red"}.get(pet["warnings"].get(stat), healthy)
+    digits = len(f"{max(pet['max_need'], pet['max_energy']):,}")
     bar = _paint(full * filled, colour) + empty * (_METER_CELLS - filled)
-    return f"{stat:8}{bar} {value:>2,}/{cap:,}"
+    return f"{stat:8}{bar} {value:>{digits},}/{cap:,}"
 
 
 def _epitaph(snapshot: Snapshot) -> list[str]:

@@ -81,4 +81,5 @@ def _deed(snapshot: Snapshot, index: int) -> str:
             return f"dies of {data['cause']}"
         case kind:
             tellings = _TELLINGS[kind]
-            return tellings[event["version"] % len(tellings)].format(**_TASTES[pet["species"]])
+            telling: str = tellings[event["version"] % len(tellings)]
+            return telling.format(**_TASTES[pet["species"]])

@@ -1,0 +1,81 @@
+import os
+import pty
+import tty
+from contextlib import contextmanager
+from itertools import islice
+
+import pytest
+
+from lifectl.pet import inputs
+from lifectl.pet.player import Player
+from tests.shared.pet.games import egg, play
+
+
+@contextmanager
+def piping(data):
+    reader, writer = os.pipe()
+    os.write(writer, data)
+    os.close(writer)
+    yield Player(reader)
+    os.close(reader)
+
+
+@contextmanager
+def pressing(keys):
+    keyboard, terminal = pty.openpty()
+    tty.setcbreak(terminal)
+    os.write(keyboard, keys)
+    yield Player(terminal)
+    os.close(keyboard)
+    os.close(terminal)
+
+
+def words(source, most=None):
+    return list(islice(filter(None, source), most))
+
+
+def test_piped_words_are_read_however_they_were_typed():
+    with piping(b"\xef\xbb\xbfFeed\r\n\n  clean # now\rp w\nquit") as player:
+        assert words(inputs.manual(player)) == ["feed", "clean", "play", "wait", "exit"]
+
+
+def test_a_piped_word_may_straddle_two_reads():
+    with piping(b"clean\n" * 1000) as player:
+        assert words(inputs.manual(player)) == ["clean"] * 1000
+
+
+def test_an_unknown_piped_word_is_named_and_skipped(capsys):
+    with piping(b"fead\nwait\n") as player:
+        assert words(inputs.manual(player)) == ["wait"]
+    assert 'Did you mean "feed"?' in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("keys", "meant"),
+    [
+        (b"fCp sw", ["feed", "clean", "play", "toggle", "sleep", "wait"]),
+        (b"\x1b[C\x1b[1;5F\x1bOPz\xc3\xa9h", ["hint"]),
+        (b"sleep\nexit\n", ["sleep", "exit"]),
+        (b"q\x04\x1b", ["exit", "exit", "exit"]),
+    ],
+    ids=["letters", "arrows and strays", "pasted words", "ways out"],
+)
+def test_a_keyboard_answers_single_keys(keys, meant):
+    with pressing(keys) as player:
+        assert words(inputs.manual(player), len(meant)) == meant
+
+
+def test_auto_plays_the_players_words_and_waits_when_there_are_none():
+    with piping(b"feed\n") as player:
+        assert words(inputs.auto(player, 0.01), 3) == ["feed", "wait", "wait"]
+
+
+def test_a_script_is_hurried_by_a_key_and_ended_by_exit():
+    with pressing(b" wq") as player:
+        assert words(inputs.scripted(["feed", "clean", "play"], player, 60)) == ["feed", "clean"]
+
+
+def test_the_preloaded_game_is_a_dragons_whole_life():
+    pet = play(egg(), inputs.PRELOADED_GAME)
+    assert (pet.species, pet.cause) == ("dragon", "old_age")
+    assert len(inputs.PRELOADED_GAME.split()) == pet.age
