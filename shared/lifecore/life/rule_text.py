@@ -23,11 +23,11 @@ _NAMES = {
     "replicator": "B1357/S1357",
 }
 _SPELLINGS = (
-    r"b(?P<b>[0-8]*) ?[/_]? ?(?:s(?P<s>[0-8]*))?",
-    r"s(?P<s>[0-8]*) ?[/_]? ?(?:b(?P<b>[0-8]*))?",
-    r"/ ?b(?P<b>[0-8]*)(?P<s>)",
-    r"/ ?s(?P<s>[0-8]*)(?P<b>)",
-    r"(?P<s>[0-8]*) ?/ ?(?P<b>[0-8]*)",
+    r"b(?P<b>[0-8]*+) ?[/_]? ?(?:s(?P<s>[0-8]*+))?",
+    r"s(?P<s>[0-8]*+) ?[/_]? ?(?:b(?P<b>[0-8]*+))?",
+    r"/ ?b(?P<b>[0-8]*+)(?P<s>)",
+    r"/ ?s(?P<s>[0-8]*+)(?P<b>)",
+    r"(?P<s>[0-8]*+) ?/ ?(?P<b>[0-8]*+)",
 )
 _COUNTS = r"(?:[0-8]-?[aceijknqrtwyz]*)*"
 _OTHER_FAMILIES = (
@@ -70,7 +70,7 @@ def parse_rule(text: str) -> tuple[Rule, Topology | None]:
 
 def read_rule(text: str) -> tuple[Rule | Unsupported, Topology | Unsupported | None]:
     """Like `parse_rule`, but each half stands or falls alone."""
-    plain = " ".join(text[:_LONGEST_RULE].lower().split())
+    plain = " ".join(text.lower().split())
     rule, colon, suffix = plain.partition(":")
     shown = quote(text.strip())
     return _rule(rule.strip(), shown), _suffix(suffix.replace(" ", ""), shown) if colon else None
@@ -98,13 +98,13 @@ def _rule(plain: str, shown: str) -> Rule | Unsupported:
             birth, survival = (frozenset(map(int, match[side] or "")) for side in "bs")
             return Rule(birth, survival)
     for spelling, family in _OTHER_FAMILIES:
-        if re.fullmatch(spelling, plain.replace(" ", "")):
+        if re.fullmatch(spelling, plain.replace(" ", "")[:_LONGEST_RULE]):
             return Unsupported(f"The rule {shown} is {family}, which is not supported. {_RULE_FIX}")
     return Unsupported(f"{shown} is an unknown rule. {_RULE_FIX}")
 
 
 def _suffix(plain: str, shown: str) -> Topology | Unsupported:
-    if match := re.fullmatch(r"([pt])([0-9]+)(?:,([0-9]+))?", plain):
+    if match := re.fullmatch(r"([pt])([0-9]{1,400})(?:,([0-9]{1,400}))?", plain):
         width, height = int(match[2]), int(match[3] or match[2])
         return Topology(width, height, match[1] == "t") if width or height else PLANE
     if re.match(r"[kcs]\d", plain):

@@ -13,6 +13,7 @@ from lifecore.life.limits import Limits
 from lifecore.life.placement import place
 from lifecore.life.rule import LIFE, Rule
 from lifecore.life.rule_text import Unsupported, format_rule, parse_rule
+from lifecore.life.soup import soup
 from lifecore.text import quote
 
 DEFAULT_SIDE = 256
@@ -61,8 +62,6 @@ class Plan:
     def board(self) -> Board:
         cells = self.origin
         if isinstance(cells, Soup):
-            from lifecore.life.soup import soup  # compiled code, which a pattern does not need
-
             cells = soup(cells.box, cells.density, cells.seed)
         reseeding = Reseeding(self.seed) if self.reseed and self.seed is not None else None
         return Board(cells, self.rule, self.topology, self.generation, reseeding)
@@ -82,8 +81,8 @@ def plan_world(
     seed = chosen_seed if options.seed is None else options.seed
     if pattern is None:
         density = DEFAULT_DENSITY if options.density is None else options.density
-        soup = Soup(_soup_box(topology, size, limits), density, seed)
-        return Plan(soup, rule, topology, seed=seed, reseed=options.reseed)
+        recipe = Soup(_soup_box(topology, size, limits), density, seed)
+        return Plan(recipe, rule, topology, seed=seed, reseed=options.reseed)
     return Plan(
         place(pattern, topology, limits),
         rule,

@@ -26,15 +26,12 @@ def read_apgcode(code: re.Match[str], limits: Limits) -> Pattern:
     if len(code[3]) > _LONGEST:
         raise Fault(f"The apgcode is too large: the limit is {_LONGEST:,} characters. Use RLE.")
     points = _points(code[3].lower())
-    # A still life's number is its population, which shows up a code that was cut or mistyped.
-    if code[1].lower() == "s" and len(points) != int(code[2]):
-        raise Fault(
-            f"The apgcode {quote(code[0])} is damaged or truncated: "
-            f"it should have {code[2]} cells and has {len(points)}."
-        )
     ys, xs = np.array(points, np.int64).reshape(-1, 2).T
     cells = gather([Runs(ys, xs, np.ones_like(xs))], limits)
-    return Pattern(cells, Floating(), about=About(code[0][:200]))
+    # A still life's number is its population, which shows up a code that was cut or mistyped.
+    doubtful = code[1].lower() == "s" and len(points) != int(code[2])
+    doubt = f"The apgcode promises {code[2]} cells and holds {len(points)}. Check that it is whole."
+    return Pattern(cells, Floating(), about=About(code[0][:200]), warnings=(doubt,) * doubtful)
 
 
 def _points(strips: str) -> list[tuple[int, int]]:

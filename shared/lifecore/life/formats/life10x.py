@@ -10,13 +10,14 @@ from lifecore.life.formats.fault import Fault, line_at, located
 from lifecore.life.formats.pattern import Absolute, Pattern
 from lifecore.life.formats.runs import Runs, check_reach, gather
 from lifecore.life.limits import Limits
+from lifecore.life.tiers import Places
 from lifecore.text import quote
 
 _LINE = re.compile(r"\S[^\n]*")
 _ROW = re.compile(r"[.*OoXx]+\s*")
 _LIVE_RUN = re.compile(r"[*OoXx]+")
 _NUMBER = r"[+-]?+[0-9]{1,18}+"
-_EASY_PAIRS = re.compile(rf"(?:\s*+{_NUMBER}[ \t]++{_NUMBER}[ \t]*+(?=\n|\Z)){{1,50000}}+", re.A)
+_EASY_PAIRS = re.compile(rf"(?:\s*+{_NUMBER}[ \t,]++{_NUMBER}[ \t]*+(?=\n|\Z)){{1,50000}}+", re.A)
 _BATCH = 1 << 16
 
 
@@ -56,16 +57,28 @@ def _blocks(text: str, start: int, comments: Comments, limits: Limits) -> Iterat
 
 
 def _points(text: str, start: int, comments: Comments, limits: Limits) -> Iterator[Runs]:
+    pending: list[Places] = []
+    count = 0
     while line := _LINE.search(text, start):
         start = line.end()
         if line[0].startswith("#"):
             _read_comment(line[0][1:], line.start(), comments)
             continue
         if easy := _EASY_PAIRS.match(text, line.start()):
-            numbers, start = np.fromstring(easy[0], np.int64, sep=" "), easy.end()
+            pending.append(np.fromstring(easy[0].replace(",", " "), np.int64, sep=" "))
+            start = easy.end()
         else:
-            numbers = np.array(_pair(text, line.start(), line[0], limits))
-        yield Runs(numbers[1::2], numbers[::2], np.ones(len(numbers) // 2, np.int64))
+            pending.append(np.array(_pair(text, line.start(), line[0], limits)))
+        if (count := count + len(pending[-1])) >= _BATCH:
+            yield _single_cells(pending)
+            pending, count = [], 0
+    if pending:
+        yield _single_cells(pending)
+
+
+def _single_cells(pairs: list[Places]) -> Runs:
+    xs, ys = np.concatenate(pairs).reshape(-1, 2).T
+    return Runs(ys, xs, np.ones_like(xs))
 
 
 def _pair(text: str, offset: int, words: str, limits: Limits) -> tuple[int, int]:
@@ -84,6 +97,6 @@ def _read_comment(comment: str, offset: int, comments: Comments) -> None:
     if comment.startswith(tag) and tag.lower() in {"r", "rule"}:
         comments.set_rule(words, offset)
     elif comment.split()[:1] == ["N"]:
-        comments.set_rule("B3/S23", offset)
+        comments.set_rule(comments.rule_text or "B3/S23", offset)
     else:
         comments.keep_hash_line(comment)

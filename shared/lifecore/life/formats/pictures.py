@@ -29,7 +29,7 @@ _SCALED_PNG_SIDE = 4096
 _GIF_SIDE = 1024
 _MARGIN = 2  # cells round the pattern, along an endless axis
 _FRAME_MILLISECONDS = 80
-_BAND_CELLS = 1 << 24
+_BAND_PIXELS = 1 << 21  # shading takes many bytes a pixel
 
 
 def draw_png(board: Board, limits: Limits) -> tuple[Iterator[bytes], int]:
@@ -126,8 +126,7 @@ def _cover(box: Box, topology: Topology, scale: int) -> Viewport:
 
 def _shade(cells: Cells, view: Viewport) -> Pixels:
     pixels = np.empty((view.rows, view.columns), np.uint8)
-    # Bands bound the memory that shading takes. From 8 cells a pixel, trees do not expand.
-    step = max(1, _BAND_CELLS // (view.columns * min(view.scale, 8) ** 2))
+    step = max(1, _BAND_PIXELS // view.columns)
     for row in range(0, view.rows, step):
         band = replace(view, top=view.top + row * view.scale, rows=min(step, view.rows - row))
         if view.scale == 1:

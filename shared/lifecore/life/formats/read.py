@@ -10,7 +10,7 @@ from lifecore.life.formats.life10x import read_life105, read_life106
 from lifecore.life.formats.macrocell import read_macrocell
 from lifecore.life.formats.pattern import Pattern
 from lifecore.life.formats.plaintext import ALIVE, read_plaintext
-from lifecore.life.formats.unwrap import unwrap, web_page
+from lifecore.life.formats.unwrap import in_comment, unwrap, web_page
 from lifecore.life.limits import Limits
 from lifecore.life.rule_text import Unsupported
 from lifecore.text import inert, quote
@@ -21,7 +21,7 @@ _SIGNATURE = (
     rf"|(?P<mcell>#MCell)|(?P<rle>{rle.HEADER.pattern})"
 )
 _FIRST_SIGNATURE = re.compile(_SIGNATURE, re.I)
-_LATER_SIGNATURE = re.compile(rf"\n[ \t]*+(?:{_SIGNATURE})", re.I)
+_LATER_SIGNATURE = re.compile(rf"\n[ \t]*+(?=[\[#x])(?:{_SIGNATURE})", re.I)
 _PREAMBLE = re.compile(r"(?:\s*+(?:#|rule[ \t]*[=:])[^\n]*+)*+\s*+", re.I)
 _GRID_START = re.compile(rf"!|[.#{ALIVE}]++[ \t]*+(?:\n|\Z)")
 _HEADERLESS_RLE = re.compile(
@@ -90,20 +90,26 @@ def _header_in_prose(text: str) -> int | None:
     """Where an RLE header starts in the middle of a line that is no comment."""
     if "=" not in text:
         return None
-    header = re.search(rf"^(?![ \t]*[#!])[^\n]*?\b(?={rle.HEADER.pattern})", text, re.M)
-    return header.end() if header else None
+    start = 0
+    while header := rle.HEADER.search(text, start):
+        if not in_comment(text, header.start()):
+            return header.start()
+        start = text.find("\n", header.start()) + 1 or len(text)
+    return None
 
 
 def _read_bare(text: str, start: int, limits: Limits) -> Pattern:
-    preamble = _PREAMBLE.match(text, start)
-    body = preamble.end() if preamble else start
-    code = apgcode.CODE.match(text, body)
+    code = apgcode.CODE.match(text, start)
     if code and not _VISIBLE.search(text, code.end()):
         return apgcode.read_apgcode(code, limits)
-    # A row of a grid could also start an RLE, but a grid has no "$" outside its comments.
+    preamble = _PREAMBLE.match(text, start)
+    body = preamble.end() if preamble else start
+    # No grid gets past this test, and a grid with a slip in it is never taken for RLE.
     if _HEADERLESS_RLE.match(text, body):
-        return rle.read_rle(text, body, limits)
-    if _GRID_START.match(text, start):
+        pattern = rle.read_rle(text, body, limits)
+        if pattern.cells.bounds().area:
+            return pattern
+    if _GRID_START.match(text, start) or _GRID_START.match(text, body):
         return read_plaintext(text, limits)
     if body == len(text):
         raise Fault("This is not a pattern: it is empty but for comments.")

@@ -11,14 +11,14 @@ from lifecore.life.limits import Limits
 from lifecore.life.rule_text import is_life_history
 from lifecore.text import quote
 
-_SIDE = r"\s*=\s*([+-]?[0-9]+)\b"
-HEADER = re.compile(rf"[xX]{_SIDE}\s*[,;]?\s*[yY]{_SIDE}")
+_SIDE = r"\s*+=\s*+([+-]?[0-9]++)\b"
+HEADER = re.compile(rf"[xX]{_SIDE}[\s,;]*+[yY]{_SIDE}")
 
-_RULE_FIELD = re.compile(r"\s*[,;]?\s*rules?[ \t]*[=:][ \t]*([^\n#]*)|[ \t]*[,;]?", re.I)
+_RULE_FIELD = re.compile(r"[\s,;]*+rules?\s*+[=:][ \t]*+([^\n#]*)|[ \t,;]*+", re.I)
 # A rule may hold spaces, so a body on the same line is known by its first word.
 _BODY_WORD = re.compile(r"(?<=\s)(?:[^\s$!]*+[$!]|(?!b\d*(?!\S))[\d.bo]*[.bo]\d*(?!\S))", re.I)
 _RULE_ABOVE = re.compile(r"^[ \t]*rule[ \t]*[=:][ \t]*([^\n]*)", re.I | re.M)
-_COMMENT = re.compile(r"^[ \t]*#([^\n]*)", re.M)
+_COMMENT = re.compile(r"(?:^[ \t]*+|(?=#CXRLE))#([^\n]*)", re.M)
 _SPACE = " \t\n\f\v"
 
 
@@ -53,6 +53,8 @@ def read_rle(text: str, start: int, limits: Limits) -> Pattern:
         # Sides are only compared with a grid's, so the digits past these cannot matter.
         frame = int(header[1][:40]), int(header[2][:40])
         start = _read_rule_field(text, header.end(), comments)
+    elif HEADER.search(text, 0, start):
+        comments.warnings.append("A header within a comment was ignored, with any rule in it.")
     history = is_life_history(comments.rule_text)
     if history:
         comments.warnings.append("LifeHistory runs as B3/S23: its history and marks are dropped.")

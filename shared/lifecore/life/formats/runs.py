@@ -98,26 +98,23 @@ def moved(cells: Cells, dx: int, dy: int, limits: Limits) -> Cells:
 def _pack(runs: Runs) -> _Words:
     """Cut runs at the multiples of 64, and merge neighbours that share a word."""
     ys, xs, lengths = runs
-    lasts = xs + lengths - 1
-    columns = xs >> 6
-    extra = (lasts >> 6) - columns
-    heads = _FULL << (xs & 63).view(np.uint64)
-    tails = _FULL >> (~lasts & 63).view(np.uint64)
+    columns, offsets = xs >> 6, xs & 63
+    # NumPy gives 0 for a shift of 64 or more, so a long run fills the rest of its first word.
+    bits = ~(_FULL << lengths.view(np.uint64)) << offsets.view(np.uint64)
 
-    long = np.flatnonzero(extra != 0)
-    spans = extra[long]
+    long = np.flatnonzero(offsets + lengths > 64)
+    spans, last_bits = np.divmod(offsets[long] + lengths[long] - 1, 64)
     stops = np.cumsum(spans)
     spill = np.full(spans.sum(), _FULL)
-    spill[stops - 1] = tails[long]
+    spill[stops - 1] = _FULL >> (63 - last_bits).view(np.uint64)
     spill_columns = np.repeat(columns[long] + spans - stops + 1, spans) + np.arange(len(spill))
 
-    tails[long] = _FULL
     changes = (columns[1:] != columns[:-1]) | (ys[1:] != ys[:-1])
     firsts = np.concatenate(([0], np.flatnonzero(changes) + 1))
     return _Words(
         np.concatenate((ys[firsts], np.repeat(ys[long], spans))),
         np.concatenate((columns[firsts], spill_columns)) << 6,
-        np.concatenate((np.bitwise_or.reduceat(heads & tails, firsts), spill)),
+        np.concatenate((np.bitwise_or.reduceat(bits, firsts), spill)),
     )
 
 

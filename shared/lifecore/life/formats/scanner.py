@@ -16,11 +16,13 @@ from lifecore.life.limits import Limits
 
 _CHUNK = 1 << 16
 _LONGEST_COUNT = 19  # digits: the most that always fit in 64 bits
+_HARMLESS_COUNT = 12  # digits: a chunk of such counts cannot overflow
 _OVERFLOW_NEAR = FARTHEST + FARTHEST // 2
 
 # Characters are translated to these codes; a digit's code is its value.
 _DEAD, _ALIVE, _NEW_ROW, _WRONG = 10, 11, 12, 13
 _DIGITS = bytes(range(10))
+_NO_DIGITS = np.full(2, _DEAD, np.uint8)
 
 Number = TypeVar("Number", np.int64, np.float64)
 
@@ -82,55 +84,53 @@ class Scanner:
             self._digits = codes[len(whole) :]
 
     def _runs(self, codes: NDArray[np.uint8]) -> Runs:
-        places = np.flatnonzero(codes >= _DEAD)
-        letters, counts = codes.take(places), self._counts(codes, places)
-        new_rows = np.flatnonzero(letters == _NEW_ROW)
-        if counts.max() >= 1 << 40:
-            # Floats show whether the exact sums below would overflow.
-            xs, ys = self._walk(counts.astype(np.float64), new_rows)
-            self._check_far(int(xs.max()), int(ys.max()), int(places[counts.argmax()]))
-        lengths = counts.view(np.int64)
-        ends, rows = self._walk(lengths, new_rows)
+        counts, new_rows = self._counts(codes), np.flatnonzero(codes == _NEW_ROW)
+        alive = np.flatnonzero(codes == _ALIVE)
+        lengths = counts.view(np.int64).take(alive)
+        ends, rows = self._walk(counts.view(np.int64), new_rows)
         self._x, self._y = int(ends[-1]), int(rows[-1])
-        self._check_far(self._x, self._y, int(places[-1]))
-        alive = np.flatnonzero(letters == _ALIVE)
-        lengths = lengths.take(alive)
-        per_row = np.diff(np.searchsorted(alive, new_rows), prepend=0, append=len(alive))
-        return Runs(np.repeat(rows, per_row), ends.take(alive) - lengths, lengths)
+        self._check_far(self._x, self._y, len(codes) - 1)
+        cuts = np.concatenate(([0], alive.searchsorted(new_rows), [len(alive)]))
+        return Runs(rows.repeat(cuts[1:] - cuts[:-1]), ends.take(alive) - lengths, lengths)
 
-    def _counts(self, codes: NDArray[np.uint8], places: NDArray[np.int64]) -> NDArray[np.uint64]:
-        """The count before each letter, or 1."""
-        # Index -1 is the last code, which is a letter, so it ends a count at the very start.
-        units = codes.take(places - 1)
-        counted = units < _DEAD
-        counts = (units * counted + ~counted).astype(np.uint64)
-        longer = np.flatnonzero(counted & (codes.take(places - 2, mode="wrap") < _DEAD))
-        for power in range(1, _LONGEST_COUNT + 1):
-            if not len(longer):
-                break
+    def _counts(self, codes: NDArray[np.uint8]) -> NDArray[np.uint64]:
+        """At each letter, the count before it or 1. At each digit, 0."""
+        padded = np.concatenate((_NO_DIGITS, codes))
+        before, digits = padded[1:-1], padded < _DEAD
+        letters = ~digits[2:]
+        counted = letters & digits[1:-1]
+        counts = (before * counted + (letters ^ counted)).astype(np.uint64)
+        longer = np.flatnonzero(counted & digits[:-2])
+        power = 1
+        while len(longer):
             if power == _LONGEST_COUNT:
-                raise self._long_count(int(places[longer[0]]) - power)
-            at = places[longer] - power - 1
-            counts[longer] += codes[at].astype(np.uint64) * np.uint64(10**power)
-            longer = longer[codes[at - 1] < _DEAD]
-        if not counts.all():
-            line = line_at(self._text, self._offset(int(places[counts.argmin()]) - 1))
+                raise self._long_count(int(longer[0]) - power)
+            counts[longer] += before[longer - power].astype(np.uint64) * np.uint64(10**power)
+            power += 1
+            longer = longer[before[longer - power] < _DEAD]
+        round_counts = np.flatnonzero(counted & (before == 0))
+        if len(zeros := round_counts[counts[round_counts] == 0]):
+            line = line_at(self._text, self._offset(int(zeros[0]) - 1))
             raise Fault("The pattern is damaged: a run cannot have a count of 0.", line)
+        if power > _HARMLESS_COUNT:
+            # Floats show whether the exact sums would overflow.
+            xs, ys = self._walk(counts.astype(np.float64), np.flatnonzero(codes == _NEW_ROW))
+            self._check_far(int(xs.max()), int(ys.max()), int(counts.argmax()))
         return counts
 
     def _walk(
-        self, counts: NDArray[Number], new_rows: NDArray[np.int64]
+        self, steps: NDArray[Number], new_rows: NDArray[np.int64]
     ) -> tuple[NDArray[Number], NDArray[Number]]:
-        """The x after each letter, and the y of each row."""
-        ys = np.cumsum(np.insert(counts[new_rows], 0, self._y))
-        steps = counts.copy()
+        """The x after each code, which takes the place of `steps`, and the y of each row."""
+        ys = np.concatenate(([self._y], steps[new_rows])).cumsum()
         steps[new_rows] = 0
-        steps[:1] += self._x
         if len(new_rows):
             # Each new row steps back over the one before.
-            steps[new_rows] = -np.add.reduceat(steps, np.insert(new_rows, 0, 0))[:-1]
+            steps[new_rows] = -np.add.reduceat(steps, np.concatenate(([0], new_rows)))[:-1]
+            steps[new_rows[:1]] -= self._x
             steps[new_rows[:1]] += self._left
-        return np.cumsum(steps), ys
+        steps[:1] += self._x
+        return steps.cumsum(out=steps), ys
 
     def _check_far(self, x: int, y: int, index: int) -> None:
         if max(x, y) > _OVERFLOW_NEAR:

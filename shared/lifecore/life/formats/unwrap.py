@@ -33,7 +33,8 @@ _OPENER = re.compile(r"\[code(?:=[^\]\n]{0,40})?\]|```+|~~~+", re.I)
 _CLOSER = re.compile(r"\[/code\]", re.I)
 # A fence's first line names a language, unless it could be cells.
 _LANGUAGE = re.compile(r"[ \t]*(?![\dboxBOX]+\s|x[spq]\d)[A-Za-z][\w+-]*[ \t]*(?=\n)")
-_QUOTE_MARKS = re.compile(r"^[ \t]*>(?:[ \t]?>)* ?", re.M)
+_COMMENT = re.compile(r"[ \t]*+[#!]")
+_QUOTE_MARKS = re.compile(r"^[ \t]*+>(?:[ \t]?>)* ?", re.M)
 
 
 def web_page() -> Fault:
@@ -46,9 +47,9 @@ def web_page() -> Fault:
 def unwrap(data: bytes, limits: Limits) -> tuple[str, list[str]]:
     """The pattern's text, with its lines numbered as in the file, and any warnings."""
     text = decode(_plain_bytes(data, limits))
-    if any(not _in_comment(text, tag.end()) for tag in _WEB_PAGE.finditer(text[:4096])):
+    if any(not in_comment(text, tag.end()) for tag in _WEB_PAGE.finditer(text[:4096])):
         raise web_page()
-    if ">" in text:
+    if ">" in text and (_QUOTE_MARKS.match(text) or re.search(r"\n[ \t]*+>", text)):
         text = _QUOTE_MARKS.sub("", text)
     blocks = _code_blocks(text)
     if not (first := next(blocks, None)):
@@ -84,9 +85,8 @@ def _inflate(data: bytes, limits: Limits) -> bytes:
     return plain.getvalue()
 
 
-def _in_comment(text: str, offset: int) -> bool:
-    line = text[text.rfind("\n", max(offset - 4096, 0), offset) + 1 : offset]
-    return line.lstrip().startswith(("#", "!"))
+def in_comment(text: str, offset: int) -> bool:
+    return bool(_COMMENT.match(text, text.rfind("\n", 0, offset) + 1, offset))
 
 
 def _code_blocks(text: str) -> Iterator[tuple[int, int]]:
@@ -96,7 +96,10 @@ def _code_blocks(text: str) -> Iterator[tuple[int, int]]:
     start, unclosed = 0, set()
     while opener := _OPENER.search(text, start):
         start, kind = opener.end(), opener[0][0]
-        if kind in unclosed or _in_comment(text, opener.start()):
+        if kind in unclosed:
+            continue
+        if in_comment(text, opener.start()):
+            start = text.find("\n", start) + 1 or len(text)
             continue
         closer = (_CLOSER if kind == "[" else re.compile(f"{kind * 3}+")).search(text, start)
         if not closer:
