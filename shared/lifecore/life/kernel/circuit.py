@@ -1,10 +1,12 @@
 """A rule as a few three-input logic gates, each one instruction with AVX-512.
 
-The kernel adds up each 3x3 block, its middle cell included, as far as five signals:
+The kernel adds up each row of a 3x3 block, as a low and a high bit. It then adds the three rows
+as far as four signals, which with ALIVE, the middle cell, are all that a rule needs:
 
-    total = ONES + 2 * TWOS + 2 * MORE_TWOS + 4 * FOURS,  and ALIVE, the middle cell.
+    total = ONES + 2 * TWOS + 2 * MORE_TWOS + 4 * FOURS
 
-A circuit turns those into the cell's next state.
+A circuit turns those into the cell's next state. It may read the rows' own sums too: the middle
+row is A or B, and work on those two alone is shared with the next cell down.
 """
 
 import operator
@@ -16,14 +18,16 @@ from typing import NamedTuple
 from lifecore.life.rule import LIFE, Rule
 
 ALIVE, ONES, TWOS, MORE_TWOS, FOURS = SIGNALS = range(5)
+A_LOW, A_HIGH, B_LOW, B_HIGH, C_LOW, C_HIGH = range(5, 11)
+_FIRST_GATE = 11
 
 # Truth tables of three inputs are bytes, and logic on the bytes is logic on the functions.
 FIRST, SECOND, THIRD, NEVER, ALWAYS = 0xF0, 0xCC, 0xAA, 0x00, 0xFF
-CHOICE = FIRST & SECOND | ~FIRST & THIRD
+_XOR, _OR, _AND, _AND_NOT = FIRST ^ SECOND, FIRST | SECOND, FIRST & SECOND, FIRST & ~SECOND
 
 
 class Gate(NamedTuple):
-    """Bit 4a + 2b + c of `table` is the output. It becomes the next signal, counting on from 5."""
+    """Bit 4a + 2b + c of `table` is the output. It becomes the next signal, counting from 11."""
 
     table: int
     inputs: tuple[int, int, int]
@@ -35,14 +39,35 @@ Circuit = tuple[Gate, ...]
 _LIFE_CIRCUIT = (
     Gate(0x74, (ALIVE, ONES, FOURS)),
     Gate(0xBC, (TWOS, MORE_TWOS, FOURS)),
-    Gate(0x84, (ONES, 5, 6)),
+    Gate(0x84, (ONES, 11, 12)),
+)
+
+# Found by a random walk among equivalent circuits. Four of the gates are shared between two cells.
+_LIFE_IN_TWO_INPUT_GATES = tuple(
+    Gate(table, (left, right, right))
+    for table, left, right in (
+        (_XOR, A_HIGH, B_HIGH),
+        (_XOR, A_LOW, 11),
+        (_XOR, A_LOW, B_LOW),
+        (_XOR, C_LOW, 13),
+        (_XOR, B_LOW, 14),
+        (_OR, 13, 15),
+        (_OR, 16, 12),
+        (_AND, B_HIGH, A_HIGH),
+        (_XOR, 18, 17),
+        (_OR, ALIVE, 14),
+        (_XOR, C_HIGH, 11),
+        (_XOR, 16, 21),
+        (_AND_NOT, 20, 22),
+        (_AND, 23, 19),
+    )
 )
 
 
-def circuit_for(rule: Rule) -> Circuit:
-    """At most seven gates. The last one gives the next state."""
+def circuit_for(rule: Rule, ternary: bool) -> Circuit:
+    """The last gate gives the next state. `ternary` says if the CPU has three-input logic."""
     if rule == LIFE:
-        return _LIFE_CIRCUIT
+        return _LIFE_CIRCUIT if ternary else _LIFE_IN_TWO_INPUT_GATES
     splits = (_split(rule, outer, inner) for outer, inner in permutations(SIGNALS, 2))
     return min(splits, key=lambda gates: sum(1 + formulas()[gate.table].cost for gate in gates))
 
@@ -55,7 +80,7 @@ def _split(rule: Rule, outer: int, inner: int) -> Circuit:
     def signal_of(gate: Gate) -> int:
         if gate not in gates:
             gates.append(gate)
-        return len(SIGNALS) + gates.index(gate)
+        return _FIRST_GATE + gates.index(gate)
 
     def case(outer_bit: int, inner_bit: int) -> Gate:
         table = 0

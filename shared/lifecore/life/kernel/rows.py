@@ -17,11 +17,25 @@ Bytes = NDArray[np.uint8]
 
 
 @compiled_lean
-def load_row(strip: Strip, grid: Words, y: int, line: Words, memory: Bytes, row: int) -> None:
-    words, blocks = grid.shape[1], strip.length // 64
-    if strip.first >= 0 and strip.first + FOLDS * blocks <= strip.width // 64:
-        fold(grid.ctypes.data + 8 * (y * words + strip.first), memory.ctypes.data + row, blocks)
-        return
+def load_rows(
+    strip: Strip, grid: Words, top: int, rows: int, line: Words, memory: Bytes, row: int
+) -> None:
+    """Fold the grid's rows from `top` on. Rows outside the grid come round from its other side."""
+    (height, words), blocks = grid.shape, strip.length // 64
+    direct = strip.first >= 0 and strip.first + FOLDS * blocks <= strip.width // 64
+    y = top % height
+    for _ in range(rows):
+        plain = np.int64(grid.ctypes.data) + 8 * (y * words + strip.first)
+        if not direct:
+            _copy_with_margins(strip, grid, y, line)
+            plain = np.int64(line.ctypes.data)
+        fold(plain, memory.ctypes.data + row, blocks)
+        y, row = (y + 1 if y + 1 < height else 0), row + strip.stride
+
+
+@compiled_lean
+def _copy_with_margins(strip: Strip, grid: Words, y: int, line: Words) -> None:
+    words = grid.shape[1]
     for word in range(max(strip.first, 0), min(strip.last, words)):
         line[np.uint64(word - strip.first)] = grid[np.uint64(y), np.uint64(word)]
     # Margins that come round a torus must meet the row exactly where its last word stops.
@@ -35,20 +49,26 @@ def load_row(strip: Strip, grid: Words, y: int, line: Words, memory: Bytes, row:
             line[words - 1 - strip.first] |= grid[y, 0] << used
         if strip.last > words:
             line[words - strip.first] = grid[y, 0] >> unused
-    fold(line.ctypes.data, memory.ctypes.data + row, blocks)
 
 
 @compiled_lean
-def store_row(strip: Strip, grid: Words, y: int, line: Words, memory: Bytes, row: int) -> None:
+def store_rows(
+    strip: Strip, grid: Words, top: int, rows: int, line: Words, memory: Bytes, row: int
+) -> None:
+    """Unfold into the grid's rows from `top` on, leaving out the margins."""
     words, blocks = grid.shape[1], strip.length // 64
-    if strip.right - strip.left == FOLDS * blocks:
-        unfold(grid.ctypes.data + 8 * (y * words + strip.left), memory.ctypes.data + row, blocks)
-    else:
-        unfold(line.ctypes.data, memory.ctypes.data + row, blocks)
-        for word in range(strip.left, strip.right):
-            grid[np.uint64(y), np.uint64(word)] = line[np.uint64(word - strip.first)]
-    if strip.right == words:
-        grid[y, words - 1] &= ~np.uint64(0) >> np.uint64(-strip.width & 63)
+    for y in range(top, top + rows):
+        if strip.right - strip.left == FOLDS * blocks:
+            unfold(
+                grid.ctypes.data + 8 * (y * words + strip.left), memory.ctypes.data + row, blocks
+            )
+        else:
+            unfold(line.ctypes.data, memory.ctypes.data + row, blocks)
+            for word in range(strip.left, strip.right):
+                grid[np.uint64(y), np.uint64(word)] = line[np.uint64(word - strip.first)]
+        if strip.right == words and strip.width & 63:
+            grid[y, words - 1] &= ~np.uint64(0) >> np.uint64(-strip.width & 63)
+        row += strip.stride
 
 
 @compiled_lean

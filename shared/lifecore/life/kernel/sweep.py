@@ -66,11 +66,12 @@ def _define_sweep(
     _: Any, source: Any, target: Any, rows: Any, length: Any, stride: Any, design: Any
 ) -> Any:
     lanes, birth, survival = json.loads(design.literal_value)
-    gates = circuit_for(Rule(frozenset(birth), frozenset(survival)))
+    rule = Rule(frozenset(birth), frozenset(survival))
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
         features = context.codegen().magic_tuple()[2].split(",")
-        writer = _SweepWriter(builder, gates, lanes, lanes == 8 and "+avx512f" in features)
+        ternary = lanes == 8 and "+avx512f" in features
+        writer = _SweepWriter(builder, circuit_for(rule, ternary), lanes, ternary)
         writer.band(*arguments[:_ARGUMENTS])
 
     return types.void(*[types.int64] * _ARGUMENTS, design), emit
@@ -136,6 +137,7 @@ class _SweepWriter:
     def _write(self, address: ir.Value, cells: ir.Value, *rows: _Row) -> None:
         b = self._builder
         signals = [cells, *self._add(*(r.low for r in rows)), *self._add(*(r.high for r in rows))]
+        signals += [bit for row in rows for bit in (row.low, row.high)]
         for table, inputs in self._gates:
             signals.append(self._gate(table, *(signals[signal] for signal in inputs)))
         b.store(signals[-1], b.bitcast(address, self._vector.as_pointer()), align=8)

@@ -13,13 +13,14 @@ import numpy as np
 from lifecore.life.bitmap import Words
 from lifecore.life.compiled import compiled_lean
 from lifecore.life.kernel.counting import fingerprint, own_cells, population
-from lifecore.life.kernel.rows import Bytes, load_row, seal_rows, store_row
+from lifecore.life.kernel.rows import Bytes, load_rows, seal_rows, store_rows
 from lifecore.life.kernel.strips import Strip
 from lifecore.life.kernel.sweep import UNROLL, call_sweep
 
 DEPTH = 64  # The most generations in a pass: as far as a side margin of one word lasts.
 _BAND_BYTES = 12_000  # A band and its next generation stay in the first-level cache.
-_BUFFER_ROWS = 256  # Room for the wavefront to travel before it is moved back to the top.
+_LEAST_BAND = 24  # Rows. Each band sums the two above it again.
+_BUFFER_BYTES = 1 << 18  # Room for the wavefront to travel before it is moved back to the top.
 
 
 class Plan(NamedTuple):
@@ -44,11 +45,13 @@ def advance_tile(
 
     `counted` is the first row to add to `tallies`, the row past the last, and the y of row 0.
     """
-    capacity = min(_BUFFER_ROWS, plan.bottom - plan.top + 2 * plan.generations + 2)
+    band = min(max(_BAND_BYTES // strip.stride, _LEAST_BAND), DEPTH) // UNROLL * UNROLL
+    room = max(_BUFFER_BYTES // strip.stride, 4 * DEPTH)
+    capacity = min(room, plan.bottom - plan.top + 2 * plan.generations + 2)
     memory = np.empty(2 * (capacity + 2) * strip.stride, np.uint8)
     line = np.empty(strip.length // 8, np.uint64)
     own = own_cells(strip) if len(tallies) else line
-    _travel(plan, strip, source, target, memory, capacity, line, counted, own, tallies)
+    _travel(plan, strip, source, target, memory, capacity, band, line, counted, own, tallies)
 
 
 @compiled_lean
@@ -59,6 +62,7 @@ def _travel(
     target: Words,
     memory: Bytes,
     capacity: int,
+    band: int,
     line: Words,
     counted: tuple[int, int, int],
     own: Words,
@@ -66,7 +70,6 @@ def _travel(
 ) -> None:
     sweep, top, bottom, wrap_y, generations = plan
     height, length, stride = len(source), strip.length, strip.stride
-    band = min(max(_BAND_BYTES // stride & -UNROLL, 24), 64)
     start, stop = top - generations, bottom + generations
     if not wrap_y:
         start, stop = max(start, 0), min(stop, height)
@@ -95,9 +98,7 @@ def _travel(
             if age:
                 call_sweep(sweep, address + before, address + here, rows, length, stride)
             else:
-                for y in range(upper, lower):
-                    inside = y if 0 <= y < height else y % height
-                    load_row(strip, source, inside, line, memory, here + (y - upper) * stride)
+                load_rows(strip, source, upper, rows, line, memory, here)
             seal_rows(strip, memory, here, rows)
             if upper == 0 and not wrap_y:
                 _clear(memory, here - stride - 1, length + 2)
@@ -111,8 +112,7 @@ def _travel(
                 if len(tallies) > 1:
                     tallies[1, age] += fingerprint(*span, length, stride, own.ctypes.data, place)
             if age == generations:
-                for y in range(upper, lower):
-                    store_row(strip, target, y, line, memory, here + (y - upper) * stride)
+                store_rows(strip, target, upper, rows, line, memory, here)
 
 
 @compiled_lean

@@ -1,5 +1,6 @@
 from itertools import product
 
+import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
@@ -10,18 +11,23 @@ from tests.shared.life.grids import rule
 counts = st.frozensets(st.integers(0, 8))
 
 
-@given(st.builds(Rule, counts, counts))
-@example(LIFE)
-@example(rule("", ""))
-@example(rule("012345678", "012345678"))
-@example(rule("", "012345678"))
-def test_a_circuit_of_at_most_seven_gates_follows_its_rule_in_every_case(rule):
-    gates = circuit_for(rule)
-    assert len(gates) <= 7
-    for alive, ones, twos, more_twos, fours in product((0, 1), repeat=5):
-        signals = [alive, ones, twos, more_twos, fours]
+@pytest.mark.parametrize("ternary", [False, True])
+@given(rule=st.builds(Rule, counts, counts))
+@example(rule=LIFE)
+@example(rule=rule("", ""))
+@example(rule=rule("012345678", "012345678"))
+@example(rule=rule("", "012345678"))
+def test_a_circuit_follows_its_rule_for_every_block_of_cells(ternary, rule):
+    gates = circuit_for(rule, ternary)
+    for alive, beside, next_row, far_row, middle_first in product(
+        (0, 1), range(3), range(4), range(4), (0, 1)
+    ):
+        pair = (alive + beside, next_row) if middle_first else (next_row, alive + beside)
+        bits = [bit for total in (*pair, far_row) for bit in (total & 1, total >> 1)]
+        lows, highs = sum(bits[::2]), sum(bits[1::2])
+        signals = [alive, lows & 1, lows >> 1, highs & 1, highs >> 1, *bits]
         for table, (a, b, c) in gates:
             signals.append(table >> 4 * signals[a] + 2 * signals[b] + signals[c] & 1)
-        neighbours = ones + 2 * twos + 2 * more_twos + 4 * fours - alive
-        if 0 <= neighbours <= 8:
-            assert signals[-1] == (neighbours in (rule.survival if alive else rule.birth))
+        assert signals[-1] == (
+            beside + next_row + far_row in (rule.survival if alive else rule.birth)
+        )
