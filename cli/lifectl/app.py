@@ -20,7 +20,8 @@ _MODULES = {
     **dict.fromkeys(("submit", "outcome"), "lifectl.submit.commands"),
     **dict.fromkeys(("tail", "log", "replay", "fork", "delete"), "lifectl.history"),
     "demo": "lifectl.demo",
-    **dict.fromkeys(("up", "down", "worker", "status", "backup", "restore"), "lifectl.service"),
+    **dict.fromkeys(("up", "down", "worker", "status"), "lifectl.service"),
+    **dict.fromkeys(("backup", "restore"), "lifectl.backup"),
 }
 _GROUPS = ("pet", "life")
 _PLACE_OPTIONS = ("--url", "--scratch-url", "--home")

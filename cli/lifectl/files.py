@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import BinaryIO
 
 from lifecore.errors import BadInput
 from lifecore.text import quote
@@ -18,6 +19,23 @@ def read_input(name: str | Path, limit: int) -> bytes:
             return file.read(limit + 1)
     except (OSError, ValueError, RuntimeError) as error:
         raise _unusable("read", name, error) from None
+
+
+def open_rereadable(name: str) -> BinaryIO:
+    """Open an input that can be read twice. What comes down a pipe is kept in a temporary file."""
+    import shutil
+    import tempfile
+
+    try:
+        source = sys.stdin.buffer if name == "-" else Path(name).open("rb")  # noqa: SIM115
+        if source.seekable():
+            return source
+        copy = tempfile.TemporaryFile()  # noqa: SIM115
+        shutil.copyfileobj(source, copy)
+        copy.seek(0)
+    except (OSError, ValueError) as error:
+        raise _unusable("read", name, error) from None
+    return copy
 
 
 def check_writable(name: str) -> None:

@@ -61,14 +61,14 @@ class _Part:
     lines: list[int] = field(default_factory=list)
 
 
-def misdirected(log: Log, lines: Sequence[Line]) -> Iterator[tuple[int, str]]:
+def misdirected(client: Client, lines: Sequence[Line]) -> Iterator[tuple[int, str]]:
     """The lines whose entity neither exists nor is made above them, or is of another kind."""
     kinds: dict[str, str | None] = {}
     for number, order in lines:
         if order.name is None:
             continue
         if order.name not in kinds:
-            head = log.find(order.name)
+            head = client.stores.log.find(order.name)
             kinds[order.name] = head.kind if head and (head.version or head.pending) else None
         if kinds[order.name] is None and order.stage:
             kinds[order.name] = order.kind

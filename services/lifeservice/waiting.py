@@ -56,8 +56,8 @@ class Waiter:
             self._last_seen, self._advanced_at = seen, now
         stalled = now - self._advanced_at
         if stalled > STALL_SECONDS:
-            advice = self._hindrance(head) or "To see why, run: lifectl status"
-            raise TimedOut(f"Nothing has advanced for {STALL_SECONDS} s. {advice}")
+            why = self._hindrance(head) or "To see why, run: lifectl status"
+            raise TimedOut(f"Nothing has advanced for {STALL_SECONDS} s. {why}")
         if stalled > _NOTICE_SECONDS and not self._has_told and (advice := self._hindrance(head)):
             self._has_told = True
             self._notify(advice)

@@ -11,8 +11,9 @@ from lifecore.text import decode, inert, quote
 MAX_FILE_BYTES = 64 << 20
 MAX_LINES = 5_000_000
 MAX_LINE_LENGTH = 4096
-_MOST_REPORTED = 100
+MAX_BAD_LINES = 1000
 
+_EXIT = re.compile(r"(?i)(lifectl\s+)?exit\s*(#.*)?")
 _CURLY_QUOTES = str.maketrans("“”‘’", "\"\"''")
 _NOT_TEXT = {b"PK\x03\x04": "a zip or Office file", b"{\\rtf": "rich text", b"\x1f\x8b": "gzip"}
 
@@ -39,9 +40,6 @@ def numbered_lines(data: bytes, source: str) -> Iterator[tuple[int, str]]:
             yield number, line
 
 
-_EXIT = re.compile(r"(?i)(lifectl\s+)?exit\s*(#.*)?")
-
-
 def words(line: str) -> list[str]:
     """Split a line as a shell would, but keep backslashes, and drop its comment."""
     if len(line) > MAX_LINE_LENGTH:
@@ -63,10 +61,10 @@ def unknown_word(word: str, known: Collection[str]) -> BadInput:
 
 def bad_lines(source: str, problems: Sequence[BadLine]) -> BadInput:
     """One error for all of a file's bad lines."""
-    shown = sorted(problems)[:_MOST_REPORTED]
+    shown = sorted(problems)[:MAX_BAD_LINES]
     report = [f"{inert(source)}, line {number}: {cause}" for number, cause in shown]
-    if hidden := len(problems) - len(shown):
-        report.append(f"...and {hidden:,} more bad lines.")
+    if len(shown) == MAX_BAD_LINES:
+        report.append(f"The report stops at {MAX_BAD_LINES:,} bad lines.")
     return BadInput("\n".join([*report, "Nothing was stored."]))
 
 
@@ -81,6 +79,8 @@ def bare_words(data: bytes, source: str, known: Collection[str]) -> list[str]:
             found.append(word.lower())
         except BadInput as error:
             problems.append((number, error.message))
+            if len(problems) == MAX_BAD_LINES:
+                break
     if problems:
         raise bad_lines(source, problems)
     return found

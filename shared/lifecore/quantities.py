@@ -15,6 +15,7 @@ def parse_count(text: str, what: str) -> int:
     plain = text.strip().lower().replace("_", "").replace("**", "^")
     if re.fullmatch(r"\d{1,3}(,\d{3})+", plain):
         plain = plain.replace(",", "")
+    count: int
     if power := re.fullmatch(r"(\d{1,20})\^(\d{1,4})", plain):
         count, remainder = int(power[1]) ** int(power[2]), 0
     elif decimal := re.fullmatch(r"\+?(\d{1,400})(?:\.(\d{0,400}))?(?:e\+?(\d{1,4}))?", plain):

@@ -1,5 +1,5 @@
 -- Write events, outcomes and cursors together, if the entity is still as the worker read it.
--- After the named arguments come three for each event, then two for each outcome.
+-- `events` has one a line. After the named arguments come a lane and an outcome for each answer.
 local bell, uid, version, main, urgent, state, view, next_tick, busy, events = unpack(ARGV, 1, 10)
 local head = key(uid, 'head')
 version = tonumber(version)
@@ -11,17 +11,14 @@ if redis.call('EXISTS', head) == 0
   return 0
 end
 
-local first_outcome = 11 + 3 * events
-local stream = key(uid, 'events')
-for i = 11, first_outcome - 1, 3 do
-  version = version + 1
-  redis.call('XADD', stream, entry_id(version),
-    'time', ARGV[i], 'event', ARGV[i + 1], 'checksum', ARGV[i + 2])
+local stream, checksum = key(uid, 'events'), nil
+for time, sum, event in events:gmatch('(%d+) (%d+) ([^\n]+)') do
+  version, checksum = version + 1, sum
+  redis.call('XADD', stream, entry_id(version), 'time', time, 'event', event, 'checksum', sum)
 end
-if events ~= '0' then
-  redis.call('HSET', head, 'version', version, 'checksum', ARGV[first_outcome - 1])
-end
-for i = first_outcome, #ARGV, 2 do
+if checksum then redis.call('HSET', head, 'version', version, 'checksum', checksum) end
+
+for i = 11, #ARGV, 2 do
   local lane = ARGV[i]
   local number = redis.call('HINCRBY', head, lane .. ':answered', 1)
   redis.call('XADD', key(uid, lane .. ':outcomes'), entry_id(number), 'outcome', ARGV[i + 1])

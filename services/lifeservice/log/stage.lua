@@ -1,12 +1,11 @@
--- Copy events to an entity that has no name yet. They expire unless an append claims them.
--- After the named arguments come four for each event.
-local uid, seconds = unpack(ARGV, 1, 2)
-local stream = key(uid, 'events')
+-- Copy entries to a stream of an entity that has no name yet. It expires unless it is claimed.
+-- After the named arguments, each entry has its number and then `width` names and values.
+local uid, part, seconds, width = unpack(ARGV, 1, 4)
+local stream = key(uid, part)
 local copied = redis.call('XLEN', stream)
-for i = 3, #ARGV, 4 do
+for i = 5, #ARGV, width + 1 do
   if tonumber(ARGV[i]) > copied then
-    redis.call('XADD', stream, entry_id(ARGV[i]),
-      'time', ARGV[i + 1], 'event', ARGV[i + 2], 'checksum', ARGV[i + 3])
+    redis.call('XADD', stream, entry_id(ARGV[i]), unpack(ARGV, i + 1, i + width))
   end
 end
 redis.call('EXPIRE', stream, seconds)

@@ -5,7 +5,7 @@ creation that is cut off or refused leaves nothing behind.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, get_args
 
 from lifeservice.log import keys, scripts
 from lifeservice.log.records import StoredEvent, fresh_id, to_json
@@ -20,8 +20,24 @@ class Staging:
         self._log = log
 
     def add_events(self, events: Sequence[StoredEvent]) -> None:
-        fields = (field for event in events for field in event)
-        scripts.run(self._log.redis, "stage", (self.uid, EXPIRY_SECONDS, *fields))
+        self.add_entries("events", ("time", "event", "checksum"), ((e[0], e[1:]) for e in events))
+
+    def add_entries(
+        self,
+        part: keys.Part,
+        names: Sequence[str],
+        entries: Iterable[tuple[int, scripts.Arguments]],
+    ) -> None:
+        """Extend a stream. Each entry is its number, then a value for each of the names."""
+        arguments: list[str | bytes | int] = [self.uid, part, EXPIRY_SECONDS, 2 * len(names)]
+        for number, values in entries:
+            arguments.append(number)
+            for pair in zip(names, values, strict=True):
+                arguments += pair
+        scripts.run(self._log.redis, "stage", arguments)
+
+    def discard(self) -> None:
+        self._log.redis.unlink(*(keys.part(self.uid, part) for part in get_args(keys.Part)))
 
     def set_head(self, last: StoredEvent, state: bytes, view: Mapping[str, object]) -> None:
         summary = {"version": last.version, "checksum": last.checksum}

@@ -80,10 +80,9 @@ class Log:
             *(change.state, to_json(change.view)),
             "" if change.next_tick is None else change.next_tick,
             "busy" if change.busy else "",
-            len(change.events),
+            # One argument, since redis-py takes longer to pack three than Redis does to store them.
+            b"\n".join([b"%d %d %b" % (e.time, e.checksum, e.event) for e in change.events]),
         ]
-        for event in change.events:
-            arguments += event[1:]
         for lane, outcomes in change.outcomes.items():
             for outcome in outcomes:
                 arguments += (lane, outcome.encode())
@@ -106,10 +105,13 @@ class Log:
         uid: Any = self.redis.hget(keys.NAMES, name)
         return self.head(uid.decode()) if uid else None
 
-    def heads(self) -> list[Head]:
-        """Every entity, by name."""
+    def uids(self) -> list[str]:
+        """Every entity's, by name."""
         named: Any = dict(self.redis.hscan_iter(keys.NAMES, count=PAGE))
-        uids = [uid.decode() for _, uid in sorted(named.items())]
+        return [uid.decode() for _, uid in sorted(named.items())]
+
+    def heads(self) -> list[Head]:
+        uids = self.uids()
         replies = self.redis.batch(
             lambda pipe: [pipe.hgetall(keys.part(uid, "head")) for uid in uids]
         )
@@ -127,7 +129,7 @@ class Log:
         return parse_receipt(stored) if stored else None
 
     def events(self, uid: str, after: int = 0, until: int | None = None) -> Iterator[StoredEvent]:
-        for version, fields in self._entries(keys.part(uid, "events"), after, until, PAGE):
+        for version, fields in self.entries(keys.part(uid, "events"), after, until, PAGE):
             time, checksum = int(fields[b"time"]), int(fields[b"checksum"])
             yield StoredEvent(version, time, fields[b"event"], checksum)
 
@@ -135,7 +137,7 @@ class Log:
         self, uid: str, lane: Lane, after: int = 0, until: int | None = None
     ) -> Iterator[StoredRequest]:
         # Small pages, since one request can hold a thousand commands.
-        for number, fields in self._entries(keys.commands(uid, lane), after, until, 16):
+        for number, fields in self.entries(keys.commands(uid, lane), after, until, 16):
             id, time = fields[b"id"].decode(), int(fields[b"time"])
             commands, lines = fields[b"commands"].splitlines(), json.loads(fields[b"lines"])
             yield StoredRequest(number, id, time, commands, lines)
@@ -143,7 +145,7 @@ class Log:
     def outcomes(
         self, uid: str, lane: Lane, after: int = 0, until: int | None = None
     ) -> Iterator[Outcome]:
-        for _, fields in self._entries(keys.outcomes(uid, lane), after, until, 100):
+        for _, fields in self.entries(keys.outcomes(uid, lane), after, until, 100):
             yield Outcome.decode(fields[b"outcome"])
 
     def await_outcome(self, receipt: Receipt, seconds: float) -> Outcome | None:
@@ -158,7 +160,7 @@ class Log:
         reply: Any = self.redis.xread({key: after}, count=1, block=max(int(seconds * 1000), 1))
         return reply[0][1][0][1] if reply else None
 
-    def _entries(self, key: str, after: int, until: int | None, page: int) -> Iterator[Entry]:
+    def entries(self, key: str, after: int, until: int | None, page: int) -> Iterator[Entry]:
         while until is None or after < until:
             entries: Any = self.redis.xrange(key, after + 1, until or "+", count=page)
             for entry_id, fields in entries:

@@ -1,0 +1,26 @@
+"""`pet new`, typed or in a command file, as an order for the log."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from lifecore.names import canonical_name
+from lifecore.pet.rules_file import MAX_RULES_BYTES, create_command
+from lifecore.quantities import parse_seconds
+from lifecore.text import inert
+from lifectl.files import read_input
+from lifeservice.batches import Order
+from lifeservice.log.records import fresh_id, to_json
+from lifeservice.pets import KIND
+
+
+def create_order(params: Mapping[str, Any], folder: Path) -> Order:
+    rules, tick = params["rules"], params["tick"]
+    path = rules if rules in (None, "-") else folder / Path(rules).expanduser()
+    command = create_command(
+        params["preset"],
+        None if path is None else read_input(path, MAX_RULES_BYTES),
+        None if tick is None else parse_seconds(tick, "--tick"),
+        file_name="stdin" if rules == "-" else inert(rules or ""),
+    )
+    return Order(canonical_name(params["name"]), KIND, to_json(command), stage=lambda _: fresh_id())

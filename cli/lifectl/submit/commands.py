@@ -1,0 +1,100 @@
+"""Storing a file of commands, and asking later what became of any command."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from lifecore.command_lines import MAX_FILE_BYTES, bad_lines
+from lifectl.files import read_input
+from lifectl.options import IdOption, JsonFlag, NoWaitFlag, TimeoutOption, connect, timeout_seconds
+from lifectl.output import notice, print_json, say, show
+from lifectl.progress import progress_bar
+from lifectl.writing import await_outcome, interruptible, print_id
+
+if TYPE_CHECKING:
+    from lifeservice.client import Client
+
+app = typer.Typer()
+
+_MOST_NAMED = 100
+
+
+@app.command(
+    epilog="Examples:\n\nlifectl submit care.txt --pet rex\n\necho feed | lifectl submit -"
+)
+def submit(
+    ctx: typer.Context,
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A command file, or - for stdin.")],
+    pet: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The pet that bare words are for.")
+    ] = None,
+    as_json: JsonFlag = False,
+    id: IdOption = None,
+    no_wait: NoWaitFlag = False,
+    timeout: TimeoutOption = None,
+) -> None:
+    """Store a file of commands, one a line. If any line is bad, nothing is stored.
+
+    A line is a bare feed, clean, play, sleep or wait; or one of these as you would type it:
+    pet new, a pet action, pet pause, pet resume, life new, life step.
+    "#" starts a comment, and "exit" ends the file.
+    """
+    from lifectl.submit.reader import Reader
+    from lifeservice import batches
+    from lifeservice.log.records import command_id
+
+    client, id, seconds = connect(ctx), command_id(id), timeout_seconds(timeout)
+    source = "stdin" if file == "-" else file
+    reader = Reader(Path(file).parent, id, pet)
+    lines, problems = reader.read(read_input(file, MAX_FILE_BYTES), source)
+    if not reader.lost_a_name:
+        problems += batches.misdirected(client, lines)
+    if problems:
+        raise bad_lines(source, problems)
+    with interruptible(id, stored=None):
+        batches.store_batch(client, id, lines)
+    if no_wait:
+        print_id(id, as_json)
+    else:
+        _summarise(client, id, source, seconds, as_json)
+
+
+@app.command(epilog="Example: lifectl outcome $(lifectl pet feed --no-wait)")
+def outcome(
+    ctx: typer.Context,
+    id: Annotated[str, typer.Argument(metavar="ID", help="What --no-wait printed, or your --id.")],
+    as_json: JsonFlag = False,
+    timeout: TimeoutOption = None,
+) -> None:
+    """Wait for a command or a command file that was stored earlier, and show its result."""
+    from lifeservice.batches import is_batch
+    from lifeservice.log.records import command_id
+
+    client, id, seconds = connect(ctx), command_id(id), timeout_seconds(timeout)
+    if is_batch(client.stores.log, id):
+        _summarise(client, id, "The file", seconds, as_json)
+    else:
+        show(await_outcome(client, id, seconds), as_json)
+
+
+def _summarise(
+    client: "Client", id: str, source: str, seconds: float | None, as_json: bool
+) -> None:
+    from lifeservice.batches import await_batch
+
+    with interruptible(id, stored=True), progress_bar("commands") as bar:
+        summary = await_batch(client, id, seconds, bar)
+    for line, message in summary.problems[:_MOST_NAMED]:
+        notice(f"{source}, line {line}: {message}")
+    if unnamed := len(summary.problems[_MOST_NAMED:]):
+        notice(f"...and {unnamed:,} more. To list them, run: lifectl log NAME --commands")
+    counts = {key: getattr(summary, key) for key in ("submitted", "applied", "refused", "failed")}
+    if as_json:
+        problems = [{"line": line, "message": message} for line, message in summary.problems]
+        print_json({"id": id, **counts, "problems": problems[:_MOST_NAMED]})
+    else:
+        told = (f"{count:,} {key}" for key, count in counts.items() if count or key != "failed")
+        say(", ".join(told) + ".")
+    if summary.problems:
+        raise typer.Exit(4 if summary.failed else 1)

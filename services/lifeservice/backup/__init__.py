@@ -1,0 +1,1 @@
+"""Every log in one portable file, and back."""
