@@ -1,0 +1,88 @@
+"""A display turns boards into bytes. To add one, give it a `draw`."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Protocol
+
+from lifecore.errors import BadInput
+from lifecore.life.board import Board
+from lifecore.life.formats.pattern import NO_COMMENTS, About
+from lifecore.life.formats.write import (
+    Format,
+    Output,
+    format_for,
+    write_board,
+    write_gif,
+    write_plain,
+)
+from lifectl.files import check_writable, write_output
+from lifectl.life.drawing.camera import Camera
+from lifectl.life.drawing.frame import frame_of
+from lifectl.life.drawing.terminal import printable
+from lifectl.output import notice
+from lifeservice.settings import limits
+
+GIF_FRAMES = 100
+
+
+class Display(Protocol):
+    def draw(self, boards: Iterable[Board]) -> Output:
+        """Only a GIF is given more than one board."""
+
+
+class PlainDisplay:
+    """Every cell, as O or a dot."""
+
+    def draw(self, boards: Iterable[Board]) -> Output:
+        (board,) = boards
+        return Output(write_plain(board, limits()))
+
+
+@dataclass(frozen=True)
+class TerminalDisplay:
+    """The whole world in at most this many characters, as the viewer would draw it."""
+
+    columns: int
+    rows: int
+    colour: bool
+
+    def draw(self, boards: Iterable[Board]) -> Output:
+        (board,) = boards
+        frame = frame_of(board, Camera(self.columns, self.rows).cropped_to)
+        lines = (printable(line).rstrip() + "\n" for line in frame.lines(self.colour))
+        return Output(map(str.encode, lines))
+
+
+@dataclass(frozen=True)
+class FileDisplay:
+    """An image or a pattern file."""
+
+    format: Format
+    about: About = NO_COMMENTS
+
+    def draw(self, boards: Iterable[Board]) -> Output:
+        if self.format == "gif":
+            return write_gif(boards, limits())
+        (board,) = boards
+        return write_board(board, self.format, limits(), self.about)
+
+
+def output_format(name: str, as_json: bool) -> Format:
+    """Refuse a file that cannot be written, before any work is done for it."""
+    format = format_for(name)
+    check_writable(name)
+    if name == "-" and as_json:
+        raise BadInput("-o - and --json would both print to stdout. Name a file, or drop --json.")
+    return format
+
+
+def gif_generations(first: int, last: int, start: int | None = None, every: int = 1) -> range:
+    """The frames count back from the last. `first` is the earliest generation that exists."""
+    earliest = max(last - (GIF_FRAMES - 1) * every, first) if start is None else start
+    return range(earliest + (last - earliest) % every, last + 1, every)
+
+
+def deliver(output: Output, name: str = "-") -> None:
+    write_output(name, output.chunks)
+    for warning in output.warnings:
+        notice(warning)

@@ -1,0 +1,1 @@
+"""Turning cells into something to look at."""

@@ -1,0 +1,37 @@
+"""All that a screen needs of one generation."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from lifecore.life.board import Board
+from lifecore.life.geometry import Box, Topology
+from lifecore.life.placement import extent
+from lifectl.life.drawing.camera import Camera
+from lifectl.life.drawing.painter import Shares, paint
+
+Aim = Callable[[Box], Camera]
+"""Chooses the camera, given the scene: the grid, or the live cells along an endless axis."""
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    generation: int
+    population: int
+    rule: str
+    topology: Topology
+    camera: Camera
+    shares: Shares
+
+    def lines(self, colour: bool) -> list[str]:
+        return paint(self.shares, self.camera, self.topology, colour)
+
+
+def frame_of(board: Board, aim: Aim) -> Frame:
+    cells, topology = board.cells, board.topology
+    camera = aim(topology.box if topology.finite else extent(topology, cells.bounds()))
+    view = camera.view
+    shares = cells.window(view.box).to_array() if view.scale == 1 else cells.shade(view)
+    population, rule = cells.population(), str(board.rule)
+    return Frame(board.generation, population, rule, topology, camera, shares.astype(np.float32))

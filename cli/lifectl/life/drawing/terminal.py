@@ -1,0 +1,39 @@
+"""What the terminal can show."""
+
+import os
+import sys
+
+from lifecore.errors import BadInput
+from lifectl.pet.terminal import is_capable
+
+_ASCII = {
+    **{0x2800 + dots: " .::ooOO@"[dots.bit_count()] for dots in range(256)},
+    **str.maketrans("▀▄█·░▒▓▁▂▃▅▆▇▶←↑↓→", "'.#.:oO__-=*#><^v>"),
+}
+
+
+def has_colour() -> bool:
+    return is_capable() and not os.environ.get("NO_COLOR")
+
+
+def printable(line: str) -> str:
+    """Where the locale is not Unicode, plain characters stand in for the drawing ones."""
+    return line if "utf" in sys.stdout.encoding.lower() else line.translate(_ASCII)
+
+
+def claim_terminal() -> None:
+    """Make sure that there is a screen and a keyboard, even if a pattern came down stdin."""
+    if not is_capable():
+        raise _no_terminal()
+    if not os.isatty(0):
+        try:
+            os.dup2(os.open(os.ctermid(), os.O_RDONLY), 0)
+        except OSError:
+            raise _no_terminal() from None
+
+
+def _no_terminal() -> BadInput:
+    return BadInput(
+        "The viewer needs a terminal, and this is not one that can be drawn on. "
+        "For a still picture use life show, or -o with a .png or .gif file."
+    )

@@ -1,0 +1,113 @@
+"""The screen's thread: it hands keys to the player, and draws the player's latest frame."""
+
+import io
+import time
+from contextlib import redirect_stderr
+from functools import lru_cache, partial
+
+import typer
+
+from lifectl.life.drawing.camera import Camera
+from lifectl.life.drawing.frame import Frame
+from lifectl.life.drawing.terminal import has_colour, printable
+from lifectl.life.viewer.player import Player
+from lifectl.life.viewer.screen import Screen
+from lifectl.life.viewer.source import Source
+from lifectl.life.viewer.status import Sparkline, key_lines, status_line
+
+_QUIT = {"q", "KEY_ESCAPE", "KEY_CTRL_D"}
+_PANS = {
+    **dict.fromkeys(("KEY_LEFT", "h"), (-1, 0)),
+    **dict.fromkeys(("KEY_RIGHT", "l"), (1, 0)),
+    **dict.fromkeys(("KEY_UP", "k"), (0, -1)),
+    **dict.fromkeys(("KEY_DOWN", "j"), (0, 1)),
+}
+_IDLE_SECONDS = 0.1
+_NOTE_SECONDS = 4
+
+
+def view(source: Source, title: str, playing: bool) -> None:
+    """Run the viewer until the user quits."""
+    screen = Screen()
+    page = _Page(screen, title)
+    player = Player(source, Camera(*page.picture_size()), playing, screen.wake)
+    with player, screen.taken(), redirect_stderr(page.notes):
+        while not player.failure:
+            page.draw(player)
+            for key in screen.keys(_IDLE_SECONDS):
+                if key in _QUIT:
+                    return
+                _obey(player, key)
+        raise player.failure
+
+
+def _obey(player: Player, key: str) -> None:
+    match key:
+        case " " | "p":
+            player.toggle()
+        case "n" | ".":
+            player.step(+1)
+        case "b" | ",":
+            player.step(-1)
+        case "+" | "=":
+            player.change_speed(+1)
+        case "-" | "_":
+            player.change_speed(-1)
+        case "i" | "o":
+            player.steer(partial(Camera.zoomed, outward=1 if key == "o" else -1))
+        case "f":
+            player.fit()
+        case _ if key in _PANS:
+            player.steer(lambda camera: camera.panned(*_PANS[key]))
+
+
+class _Notes(io.StringIO):
+    """Stands in for stderr, so that a notice is shown over the picture for a while."""
+
+    _latest, _until = "", 0.0
+
+    def write(self, text: str) -> int:
+        if words := text.split():
+            self._latest, self._until = " ".join(words), time.monotonic() + _NOTE_SECONDS
+        return len(text)
+
+    def current(self) -> str:
+        return self._latest if time.monotonic() < self._until else ""
+
+
+class _Page:
+    def __init__(self, screen: Screen, title: str) -> None:
+        self.notes = _Notes()
+        self._screen, self._title, self._colour = screen, title, has_colour()
+        self._size = screen.size
+        self._sparkline = Sparkline()
+        self._frame: Frame | None = None
+        self._picture: list[str] = []
+        self._dress = lru_cache(16)(self._dressed)
+
+    def picture_size(self) -> tuple[int, int]:
+        """The keys give way only where they would take half of the screen."""
+        columns, rows = self._size
+        return columns, max(rows - 1 - len(key_lines(False, columns)), rows // 2, 1)
+
+    def draw(self, player: Player) -> None:
+        if self._screen.size != self._size:
+            self._size = self._screen.size
+            self._dress.cache_clear()
+            player.resize(*self.picture_size())
+        frame = player.frame
+        if frame is None or (frame.camera.columns, frame.camera.rows) != self.picture_size():
+            return
+        if frame is not self._frame:
+            self._frame, self._picture = frame, list(map(printable, frame.lines(self._colour)))
+            self._sparkline.add(frame.generation, frame.population)
+        columns, rows = self._size
+        playing = player.playing
+        status = status_line(self._title, frame, playing, player.pace, self._sparkline, columns)
+        lines = [*self._picture, *map(self._dress, [status, *key_lines(playing, columns)])]
+        if note := self.notes.current():
+            lines[0] = self._dress(typer.style(f" {note} ", reverse=True))
+        self._screen.show(lines[:rows])
+
+    def _dressed(self, line: str) -> str:
+        return self._screen.fill(printable(line if self._colour else typer.unstyle(line)))

@@ -1,0 +1,94 @@
+"""The lines below the picture: how the world stands, and the keys."""
+
+from collections import deque
+from typing import NamedTuple
+
+import typer
+
+from lifecore.text import inert
+from lifectl.life.drawing.frame import Frame
+from lifectl.life.summary import figure
+from lifectl.life.viewer.pace import Pace
+
+_BARS = "▁▂▃▄▅▆▇█"
+_SHORTEST_SPARKLINE, _LONGEST_SPARKLINE = 6, 60
+_ACCENT = 86
+
+
+class Sparkline:
+    """The populations of the latest frames."""
+
+    def __init__(self) -> None:
+        self._points: deque[tuple[int, int]] = deque(maxlen=_LONGEST_SPARKLINE)
+
+    def add(self, generation: int, population: int) -> None:
+        while self._points and self._points[-1][0] >= generation:
+            self._points.pop()
+        self._points.append((generation, population))
+
+    def draw(self, width: int) -> str:
+        values = [population for _, population in self._points][-width:]
+        low, spread = min(values), max(values) - min(values) or 1
+        return "".join(_BARS[(value - low) * (len(_BARS) - 1) // spread] for value in values)
+
+
+class _Field(NamedTuple):
+    need: int
+    """Fields are left out of a narrow line, the least needed first."""
+    label: str
+    value: str
+
+
+def status_line(
+    title: str, frame: Frame, playing: bool, pace: Pace, sparkline: Sparkline, width: int
+) -> str:
+    speed = f"{_rate(pace.speed)} gen/s"
+    if playing and pace.achieved is not None:
+        speed = f"{_rate(pace.achieved)} gen/s (max)"
+    ratio = frame.camera.lens.ratio
+    fields = [
+        _Field(6, "", "▶" if playing else "paused"),
+        _Field(1, "", inert(title).replace("\n", " ")[-20:]),
+        _Field(7, "gen ", figure(frame.generation, 12)),
+        _Field(5, "pop ", figure(frame.population, 12)),
+        _Field(3, "", frame.rule),
+        _Field(4, "", speed),
+        _Field(0, "zoom ", f"{ratio.denominator}:{figure(ratio.numerator, 6)}"),
+    ]
+    fields = [field for field in fields if field.value]
+    for least in sorted(fields)[:-1]:
+        if width - _length(fields) >= (_SHORTEST_SPARKLINE if least.need < 3 else -2):
+            break
+        fields.remove(least)
+    parts = [typer.style(label, dim=True) + value for _, label, value in fields]
+    if (room := width - _length(fields)) > 0:
+        parts.append(typer.style(sparkline.draw(room).rjust(room), fg=_ACCENT))
+    return "  ".join(parts)
+
+
+def key_lines(playing: bool, width: int) -> list[str]:
+    """As many lines as it takes, however `playing` is."""
+    keys = [
+        ("space", "pause" if playing else "play "),
+        *(("n", "step"), ("b", "back"), ("+", "faster"), ("-", "slower")),
+        *(("←↑↓→", "pan"), ("i/o", "zoom"), ("f", "fit"), ("q", "quit")),
+    ]
+    lengths = [len(key) + 1 + len(action) for key, action in keys]
+    gap = 1 if sum(lengths) + len(keys) - 1 <= width < sum(lengths) + 2 * len(keys) - 2 else 2
+    lines: list[list[str]] = []
+    room = 0
+    for (key, action), length in zip(keys, lengths, strict=True):
+        if length > room:
+            lines.append([])
+            room = width
+        lines[-1].append(f"{typer.style(key, fg=_ACCENT, bold=True)} {action}")
+        room -= length + gap
+    return [(" " * gap).join(line) for line in lines]
+
+
+def _length(fields: list[_Field]) -> int:
+    return sum(len(label) + len(value) + 2 for _, label, value in fields)
+
+
+def _rate(value: float) -> str:
+    return f"{value:.1g}" if value < 1 else figure(round(value), 7)
