@@ -1,9 +1,9 @@
 import pytest
 
-from lifecore.life.engine import open_engine
 from lifecore.life.patterns import BUILT_IN, find_pattern
 from lifecore.life.setup import GridOptions, plan_world
-from tests.shared.life.formats.loading import LIMITS, points, shifted, stepped
+from tests.shared.life.formats.golly import needs_golly, through_golly
+from tests.shared.life.formats.loading import LIMITS, points, shifted, stepped, written
 
 CYCLES = {
     "block": (1, 0, 0),
@@ -33,11 +33,9 @@ def board_of(name):
     return plan_world(find_pattern(name, LIMITS), GridOptions(), 0, LIMITS).board()
 
 
-def populations(name, *generations):
-    engine = open_engine(board_of(name), LIMITS)
-    for generation in generations:
-        engine.advance(generation - engine.generation)
-        yield engine.board().cells.population()
+def populations(folder, name, *generations):
+    data = written(board_of(name), "rle")
+    return [through_golly(folder, data, each).cells.population() for each in generations]
 
 
 def test_every_built_in_pattern_has_its_behaviour_tested():
@@ -53,17 +51,19 @@ def test_still_lifes_oscillators_and_spaceships_have_their_period(name):
     assert [n for n in range(1, period + 1) if stepped(board, n) == goal] == [period]
 
 
+@needs_golly
 @pytest.mark.parametrize("name", SETTLES)
-def test_methuselahs_settle_when_they_should(name):
+def test_methuselahs_settle_when_they_should(tmp_path, name):
     generation, population = SETTLES[name]
-    before, then, later = populations(name, generation - 1, generation, generation + 600)
+    before, then, later = populations(tmp_path, name, generation - 1, generation, generation + 600)
     assert before != then == later == population
 
 
+@needs_golly
 @pytest.mark.parametrize("name", GROWS)
-def test_guns_and_puffers_grow_steadily(name):
+def test_guns_and_puffers_grow_steadily(tmp_path, name):
     period, gain = GROWS[name]
-    first, second = populations(name, 20 * period, 21 * period)
+    first, second = populations(tmp_path, name, 20 * period, 21 * period)
     assert second - first == gain
 
 

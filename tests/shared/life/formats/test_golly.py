@@ -1,8 +1,6 @@
 """Golly's own files, read from where it is installed, and Golly reading ours."""
 
 import csv
-import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -12,9 +10,9 @@ from lifecore.life.formats.pattern import About
 from lifecore.life.geometry import PLANE, Box, Topology
 from lifecore.life.rule_text import parse_rule
 from lifecore.life.soup import soup
+from tests.shared.life.formats.golly import PATTERNS, needs_golly, through_golly
 from tests.shared.life.formats.loading import facts, load, points, refusal, stepped, written
 
-PATTERNS = Path("/usr/share/golly/Patterns")
 TABLE = Path(__file__).parents[3] / "cases" / "golly_patterns.tsv"
 ROWS = {row["path"]: row for row in csv.DictReader(TABLE.read_text().splitlines(), delimiter="\t")}
 # The first entry that is part of a file's path gives its cause; the rest have unknown rules.
@@ -33,9 +31,7 @@ CAUSES = {
     "Life-Like/": "B0",
 }
 
-pytestmark = pytest.mark.skipif(
-    not (shutil.which("bgolly") and PATTERNS.is_dir()), reason="Golly is not installed"
-)
+pytestmark = needs_golly
 
 
 def test_every_life_like_file_loads_with_its_rule_and_population():
@@ -52,14 +48,6 @@ def test_every_other_file_is_refused_by_the_right_name():
     for path in others:
         cause = next((cause for part, cause in CAUSES.items() if part in path), "unknown rule")
         assert cause in refusal((PATTERNS / path).read_bytes()), path
-
-
-def through_golly(folder, data, generations):
-    """The board that Golly saves. Of its formats, only Macrocell keeps the position."""
-    (folder / "in").write_bytes(data)
-    command = ["bgolly", "-a", "HashLife", "-m", str(generations), "-o", "out.mc", "in"]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    return load((folder / "out.mc").read_bytes()).board()
 
 
 @pytest.mark.parametrize("format", ["rle", "mc"])
