@@ -24,6 +24,7 @@ _MODULES = {
     **dict.fromkeys(("backup", "restore"), "lifectl.backup"),
 }
 _GROUPS = ("pet", "life")
+_HELP_OPTIONS = ["-h", "--help"]
 _PLACE_OPTIONS = ("--url", "--scratch-url", "--home")
 
 
@@ -31,19 +32,24 @@ def load_command(name: str) -> Command:
     group = typer.main.get_group(import_module(_MODULES[name]).app)
     command = group if name in _GROUPS else group.commands[name]
     command.name = name
-    _take_text_as_it_is(command)
+    _skip_coercion(command)
     return command
 
 
-def _take_text_as_it_is(command: Command) -> None:
-    """Typer checks even plain strings with pydantic, whose import would double our start-up."""
-    for param in command.params:
+def _skip_coercion(command: Command) -> None:
+    """Typer checks even flags and strings with pydantic, whose import would double our start-up."""
+    for param in command.get_params(Context(command, help_option_names=_HELP_OPTIONS)):
         if isinstance(param, TyperArgument | TyperOption):
-            described = param.type_descriptor
-            if described.annotation is str and described.parameter_info.parser is None:
-                param._runtime_param = PassThroughRuntimeParam(described.parameter_info, str)
+            info, annotation = (
+                param.type_descriptor.parameter_info,
+                param.type_descriptor.annotation,
+            )
+            if annotation in (str, bool) and info.parser is None:
+                param._runtime_param = PassThroughRuntimeParam(info, annotation)
+            if annotation is bool:
+                param.metavar = " "  # Help would say that a flag takes a <bool>.
     for child in command.commands.values() if isinstance(command, TyperGroup) else ():
-        _take_text_as_it_is(child)
+        _skip_coercion(child)
 
 
 class _LazyGroup(TyperGroup):
@@ -61,7 +67,7 @@ class _LazyGroup(TyperGroup):
 app = typer.Typer(
     cls=_LazyGroup,
     no_args_is_help=True,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": _HELP_OPTIONS},
     epilog="Examples:\n\nlifectl demo\n\nlifectl pet feed\n\nlifectl life run acorn -n 1e6",
 )
 
@@ -97,7 +103,7 @@ def root(
 
 def run(arguments: Sequence[str]) -> int:
     command = typer.main.get_command(app)
-    _take_text_as_it_is(command)
+    _skip_coercion(command)
 
     def invoke() -> None:
         command._main_shell_completion({}, "lifectl")

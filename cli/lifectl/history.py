@@ -70,7 +70,7 @@ def log(
 @app.command(epilog="Examples:\n\nlifectl replay rex --speed 4\n\nlifectl replay --verify")
 def replay(
     ctx: typer.Context,
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A pet or a world.")] = None,
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="A pet or a world.")] = None,
     first: FromOption = None,
     to: Annotated[
         str | None, typer.Option("--to", metavar="VERSION", help="The last version to show.")

@@ -1,15 +1,15 @@
 """`lifectl pet ...`. Each command imports what only it needs, so that feeding starts quickly."""
 
-import json
 from collections.abc import Sequence
 from datetime import datetime
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from lifecore.errors import BadInput
 from lifecore.quantities import parse_seconds
-from lifecore.text import inert, quote
+from lifecore.text import quote
 from lifectl.options import (
     IdOption,
     JsonFlag,
@@ -82,13 +82,9 @@ def new(
     timeout: TimeoutOption = None,
 ) -> None:
     """Lay a new egg."""
-    from lifecore.pet.rules_file import MAX_RULES_BYTES, create_command
-    from lifectl.files import read_input
+    from lifectl.pet.orders import create_order
 
-    changes = None if rules is None else read_input(rules, MAX_RULES_BYTES)
-    file_name = "stdin" if rules == "-" else inert(rules or "")
-    command = create_command(preset, changes, _tick(tick), file_name=file_name)
-    request = create_request(name, json.dumps(command, separators=(",", ":")), id)
+    request = create_request(name, create_order(ctx.params, Path()).command, id)
     write(connect(ctx), request, as_json=as_json, no_wait=no_wait, timeout=timeout)
 
 
@@ -173,7 +169,8 @@ def run(
 
     source = _chosen(input or ("manual" if file is None else "file"), _INPUTS, "--input")
     display = display_for(_chosen(style, STYLES, "--style"), in_game=True)
-    run_game(connect(ctx), name, source, file, _tick(tick), None if as_json else display)
+    seconds = None if tick is None else parse_seconds(tick, "--tick")
+    run_game(connect(ctx), name, source, file, seconds, None if as_json else display)
 
 
 @app.command(epilog="Example: lifectl pet hint rex")
@@ -213,10 +210,6 @@ def rules(preset: PresetOption = "classic", as_json: JsonFlag = False) -> None:
         print_json(preset_table(preset))
     else:
         say(preset_toml(preset))
-
-
-def _tick(text: str | None) -> float | None:
-    return None if text is None else parse_seconds(text, "--tick")
 
 
 def _chosen(text: str, choices: Sequence[str], option: str) -> str:
