@@ -16,6 +16,16 @@ from lifecore.life.limits import Limits
 from lifecore.life.rule_text import format_rule
 
 _LINE = re.compile(rb".{0,%d}\D" % (LINE_LENGTH - 1), re.DOTALL)
+Counts = NDArray[np.uint64]
+
+
+def _short_run(gap: int, length: int) -> str:
+    counted = ((gap, "b"), (length, "o"))
+    return "".join(f"{count if count > 1 else ''}{letter}" for count, letter in counted if count)
+
+
+# Entry 10 * gap + length, for counts of one digit, in four bytes padded with zeros.
+_SHORT_RUNS = np.array([_short_run(*divmod(key, 10)) or "%s" for key in range(100)], "S4")
 
 
 def write_rle(board: Board, about: About, limits: Limits) -> Iterator[bytes]:
@@ -32,38 +42,37 @@ def write_rle(board: Board, about: About, limits: Limits) -> Iterator[bytes]:
 def _body(batches: Iterable[Runs], box: Box) -> Iterator[bytes]:
     x, y = box.left, box.top
     for ys, xs, lengths in batches:
+        # Each run is written as rows to go down, dead cells to skip, and live cells.
         ends = xs + lengths
-        drops = np.diff(ys, prepend=y)
-        new_rows = np.flatnonzero(drops != 0)
+        drops = ys - np.concatenate(([y], ys[:-1]))
         gaps = xs - np.concatenate(([x], ends[:-1]))
+        new_rows = np.flatnonzero(drops != 0)
         gaps[new_rows] = xs[new_rows] - box.left
-
-        counts = np.empty(2 * len(xs), np.int64)
-        counts[::2], counts[1::2] = gaps, lengths
-        letters = np.frombuffer(b"bo" * len(xs), np.uint8)
-        counts = np.insert(counts, 2 * new_rows, drops[new_rows])
-        letters = np.insert(letters, 2 * new_rows, ord("$"))
-        yield _spell(counts.view(np.uint64), letters)
+        yield _spell(drops.view(np.uint64), gaps.view(np.uint64), lengths.view(np.uint64))
         x, y = int(ends[-1]), int(ys[-1])
     yield b"!"
 
 
-def _spell(counts: NDArray[np.uint64], letters: NDArray[np.uint8]) -> bytes:
-    """Each letter after its count. A count of 1 is left out, and a count of 0 takes its letter."""
-    # Every run gets two bytes, then longer counts get more, and the unused zeros are dropped.
-    pairs = np.empty((len(counts), 2), np.uint8)
-    pairs[:, 0] = (counts.astype(np.uint8) + ord("0")) * (counts > 1)
-    pairs[:, 1] = letters * (counts > 0)
-    long = np.flatnonzero(counts > 9)
-    text = pairs.reshape(-1)
-    if len(long):
-        values = counts[long]
-        powers = 10 ** np.arange(len(str(values.max())), dtype=np.uint64)[::-1]
-        heads = values[:, None] // powers
-        digits = (heads % 10 + ord("0")).astype(np.uint8) * (heads > 0)
-        pairs[long, 0] = digits[:, -1]
-        text = np.insert(text, np.repeat(2 * long, len(powers) - 1), digits[:, :-1].ravel())
-    return text.tobytes().translate(None, b"\0")
+def _spell(drops: Counts, gaps: Counts, lengths: Counts) -> bytes:
+    """Most runs come from a table. The rest leave a %s there, which is filled in afterwards."""
+    odd = np.flatnonzero((drops != 0) | (gaps > 9) | (lengths > 9))
+    keys = (10 * gaps + lengths).view(np.int64)
+    keys[odd] = 0
+    template = _SHORT_RUNS.view(np.uint32).take(keys).tobytes().translate(None, b"\0")
+    columns = [
+        _column(counts[odd], letter)
+        for counts, letter in zip((drops, gaps, lengths), b"$bo", strict=True)
+    ]
+    spelled = np.hstack((*columns, np.full((len(odd), 1), ord(" "), np.uint8)))
+    return template % tuple(spelled.tobytes().translate(None, b"\0").split())
+
+
+def _column(counts: Counts, letter: int) -> NDArray[np.uint8]:
+    """A row of bytes for each count and the letter, padded with zeros."""
+    powers = 10 ** np.arange(len(str(counts.max(initial=0))), dtype=np.uint64)[::-1]
+    heads = (counts * (counts > 1))[:, None] // powers
+    digits = (heads % 10 + ord("0")).astype(np.uint8) * (heads > 0)
+    return np.column_stack((digits, np.uint8(letter) * (counts > 0)))
 
 
 def _wrapped(pieces: Iterable[bytes]) -> Iterator[bytes]:

@@ -70,18 +70,25 @@ def gather(batches: Iterable[Runs], limits: Limits) -> Cells:
 
 def runs_of(cells: Cells) -> Iterator[Runs]:
     """The longest possible runs, in reading order. The caller has checked `check_box`."""
-    held = np.zeros((3, 0), np.int64)
-    for words in _words_of(cells):
-        ys, firsts, lasts = np.concatenate((held, _unpack(words)), axis=1)
-        ends = np.flatnonzero((firsts[1:] != lasts[:-1] + 1) | (ys[1:] != ys[:-1]))
-        starts = np.concatenate(([0], ends + 1))
-        xs = firsts.take(starts)
-        # The last run may go on in the next batch.
-        held = np.array([[ys[-1]], [xs[-1]], [lasts[-1]]])
-        if len(ends):
-            yield Runs(ys.take(ends), xs[:-1], lasts.take(ends) + 1 - xs[:-1])
-    if held.size:
-        yield Runs(held[0], held[1], held[2] + 1 - held[1])
+    if isinstance(cells, Tree):
+        bands, width = _tree_bands(cells), 8
+    else:
+        bitmap = cells if isinstance(cells, Bitmap) else cells.window(cells.bounds())
+        bands, width = _bitmap_bands(bitmap), 64
+    held = None
+    for words in _batches(bands):
+        runs = _unpack(words, width)
+        if held:
+            # A run may go on from one batch into the next.
+            if held.ys[-1] == runs.ys[0] and held.xs[-1] + held.lengths[-1] == runs.xs[0]:
+                runs.xs[0] = held.xs[-1]
+                runs.lengths[0] += held.lengths[-1]
+                held = Runs(*(column[:-1] for column in held))
+            if len(held.ys):
+                yield held
+        held = runs
+    if held:
+        yield held
 
 
 def moved(cells: Cells, dx: int, dy: int, limits: Limits) -> Cells:
@@ -135,12 +142,7 @@ def _tree(words: _Words) -> Tree:
     return Tree(*tiers.stack(leaves, columns, rows))
 
 
-def _words_of(cells: Cells) -> Iterator[_Words]:
-    """Batches of live words in reading order, none of them empty."""
-    if isinstance(cells, Tree):
-        bands = _tree_bands(cells)
-    else:
-        bands = _bitmap_bands(cells if isinstance(cells, Bitmap) else cells.window(cells.bounds()))
+def _batches(bands: Iterable[_Words]) -> Iterator[_Words]:
     for ys, xs, bits in bands:
         for start in range(0, len(bits), _BATCH):
             batch = slice(start, start + _BATCH)
@@ -171,15 +173,22 @@ def _tree_bands(tree: Tree) -> Iterator[_Words]:
         start = stop
 
 
-def _unpack(words: _Words) -> Places:
-    """The row, first column and last column of each run within a word."""
+def _unpack(words: _Words, width: int) -> Runs:
+    """The runs in words that each cover `width` cells."""
     ys, xs, bits = words
-    firsts = _set_bits(bits & ~(bits << np.uint64(1)))
-    lasts = _set_bits(bits & ~(bits >> np.uint64(1)))
-    owners = firsts >> 6
-    shifts = (xs - 64 * np.arange(len(xs))).take(owners)
-    return np.stack((ys.take(owners), firsts + shifts, lasts + shifts))
+    first_bits, last_bits = bits & ~(bits << 1), bits & ~(bits >> 1)
+    joins = (
+        (bits[:-1] >> width - 1) & bits[1:] & ((ys[:-1] == ys[1:]) & (xs[:-1] + width == xs[1:]))
+    )
+    first_bits[1:] ^= joins
+    last_bits[:-1] ^= joins << width - 1
+    firsts = _columns(first_bits, xs)
+    lengths = _columns(last_bits, xs + 1) - firsts
+    return Runs(ys.repeat(np.bitwise_count(first_bits)), firsts, lengths)
 
 
-def _set_bits(bits: NDArray[np.uint64]) -> Places:
-    return np.flatnonzero(np.unpackbits(bits.view(np.uint8), bitorder="little").view(bool))
+def _columns(bits: NDArray[np.uint64], xs: Places) -> Places:
+    """The x of each set bit, given that of each word."""
+    places = np.flatnonzero(np.unpackbits(bits.view(np.uint8), bitorder="little").view(bool))
+    places += (xs - 64 * np.arange(len(xs))).repeat(np.bitwise_count(bits))
+    return places
