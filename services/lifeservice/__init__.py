@@ -1,1 +1,41 @@
-"""The log, its client, the workers and the private service."""
+"""The log, its client, the workers and the private service.
+
+The names here are the public API. Each is imported when it is first used, to keep start-up quick.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from lifecore.errors import BadInput, LifectlError
+    from lifeservice.client import Client
+    from lifeservice.errors import Failed, NotFound, Refused, TimedOut, Unreachable
+    from lifeservice.snapshot import Snapshot
+    from lifeservice.worlds.arrays import step
+
+__all__ = [
+    "BadInput",
+    "Client",
+    "Failed",
+    "LifectlError",
+    "NotFound",
+    "Refused",
+    "Snapshot",
+    "TimedOut",
+    "Unreachable",
+    "step",
+]
+
+_MODULES = {
+    "BadInput": "lifecore.errors",
+    "LifectlError": "lifecore.errors",
+    "Client": "lifeservice.client",
+    "Snapshot": "lifeservice.snapshot",
+    "step": "lifeservice.worlds.arrays",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_MODULES.get(name, "lifeservice.errors")), name)

@@ -2,12 +2,12 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from lifecore.errors import LifectlError
+from lifecore.errors import BadInput, LifectlError
 from lifecore.names import canonical_name
 from lifecore.text import quote
 from lifeservice import pets
@@ -18,9 +18,14 @@ from lifeservice.settings import Settings
 from lifeservice.snapshot import Snapshot, event_json, snapshot
 from lifeservice.stores import Notify, Stores, connect
 from lifeservice.waiting import OnProgress, Waiter
+from lifeservice.worlds import requests as worlds
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
     from lifeservice.verify import Difference
+    from lifeservice.worlds.arrays import Source
 
 logger = logging.getLogger("lifectl")
 
@@ -102,7 +107,13 @@ class Client:
             return snapshot(head, outcome.version, outcome.view, events)
 
     def delete(self, name: str) -> None:
-        self.stores.log.delete(self.find(name))
+        head = self.find(name)
+        self.stores.log.delete(head)
+        if head.kind == worlds.KIND:
+            from lifeservice.worlds.ledger import Ledger
+
+            with suppress(Unreachable):  # What is in scratch expires in any case.
+                Ledger(self.stores.scratch, head.uid).forget()
 
     def fork(
         self,
@@ -120,11 +131,37 @@ class Client:
     ) -> Request:
         from lifeservice.fork import fork_request, stage_fork
 
-        id, new_name, head = command_id(id), canonical_name(new_name), self.head(name)
-        staging = stage_fork(self.stores.log, head, head.version if at is None else at)
+        if at is not None and generation is not None:
+            raise BadInput("Give a version or a generation to fork at, not both.")
+        id, new_name = command_id(id), canonical_name(new_name)
+        head = self.head(name, None if generation is None else worlds.KIND)
+        version = head.version if at is None else at
+        if head.kind == worlds.KIND:
+            from lifeservice.worlds.forking import stage_world_fork
+
+            staging, then = stage_world_fork(self.stores, head, version, generation)
+            point = f"version {at} generation {generation}"
+            return fork_request(id, head, new_name, staging, point, then)
+        staging = stage_fork(self.stores.log, head, version)
         return fork_request(id, head, new_name, staging, f"version {at}")
 
     # Pets
+
+    def new_pet(
+        self,
+        name: str,
+        *,
+        preset: str = "classic",
+        id: str | None = None,
+        timeout: float | None = None,
+    ) -> Snapshot:
+        from lifecore.pet.commands import Create
+        from lifecore.pet.presets import PRESETS
+
+        if preset not in PRESETS:
+            raise BadInput(f"{quote(preset)} is not a preset. Choose from: {', '.join(PRESETS)}.")
+        command = Create(rules=PRESETS[preset]).model_dump_json()
+        return self.send(pets.create_request(name, command, id), timeout)
 
     def act(
         self,
@@ -145,6 +182,61 @@ class Client:
         if first and (head := log.head(first.uid)):
             return head.name
         return pets.default_pet(log, lambda: self.heads(pets.KIND))
+
+    # Worlds
+
+    def new_world(
+        self,
+        name: str,
+        pattern: "Source" = None,
+        *,
+        size: tuple[int, int] | None = None,
+        topology: str | None = None,
+        rule: str | None = None,
+        density: float | None = None,
+        seed: int | None = None,
+        reseed: bool = False,
+        id: str | None = None,
+        timeout: float | None = None,
+    ) -> Snapshot:
+        """`pattern` is a built-in name or an apgcode, a file's bytes, an array, or None for soup.
+
+        `size` is (width, height). The options mean what they do for `lifectl life new`.
+        """
+        from lifecore.life.setup import GridOptions
+        from lifeservice.worlds.arrays import plan_for
+        from lifeservice.worlds.creation import create_request
+
+        id, sides = command_id(id), None if size is None else "x".join(map(str, size))
+        options = GridOptions(sides, topology, rule, density, seed, reseed)
+        plan = plan_for(pattern, options, worlds.seed_for(id))
+        for warning in plan.warnings:
+            self.notify(warning)
+        return self.send(create_request(self.stores, name, plan, id), timeout)
+
+    def step(
+        self,
+        name: str,
+        generations: int | None = None,
+        *,
+        until_stable: bool = False,
+        id: str | None = None,
+        timeout: float | None = None,
+    ) -> Snapshot:
+        """Advance a world on the workers: by default one generation, or until it is stable."""
+        return self.send(worlds.step_request(name, generations, until_stable, id), timeout)
+
+    def cancel(self, name: str, *, id: str | None = None, timeout: float | None = None) -> Snapshot:
+        """End a world's running step at its last whole round. Queued steps still run."""
+        head = self.head(name, worlds.KIND)
+        return self.send(worlds.cancel_request(self.stores.log, head, id), timeout)
+
+    def cells(self, name: str, generation: int | None = None) -> "NDArray[np.bool_]":
+        """Rows by columns: the whole grid, or the live cells' box along an endless axis."""
+        from lifeservice.worlds.arrays import as_array
+        from lifeservice.worlds.history import History
+
+        return as_array(History(self.stores, self.head(name, worlds.KIND)).board(generation))
 
     # Reading
 

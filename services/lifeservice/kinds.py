@@ -11,6 +11,7 @@ from lifeservice.log.records import Head, Json, Problem
 if TYPE_CHECKING:
     from lifecore.decider import Decider, Frozen
     from lifeservice.stores import Stores
+    from lifeservice.workers.worker import JobFunction
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Process(Protocol):
 class Kind:
     decider: "Decider[Any, Any, Any]"
     process: Process | None = None
-    jobs: Mapping[str, Callable[..., None]] = field(default_factory=dict)
+    jobs: Mapping[str, "JobFunction"] = field(default_factory=dict)
     """What step workers may run for this kind. Each takes the stores, then the job's arguments."""
     warm_up: Callable[[], None] = lambda: None
     """Run once by each step worker before it takes jobs."""
@@ -59,8 +60,14 @@ def _pet() -> Kind:
     return Kind(PET)
 
 
+def _world() -> Kind:
+    from lifeservice.worlds.kind import WORLDS
+
+    return WORLDS
+
+
 # Loaded on demand: a client that only sends commands needs no decider.
-LOADERS: dict[str, Callable[[], Kind]] = {"pet": _pet}
+LOADERS: dict[str, Callable[[], Kind]] = {"pet": _pet, "world": _world}
 
 
 @cache

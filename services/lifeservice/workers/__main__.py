@@ -8,7 +8,6 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Callable
 
 from lifeservice.drain import drain
 from lifeservice.kinds import LOADERS, kind_named
@@ -16,7 +15,7 @@ from lifeservice.settings import Settings
 from lifeservice.stores import Stores
 from lifeservice.workers.presence import Presence
 from lifeservice.workers.queues import COMMANDS, DRAIN_JOB
-from lifeservice.workers.worker import Worker
+from lifeservice.workers.worker import JobFunction, Worker
 
 _PR_SET_PDEATHSIG = 1
 _STEP_NICENESS = 10
@@ -41,7 +40,7 @@ def main(queue: str, name: str, supervisor: str) -> None:
     stores = Stores.at(settings.url, settings.scratch_url, role="worker")
     stores.log.redis.patience = stores.scratch.patience = 1
     kinds = [kind_named(kind) for kind in LOADERS]
-    jobs: dict[str, Callable[..., None]] = {DRAIN_JOB: drain}
+    jobs: dict[str, JobFunction] = {DRAIN_JOB: drain}
     if queue != COMMANDS:
         jobs = {name: job for kind in kinds for name, job in kind.jobs.items()}
         os.nice(_STEP_NICENESS)  # A pet is answered at once even when steps fill every core.

@@ -1,7 +1,7 @@
 """Who is at work. Each worker keeps a short-lived key alive, so the dead and frozen drop out."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from lifeservice.log.keys import PREFIX
@@ -24,6 +24,8 @@ class Presence:
     state: Literal["starting", "idle", "working"] = "starting"
     job: str | None = None
     jobs_done: int = 0
+    jobs_in_hand: list[str] = field(default_factory=list)
+    """The running job, and those that have paused to give others a turn."""
 
 
 def announce(scratch: Server, presence: Presence) -> None:

@@ -3,7 +3,8 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 
 from redis.exceptions import RedisError
@@ -19,6 +20,11 @@ from lifeservice.workers.presence import BEAT_SECONDS, Presence, announce, withd
 from lifeservice.workers.queues import PrefixedJob, PrefixedQueue
 
 logger = logging.getLogger(__name__)
+
+JobFunction = Callable[..., Iterator[None] | None]
+"""A long job can be a generator: wherever it yields, the jobs that are waiting get a turn."""
+
+_TURN_SECONDS = 1
 
 _current: Presence | None = None
 
@@ -38,9 +44,7 @@ class Worker(SimpleWorker):
     queue_class = PrefixedQueue
     job_class = PrefixedJob
 
-    def __init__(
-        self, stores: Stores, presence: Presence, jobs: Mapping[str, Callable[..., None]]
-    ) -> None:
+    def __init__(self, stores: Stores, presence: Presence, jobs: Mapping[str, JobFunction]) -> None:
         global _current
         super().__init__(
             presence.queues,
@@ -52,6 +56,8 @@ class Worker(SimpleWorker):
         )
         self.stores, self.presence, self.jobs = stores, presence, jobs
         self.stopping = threading.Event()
+        self._paused: deque[tuple[str, Iterator[None]]] = deque()
+        self._resume_at = 0.0
         _current = presence
 
     def serve(self, warm_up: Callable[[], None]) -> None:
@@ -63,8 +69,12 @@ class Worker(SimpleWorker):
         self._announce()
         while not self.stopping.is_set():
             try:
-                if taken := self._take():
+                is_due = self._paused and time.monotonic() >= self._resume_at
+                if not is_due and (taken := self._take()):
                     self.execute_job(*taken)
+                elif self._paused:
+                    self._advance(*self._paused.popleft())
+                    self._resume_at = time.monotonic() + _TURN_SECONDS
             except (Unreachable, RedisError) as error:
                 logger.warning("%s", error)
                 time.sleep(0.25)
@@ -82,21 +92,38 @@ class Worker(SimpleWorker):
         if function is None:
             logger.warning("Dropped a job that names the unknown function %r", job.func_name)
             return
-        self.presence.state, self.presence.job = "working", job.id
+
+        def turns() -> Iterator[None]:
+            yield from function(self.stores, *job.args) or ()
+
+        self._advance(job.id, turns())
+
+    def _advance(self, id: str, turns: Iterator[None]) -> None:
+        """Run a job to its end or its next pause."""
+        presence = self.presence
+        presence.state, presence.job = "working", id
+        presence.jobs_in_hand = [id, *(other for other, _ in self._paused)]
         try:
-            function(self.stores, *job.args)
-            self.presence.jobs_done += 1
+            next(turns)
+            self._paused.append((id, turns))
+        except StopIteration:
+            presence.jobs_done += 1
         finally:
-            self.presence.state, self.presence.job = "idle", None
+            presence.jobs_in_hand = [other for other, _ in self._paused]
+            presence.state, presence.job = "working" if self._paused else "idle", None
 
     def _take(self) -> tuple[Job, Queue] | None:
         # A plain blocking pop: `dequeue_any` would also park the id in a list for RQ to clean up.
+        keys, wait = [queue.key for queue in self.queues], None if self._paused else 1
         try:
-            queue_key, job_id = Queue.lpop([q.key for q in self.queues], 1, self.connection)
+            popped = Queue.lpop(keys, wait, self.connection)
         except DequeueTimeout:
             return None
+        if popped is None:
+            return None
+        queue_key, job_id = (each.decode() if isinstance(each, bytes) else each for each in popped)
         return PrefixedQueue._fetch_dequeued_job(
-            self.connection, queue_key.decode(), job_id.decode(), serializer=JSONSerializer
+            self.connection, queue_key, job_id, serializer=JSONSerializer
         )
 
     def _beat(self) -> None:

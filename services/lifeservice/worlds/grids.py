@@ -1,0 +1,192 @@
+"""Reading and writing a world's cells, chunk by chunk, wherever they are."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from lifecore.life.bitmap import Bitmap
+from lifecore.life.board import Board, Reseeding
+from lifecore.life.cells import Cells
+from lifecore.life.geometry import Box
+from lifecore.life.rule import Rule
+from lifecore.life.rule_text import parse_rule
+from lifecore.life.soup import soup
+from lifecore.world import packing
+from lifecore.world.facts import Census, Definition, Soup
+from lifecore.world.layout import Rows, chunk_count
+from lifeservice.log import keys
+from lifeservice.server import Server
+from lifeservice.stores import Stores
+from lifeservice.worlds.ledger import LIFETIME_SECONDS, Ledger
+from lifeservice.worlds.run import Grid
+
+CHUNKS_AT_ONCE = 4  # A server that is handed more keeps its other clients waiting.
+
+_CROP = (Path(__file__).parent / "crop.lua").read_text()
+
+
+class Lost(Exception):
+    """A grid is gone, or is not what was stored."""
+
+    def __init__(self, *, damaged: bool = False) -> None:
+        self.damaged = damaged
+
+
+def rule_of(definition: Definition) -> Rule:
+    return parse_rule(definition.rule)[0]
+
+
+def reseeding_of(definition: Definition, recent: tuple[int, ...]) -> Reseeding | None:
+    return Reseeding(definition.seed or 0, recent) if definition.reseed else None
+
+
+def census_of(board: Board) -> Census:
+    cells = board.cells
+    return Census.of(
+        board.topology, board.generation, cells.population(), cells.digest(), cells.bounds()
+    )
+
+
+def band_of(box: Box, rows: range) -> Box:
+    return Box(box.left, box.top + rows.start, box.width, len(rows))
+
+
+def batches(fields: Iterable[tuple[str, bytes]]) -> Iterator[dict[str, bytes]]:
+    fields = iter(fields)
+    while batch := dict(islice(fields, CHUNKS_AT_ONCE)):
+        yield batch
+
+
+def write_fields(scratch: Server, key: str, fields: Iterable[tuple[str, bytes]]) -> None:
+    """Add to a grid in scratch. It expires unless a run goes on using it."""
+
+    def write(batch: Mapping[Any, bytes]) -> None:
+        scratch.batch(
+            lambda pipe: (pipe.hset(key, mapping=batch), pipe.expire(key, LIFETIME_SECONDS))
+        )
+
+    for batch in batches(fields):
+        write(batch)
+
+
+class Reader:
+    """One stored grid. `held` are its chunks that this process has already, by name."""
+
+    def __init__(
+        self,
+        stores: Stores,
+        uid: str,
+        definition: Definition,
+        grid: Grid,
+        held: Mapping[str, bytes] | None = None,
+    ) -> None:
+        self.grid, self._definition, self._held = grid, definition, held or {}
+        self._server, self._prefix = stores.log.redis, ""
+        if grid.place == "scratch":
+            self._server = stores.scratch
+            self._key = Ledger(stores.scratch, uid).grid_key(grid.token)
+        elif grid.place == "checkpoint":
+            self._key, self._prefix = keys.part(uid, "cache"), f"{grid.token}:"
+        else:
+            self._key = keys.part(uid, "attachment")
+
+    def fields(self, names: Iterable[object]) -> Iterator[bytes]:
+        wanted = map(str, names)
+        while batch := list(islice(wanted, CHUNKS_AT_ONCE)):
+            fetched = self._fetch([name for name in batch if name not in self._held])
+            for name in batch:
+                yield self._held[name] if name in self._held else next(fetched)
+
+    def field(self, name: str) -> bytes:
+        return next(self.fields([name]))
+
+    def board(self) -> Board:
+        definition, grid = self._definition, self.grid
+        reseeding = reseeding_of(definition, grid.recent)
+        return Board(
+            self._cells, rule_of(definition), definition.topology, grid.generation, reseeding
+        )
+
+    def pieces(self, rows: range) -> Iterator[packing.Piece]:
+        """The bytes of those rows of a finite grid."""
+        layout, box = self.grid.layout, self._definition.topology.box
+        if isinstance(layout, Rows) and layout.box == box:
+            return self._row_pieces(layout, rows)
+        return packing.pack_band(self.window(band_of(box, rows)), Rows.of(box))
+
+    def window(self, box: Box) -> Bitmap:
+        """Like `Cells.window`, reading no more rows than it must."""
+        layout, origin = self.grid.layout, self._definition.origin
+        if isinstance(layout, Rows):
+            rows = _rows_within(layout.box, box)
+            band = packing.unpack_band(band_of(layout.box, rows), self._row_pieces(layout, rows))
+        elif layout is None and isinstance(origin, Soup):
+            band = self._soup(origin, _rows_within(origin.box, box))
+        else:
+            return self._cells.window(box)
+        return band if band.box == box else band.window(box)
+
+    def crop(self, box: Box) -> Bitmap:
+        """The words that `box` touches, of a large grid in scratch. The server cuts them out."""
+        layout = self.grid.layout
+        assert isinstance(layout, Rows)
+        grid, seen, step = layout.box, layout.box.overlap(box), layout.chunk_rows
+        if not seen.area:
+            return Bitmap.empty(seen)
+        first, stop = (seen.left - grid.left) // 64, (seen.right - grid.left + 63) // 64
+        rows, calls = _rows_within(grid, seen), []
+        for chunk in range(rows.start // step, -(-rows.stop // step)):
+            top, bottom = max(rows.start - chunk * step, 0), min(rows.stop - chunk * step, step)
+            start = top * layout.row_bytes + 8 * first
+            calls.append((chunk, start, bottom - top, layout.row_bytes, 8 * (stop - first)))
+        pieces = self._server.batch(
+            lambda pipe: [pipe.eval(_CROP, 1, self._key, *call) for call in calls]
+        )
+        if None in pieces:
+            raise Lost
+        words = Box(grid.left + 64 * first, seen.top, 64 * (stop - first), seen.height)
+        return packing.unpack_band(words, pieces)
+
+    @cached_property
+    def _cells(self) -> Cells:
+        layout, origin = self.grid.layout, self._definition.origin
+        if layout is None:
+            assert isinstance(origin, Soup)
+            return self._soup(origin, range(origin.box.height))
+        try:
+            cells = packing.unpack(layout, self.fields(range(chunk_count(layout))))
+            if self.grid.place == "scratch" or cells.digest() == int(self.grid.census.digest, 16):
+                return cells
+        except (ValueError, IndexError):
+            pass
+        raise Lost(damaged=True)
+
+    def _soup(self, recipe: Soup, rows: range) -> Bitmap:
+        return soup(recipe.box, recipe.density, self._definition.seed or 0, rows)
+
+    def _row_pieces(self, layout: Rows, rows: range) -> Iterator[packing.Piece]:
+        start, stop = rows.start * layout.row_bytes, rows.stop * layout.row_bytes
+        size = layout.chunk_bytes
+        chunks = range(start // size, -(-stop // size)) if start < stop else range(0)
+        for index, chunk in zip(chunks, self.fields(chunks), strict=True):
+            if len(chunk) != min(size, layout.size - index * size):
+                raise Lost(damaged=True)
+            yield memoryview(chunk)[max(start - index * size, 0) : stop - index * size]
+
+    def _fetch(self, names: Sequence[str]) -> Iterator[bytes]:
+        stored: Any = self._server.hmget(self._key, [self._prefix + name for name in names])
+        for value in stored:
+            if value is None:
+                raise Lost
+            try:
+                yield value if self.grid.place == "scratch" else packing.decompress(value)
+            except ValueError:
+                raise Lost(damaged=True) from None
+
+
+def _rows_within(stored: Box, box: Box) -> range:
+    shared = stored.overlap(box)
+    top = shared.top - stored.top if shared.height else 0
+    return range(top, top + shared.height)

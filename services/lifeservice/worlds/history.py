@@ -1,0 +1,110 @@
+"""A world's cells at any generation: the nearest stored grid before it, stepped in this process."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import TypeVar
+
+from lifecore.life.board import Board
+from lifecore.life.engine import Engine, open_engine
+from lifecore.life.formats.pattern import About
+from lifecore.world.events import Created
+from lifecore.world.facts import Census
+from lifecore.world.state import World, view
+from lifeservice.errors import Failed, NotFound
+from lifeservice.folding import current_state
+from lifeservice.log.records import Head, Json
+from lifeservice.settings import limits
+from lifeservice.snapshot import snapshot
+from lifeservice.stores import Stores
+from lifeservice.worlds.checkpoints import Checkpoints, origin
+from lifeservice.worlds.grids import Lost, Reader, census_of
+from lifeservice.worlds.ledger import Ledger
+from lifeservice.worlds.run import Grid
+
+Result = TypeVar("Result")
+
+
+def engine_for(board: Board) -> Engine:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return open_engine(board, limits(), cores or 1)
+
+
+def stepped(board: Board, generation: int) -> Board:
+    if generation == board.generation:
+        return board
+    engine = engine_for(board)
+    engine.advance(generation - board.generation)
+    return engine.board()
+
+
+class History:
+    """A world as of `head`, which comes from `Client.head(name, "world")`.
+
+    A generation of None means `latest`: the present, or a running step's last whole round.
+    """
+
+    def __init__(self, stores: Stores, head: Head) -> None:
+        self.stores, self.head = stores, head
+        self.world: World = current_state(stores.log, head)
+        self.first = self.world.first.generation
+        self.latest = self.world.now.generation
+        self._run = Ledger(stores.scratch, head.uid).run()
+        step = self.world.running
+        if step and self._run and self._run.step == step:
+            self.latest = max(self.latest, self._run.grid.generation)
+        elif step and head.progress:
+            self.latest += head.progress["done"]
+
+    def check(self, generation: int | None) -> int:
+        if generation is None:
+            return self.latest
+        if not self.first <= generation <= self.latest:
+            raise NotFound(
+                f"{self.head.name} has no generation {generation}. "
+                f"Choose one from {self.first} to {self.latest}."
+            )
+        return generation
+
+    def board(self, generation: int | None = None) -> Board:
+        generation = self.check(generation)
+        return stepped(self.from_nearest(generation, Reader.board), generation)
+
+    def boards(self, first: int, last: int, every: int = 1) -> Iterator[Board]:
+        """Generations `first`, `first + every`, ... up to `last`. Each is valid until the next."""
+        self.check(first)
+        self.check(last)
+        return self._boards(first, last, every)
+
+    def state(self, at: Board | Census) -> Json:
+        """The World JSON for one of this world's generations."""
+        census = census_of(at) if isinstance(at, Board) else at
+        return snapshot(self.head, self.head.version, view(self.world, census)).state
+
+    def about(self) -> About:
+        """What the pattern's file said, for export."""
+        (stored,) = self.stores.log.events(self.head.uid, until=1)
+        return About(**dict(Created.model_validate_json(stored.event).about))
+
+    def from_nearest(self, generation: int, read: Callable[[Reader], Result]) -> Result:
+        """Apply `read` to the nearest grid at or before the generation that proves to be whole."""
+        for grid in self._sources(generation):
+            with suppress(Lost):
+                return read(Reader(self.stores, self.head.uid, self.world.definition, grid))
+        if self.stores.log.head(self.head.uid) is None:
+            raise NotFound(f"{self.head.name} has been deleted.")
+        raise Failed(f"The pattern of {self.head.name} is missing or damaged. Restore a backup.")
+
+    def _sources(self, generation: int) -> Iterator[Grid]:
+        current = [self._run.grid] if self._run and self._run.grid.place == "scratch" else []
+        if current and current[0].generation == generation:
+            yield current.pop()
+        stored = [origin(self.world), *Checkpoints(self.stores.log, self.head.uid).all(), *current]
+        earlier = [grid for grid in stored if grid.generation <= generation]
+        yield from reversed(sorted(earlier, key=lambda grid: grid.generation))
+
+    def _boards(self, first: int, last: int, every: int) -> Iterator[Board]:
+        engine = engine_for(self.from_nearest(first, Reader.board))
+        for generation in range(first, last + 1, every):
+            engine.advance(generation - engine.generation)
+            yield engine.board()

@@ -1,0 +1,168 @@
+"""The step workers' one job: do what a world's round needs next.
+
+It takes a free part and does it. The job that finishes the last part closes the round, plans the
+next and calls the workers for it, so nothing waits for a coordinator.
+"""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+
+from lifecore.errors import BadInput
+from lifecore.world.state import World
+from lifeservice.drain import drain
+from lifeservice.errors import Unreachable
+from lifeservice.folding import current_state
+from lifeservice.log.records import fresh_id
+from lifeservice.stores import Stores
+from lifeservice.workers.presence import live_workers
+from lifeservice.workers.queues import SLICES
+from lifeservice.workers.worker import current_worker
+from lifeservice.worlds import planning
+from lifeservice.worlds.checkpoints import Checkpoints
+from lifeservice.worlds.closing import close
+from lifeservice.worlds.grids import Lost
+from lifeservice.worlds.ledger import Ledger, Page
+from lifeservice.worlds.parts import Hand, Part
+from lifeservice.worlds.process import call_workers
+from lifeservice.worlds.requests import KIND
+from lifeservice.worlds.run import Ending, Run
+
+logger = logging.getLogger(__name__)
+
+DAMAGED_ORIGIN = "Its pattern is missing from the log, or damaged. Restore a backup."
+
+_last_hand = Hand()
+
+
+def work(stores: Stores, uid: object = None, *_: object) -> Iterator[None]:
+    """Pauses between the rounds that it keeps for itself, so that other worlds get their turn."""
+    if not (isinstance(uid, str) and uid.isalnum()):
+        return
+    ledger, head = Ledger(stores.scratch, uid), stores.log.head(uid)
+    if head is None:
+        ledger.forget()
+    elif head.kind == KIND and head.version and (page := ledger.read()) and page.run.step:
+        yield from _Job(stores, uid, current_state(stores.log, head)).run(page)
+
+
+class _Job:
+    def __init__(self, stores: Stores, uid: str, world: World) -> None:
+        self._stores, self._uid, self._world = stores, uid, world
+        self._ledger = Ledger(stores.scratch, uid)
+        self._worker = current_worker()
+        self._hand: Hand | None = None
+
+    def run(self, page: Page | None) -> Iterator[None]:
+        has_worked = False
+        while page:
+            try:
+                if page.unfinished():
+                    page = self._do_a_part(page)
+                    has_worked = True
+                if page and not page.unfinished():
+                    page = self._go_on(page)
+                    if page and has_worked:
+                        yield
+                else:
+                    return
+            except Unreachable:
+                raise
+            except Exception as error:
+                assert page
+                page = self._recover(page.run, error)
+
+    def _do_a_part(self, page: Page) -> Page | None:
+        global _last_hand
+        taken = self._take(page)
+        if taken is None:
+            return None
+        page, index = taken
+        started, run, hand = time.monotonic(), page.run, self._hand or _last_hand
+        # An engine that fails half way is no longer at its grid, so nobody else may find it.
+        _last_hand, self._hand = Hand(), None
+        part = Part(self._stores, self._uid, self._world.definition, run, index, hand)
+        del hand
+        try:
+            done = part.do()
+        except Unreachable:
+            with suppress(Unreachable):
+                self._ledger.release(page, page.claims(index)[-1], "lost")
+            raise
+        _last_hand = self._hand = part.hand
+        timed = {"worker": self._worker, "seconds": time.monotonic() - started}
+        reported = self._ledger.report(page, index, done.model_copy(update=timed))
+        if reported is None:
+            self._ledger.discard(run.token)
+        elif free := reported.free():
+            call_workers(self._stores.scratch, self._uid, min(len(free), len(self._workers())))
+        return reported
+
+    def _take(self, page: Page | None) -> tuple[Page, int] | None:
+        """Claim a part, the one that was cut for this worker if it is free."""
+        while page and page.run.round:
+            for part in page.unfinished():
+                for claim in page.claims(part):
+                    if claim.worker == self._worker and not claim.release:
+                        return page, part
+            owners, free = page.run.round.workers, page.free()
+            if not free:
+                break
+            own = [part for part in free if owners[part : part + 1] == (self._worker,)]
+            page = self._ledger.claim(page, (own or free)[0], self._worker)
+        return None
+
+    def _go_on(self, page: Page) -> Page | None:
+        """Close the round, if there is one, and open the next."""
+        run, token = page.run, fresh_id()
+        if run.round:
+            run = close(self._stores, self._uid, self._world, page, token)
+        elif run.ending:
+            return None
+        return self._open(page.run, run, token)
+
+    def _open(self, old: Run, run: Run, token: str | None = None) -> Page | None:
+        """Put `run` in place with its next round. Returns its page if this job is to go on."""
+        topology, workers = self._world.definition.topology, self._workers()
+        if run.ending:
+            run = run.but(round=planning.resting_round(run, topology, workers))
+        elif not run.round:
+            watched = self._ledger.is_watched()
+            run = run.but(round=planning.next_round(run, topology, workers, watched))
+        parts = len(run.round.parts) if run.round else 0
+        keeper = self._worker if parts == 1 else None
+        page = self._ledger.swap(old, run, keeper=keeper, token=token)
+        if page and run.ending and not old.ending:
+            drain(self._stores, self._uid)
+        if page and parts > 1:
+            call_workers(self._stores.scratch, self._uid, min(parts, len(workers)))
+        return page if keeper else None
+
+    def _recover(self, run: Run, error: Exception) -> Page | None:
+        assert run.step
+        if run.ending:
+            failure = None  # Only a checkpoint is lost, and the step has been answered.
+        elif isinstance(error, Lost) and run.grid.place != "origin":
+            checkpoints = Checkpoints(self._stores.log, self._uid)
+            if not self._ledger.is_current(run.token):
+                return None  # It was dropped because the others have gone on.
+            if run.grid.place == "checkpoint":
+                checkpoints.drop(run.grid)
+            grid = checkpoints.best_start(self._world, run.step)
+            return self._open(run, run.but(grid=grid, round=None))
+        elif isinstance(error, Lost | BadInput):
+            failure = error.message if isinstance(error, BadInput) else DAMAGED_ORIGIN
+        else:
+            logger.error("A step of world %s failed", self._uid, exc_info=error)
+            failure = f"A worker met a {type(error).__name__}. The workers' log has the details."
+        ending = run.ending or Ending(failure=failure)
+        if self._ledger.swap(run, run.but(round=None, ending=ending)):
+            drain(self._stores, self._uid)
+        return None
+
+    def _workers(self) -> list[str]:
+        if not planning.is_large(self._world.definition.topology):
+            return [self._worker]
+        everyone = live_workers(self._stores.scratch, SLICES)
+        return sorted({self._worker, *(each.name for each in everyone if each.state != "starting")})

@@ -1,0 +1,31 @@
+"""Worlds as the workers know them. What steps cells is loaded only by the workers that do."""
+
+from collections.abc import Iterator
+
+from lifecore.world.decider import WORLD
+from lifeservice.kinds import Kind
+from lifeservice.stores import Stores
+from lifeservice.worlds.process import JOB, Stepping
+
+
+def _work(stores: Stores, *arguments: object) -> Iterator[None]:
+    from lifeservice.worlds.job import work
+
+    return work(stores, *arguments)
+
+
+def _warm_up() -> None:
+    """Load the compiled code that most steps use, so that the first is as quick as the rest."""
+    import numpy as np
+
+    import lifeservice.worlds.job  # noqa: F401
+    from lifecore.life.bitmap import Bitmap
+    from lifecore.life.dot_product import dot_product
+    from lifecore.life.kernel.stepper import step
+    from lifecore.life.rule import LIFE
+
+    words = step(Bitmap.from_array(np.ones((64, 64))), LIFE).words
+    dot_product(words, np.frombuffer(words.tobytes(), np.uint64))
+
+
+WORLDS = Kind(WORLD, Stepping(), {JOB: _work}, _warm_up)

@@ -1,0 +1,123 @@
+"""Cutting a step into rounds and a round into slices. This is arithmetic, and touches nothing.
+
+A slice of h rows that goes k generations also steps k rows of halo, on average, and each round has
+a fixed cost. So the waste is k/h + C/k, where C is that cost in generations: least at k = √(Ch).
+"""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from math import sqrt
+from statistics import median
+
+from lifecore.life.geometry import Topology
+from lifecore.world.layout import CHUNK_BYTES, Rows, chunk_count
+from lifeservice.worlds.run import Pace, Round, Run
+
+ROUND_SECONDS = 1.5
+SLICE_BYTES = 32 << 20
+"""The most that a worker is given at once, unless the grid is too wide to be cut finer."""
+
+_FEWEST_CELLS, _FEWEST_ROWS = 1 << 21, 256  # A smaller slice costs more to ship than to step.
+_SLOWEST_SHARE = 1 / 8
+_FIRST_SPEED = 15e9  # Cell updates a second, until some have been timed.
+_TRANSFER_SPEED = 400e6  # Bytes a second, likewise.
+_HANDOVER_SECONDS = 0.005  # From the end of one round's last job to the start of the next.
+_SAVING_SPEED = 80e6  # Bytes a second, compressed and on disk.
+_FRAME_SECONDS = 1 / 30
+
+
+def is_large(topology: Topology) -> bool:
+    """Whether the grid is worth slicing, and has an overview."""
+    return topology.finite and _most_slices(topology) > 1
+
+
+def next_round(run: Run, topology: Topology, workers: Sequence[str], watched: bool) -> Round:
+    step, generation = run.step, run.grid.generation
+    assert step
+    if _needs_saving(run, least_seconds=3, times_cost=30):
+        return saving_round(run, topology, workers)
+    searching = step.until_stable and generation >= step.start
+    left = (step.start if step.until_stable and not searching else step.goal) - generation
+    # After losses, rounds shrink until chance can hardly hit one: only a deadly job still dies.
+    seconds = ROUND_SECONDS / 4**run.losses
+    if is_large(topology):
+        cuts, owners = _slices(topology, workers, run.pace)
+        # An engine keeps its search to itself, so a search that may be shared is always sliced.
+        if len(cuts) > 2 or searching:
+            most = _generations(run.pace, topology, len(cuts) - 1, workers, seconds)
+            generations = left if left <= 1.25 * most else most
+            return Round(
+                task="slices",
+                generations=generations,
+                cuts=cuts,
+                workers=owners,
+                searching=searching,
+            )
+    if watched:
+        seconds = min(seconds, max(_FRAME_SECONDS, 20 * (run.pace.overhead + _HANDOVER_SECONDS)))
+    return Round(task="whole", generations=left, seconds=seconds, searching=searching)
+
+
+def resting_round(run: Run, topology: Topology, workers: Sequence[str]) -> Round | None:
+    """What to do once the step has been answered. The next step does not wait for it."""
+    worth_it = _needs_saving(run, least_seconds=1, times_cost=4)
+    return saving_round(run, topology, workers) if worth_it else None
+
+
+def saving_round(run: Run, topology: Topology, workers: Sequence[str]) -> Round:
+    assert run.grid.layout
+    if not is_large(topology):
+        return Round(task="save", cuts=(0, chunk_count(run.grid.layout)))
+    cuts, owners = _slices(topology, workers, run.pace)
+    return Round(task="save", cuts=cuts, workers=owners)
+
+
+def _needs_saving(run: Run, least_seconds: float, times_cost: float) -> bool:
+    if run.grid.place != "scratch" or run.grid.layout is None:
+        return False
+    return run.pace.unsaved >= max(least_seconds, times_cost * run.grid.layout.size / _SAVING_SPEED)
+
+
+def _most_slices(topology: Topology) -> int:
+    layout = Rows.of(topology.box)
+    if layout.row_bytes > CHUNK_BYTES:
+        return 1
+    by_size = min(topology.box.area // _FEWEST_CELLS, topology.height // _FEWEST_ROWS)
+    return min(by_size, chunk_count(layout))
+
+
+def _slices(
+    topology: Topology, workers: Sequence[str], pace: Pace
+) -> tuple[tuple[int, ...], tuple[str, ...]]:
+    """One slice for each worker, in proportion to its speed, or else waves of equal ones."""
+    layout = Rows.of(topology.box)
+    waves = -(-layout.size // (SLICE_BYTES * len(workers)))
+    count, chunks = min(waves * len(workers), _most_slices(topology)), chunk_count(layout)
+    owners = tuple(workers) if count == len(workers) else ()
+    speeds = _speeds(pace, owners) or [1.0] * count
+    shares = [max(speed / max(speeds), _SLOWEST_SHARE) for speed in speeds]
+    cuts = [0]
+    for index, reached in enumerate(accumulate(shares), 1):
+        cut = round(chunks * reached / sum(shares))
+        cuts.append(min(max(cut, cuts[-1] + 1), chunks - count + index))
+    return tuple(cuts), owners
+
+
+def _speeds(pace: Pace, workers: Sequence[str]) -> list[float]:
+    usual = median(pace.speeds.values()) if pace.speeds else _FIRST_SPEED
+    return [pace.speeds.get(worker, usual) for worker in workers]
+
+
+def _generations(
+    pace: Pace, topology: Topology, slices: int, workers: Sequence[str], seconds: float
+) -> int:
+    rows, speeds = topology.height / slices, _speeds(pace, workers)
+    one_generation = rows * topology.width * len(speeds) / sum(speeds)
+    overhead = pace.overhead or rows * topology.width / 8 / _TRANSFER_SPEED
+    cost = (overhead + _HANDOVER_SECONDS) / one_generation
+    seams = slices if topology.wraps else slices - 1
+    thriftiest = min(sqrt(cost * topology.height / seams), rows) if seams else float("inf")
+    # A grid that needs many waves would otherwise spend its short rounds on transfer alone.
+    waves, in_time = -(-slices // len(workers)), seconds / one_generation
+    most = min(thriftiest, in_time, max(in_time / waves, 10 * cost), pace.reach or in_time)
+    return max(int(most) // 64 * 64 or int(most), 1)

@@ -1,0 +1,37 @@
+"""What can be asked of a world."""
+
+from typing import Literal
+
+from pydantic import NonNegativeInt, PositiveInt
+
+from lifecore.decider import Frozen
+from lifecore.world.facts import Census, Credits, Definition, Reason, Repeat
+
+
+class Create(Census, Definition, frozen=True):
+    type: Literal["Create"] = "Create"
+    about: Credits = Credits()
+
+
+class Step(Frozen, frozen=True):
+    type: Literal["Step"] = "Step"
+    generations: NonNegativeInt = 1
+    until_stable: bool = False
+
+
+class Cancel(Frozen, frozen=True):
+    """It names its step, counting from 1, so that a late cancel cannot hit a later one."""
+
+    type: Literal["Cancel"] = "Cancel"
+    step: PositiveInt
+
+
+class Finish(Census, frozen=True):
+    """The workers' report on the running step."""
+
+    type: Literal["Finish"] = "Finish"
+    reason: Reason = "done"
+    repeat: Repeat | None = None
+
+
+Command = Create | Step | Cancel | Finish

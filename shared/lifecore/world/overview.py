@@ -1,0 +1,98 @@
+"""A large grid seen from afar: the number of live cells in each tile of 64 by 64.
+
+It is a 256th of the grid's size, and counting it gives the population and bounds on the way. So
+every slice makes its own, and any number of viewers can zoom out without touching the cells.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifecore.life.bitmap import Bitmap, words_for
+from lifecore.life.geometry import Box, Viewport
+from lifecore.life.shading import shares
+
+TILE = 64
+NOWHERE = Box(0, 0, 0, 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Tiles:
+    """The counts for one band, from tile row `first` on. Bands may share a row of tiles."""
+
+    first: int
+    counts: NDArray[np.uint16]
+
+    @staticmethod
+    def from_bytes(data: bytes, grid: Box) -> "Tiles":
+        counts = np.frombuffer(data, "<u2", offset=8).reshape(-1, words_for(grid.width))
+        return Tiles(int.from_bytes(data[:8], "little"), counts)
+
+    def to_bytes(self) -> bytes:
+        return self.first.to_bytes(8, "little") + self.counts.astype("<u2").tobytes()
+
+    def population(self) -> int:
+        return int(self.counts.sum(dtype=np.uint64))
+
+
+def survey(band: Bitmap, grid: Box) -> tuple[Tiles, Box]:
+    """The tiles of a full-width band of the grid, and the box around its live cells."""
+    first, skipped = divmod(band.box.top - grid.top, TILE)
+    edges = [0, *range(TILE - skipped, band.box.height, TILE), band.box.height]
+    counts = np.empty((len(edges) - 1, band.words.shape[1]), np.uint16)
+    for row, (top, bottom) in enumerate(pairwise(edges)):
+        np.bitwise_count(band.words[top:bottom]).sum(axis=0, dtype=np.uint16, out=counts[row])
+    rows, words = np.flatnonzero(counts.any(axis=1)), np.flatnonzero(counts.any(axis=0))
+    # Only the outermost live tiles can hold the outermost cells.
+    rims = [_part(band, edges[row], edges[row + 1], 0, counts.shape[1]) for row in _ends(rows)]
+    rims += [_part(band, 0, band.box.height, word, word + 1) for word in _ends(words)]
+    return Tiles(first, counts), around(rim.bounds() for rim in rims)
+
+
+def around(boxes: Iterable[Box]) -> Box:
+    """The smallest box that holds them all."""
+    boxes = [box for box in boxes if box.area]
+    if not boxes:
+        return NOWHERE
+    left, top = min(box.left for box in boxes), min(box.top for box in boxes)
+    right, bottom = max(box.right for box in boxes), max(box.bottom for box in boxes)
+    return Box(left, top, right - left, bottom - top)
+
+
+def shade(bands: Iterable[Tiles], grid: Box, view: Viewport) -> NDArray[np.float32]:
+    """Like `Cells.shade`, for pixels of a tile or more. A tile goes whole to the nearest pixel.
+
+    So it is exact when the view's corner is a whole number of tiles from the grid's.
+    """
+    counts = np.zeros((view.rows, view.columns), np.int64)
+    for band in bands:
+        height, width = band.counts.shape
+        ys, rows = _pixels(grid.top + TILE * band.first - view.top, height, view.rows, view.scale)
+        xs, columns = _pixels(grid.left - view.left, width, view.columns, view.scale)
+        if len(ys) > 1 and len(xs) > 1:
+            seen = band.counts[: ys[-1], : xs[-1]]
+            across = np.add.reduceat(seen[ys[0] :], xs[:-1], axis=1, dtype=np.int64)
+            counts[np.ix_(rows, columns)] += np.add.reduceat(across, np.array(ys[:-1]) - ys[0])
+    return np.minimum(shares(counts, view.scale), np.float32(1))
+
+
+def _pixels(offset: int, tiles: int, pixels: int, scale: int) -> tuple[list[int], list[int]]:
+    """Along one axis: the tiles at which pixels begin and the last one ends, and those pixels."""
+    inner = ((pixel * scale - offset + TILE // 2) // TILE for pixel in range(1, pixels))
+    edges = (-offset // TILE, *inner, -((offset - pixels * scale) // TILE))
+    spans = enumerate(pairwise(min(max(edge, 0), tiles) for edge in edges))
+    filled = {pixel: span for pixel, span in spans if span[0] < span[1]}
+    return sorted({edge for span in filled.values() for edge in span}), list(filled)
+
+
+def _ends(indexes: NDArray[np.intp]) -> set[int]:
+    return {int(indexes[0]), int(indexes[-1])} if len(indexes) else set()
+
+
+def _part(band: Bitmap, top: int, bottom: int, first_word: int, stop_word: int) -> Bitmap:
+    left, width = band.box.left + 64 * first_word, 64 * (stop_word - first_word)
+    box = Box(left, band.box.top + top, width, bottom - top)
+    return Bitmap(box, band.words[top:bottom, first_word:stop_word])

@@ -1,0 +1,45 @@
+"""A world at one moment. It is only ever derived from events, so its shape is free to change."""
+
+from typing import Any
+
+from lifecore.decider import Frozen
+from lifecore.world.facts import Census, Definition, Repeat
+
+
+class Running(Frozen, frozen=True):
+    """A step under way, from generation `start` to `goal` at most."""
+
+    number: int
+    start: int
+    goal: int
+    until_stable: bool = False
+
+
+class World(Frozen, frozen=True):
+    """`now` stays at the running step's start until it finishes."""
+
+    definition: Definition
+    first: Census
+    now: Census
+    repeat: Repeat | None = None
+    steps: int = 0
+    running: Running | None = None
+    last_cancelled: int = 0
+
+
+def view(world: World, at: Census | None = None) -> dict[str, Any]:
+    """The world as clients are shown it, now or at another generation."""
+    census = at or world.now
+    repeat = world.repeat if census == world.now else None
+    return {
+        "generation": census.generation,
+        "population": census.population,
+        "rule": world.definition.rule,
+        "topology": world.definition.topology.name,
+        "width": census.width,
+        "height": census.height,
+        "digest": census.digest,
+        "seed": world.definition.seed,
+        **(repeat.model_dump() if repeat else dict.fromkeys(Repeat.model_fields)),
+        "running": world.running is not None,
+    }
