@@ -38,6 +38,17 @@ def level_around(box: Box) -> int:
     return (reach - 1).bit_length() + 1
 
 
+def in_nodes(box: Box, level: int) -> Box:
+    """The columns and rows of the nodes of that level that the box touches."""
+    left, top = box.left >> level, box.top - 1 >> level
+    return Box(left, top, -(-box.right >> level) - left, -(1 - box.bottom >> level) - top)
+
+
+def in_cells(nodes: Box, level: int) -> Box:
+    left, top = nodes.left << level, (nodes.top << level) + 1
+    return Box(left, top, nodes.width << level, nodes.height << level)
+
+
 @dataclass(frozen=True, eq=False)
 class Tree:
     """A leaf is 8x8, with cell (x, y) at bit 8 * y + x. A node of level k is 2^k cells across.
@@ -83,9 +94,15 @@ class Tree:
         """The cells that lie in `root_box(level)`, under a root of that level."""
         return Tree(self.leaves, tiering.resized(self.tiers, level - LEAF_LEVEL))
 
+    def transposed(self) -> "Tree":
+        """Mirrored in the root's diagonal, which swaps x with y - 1."""
+        bits = np.unpackbits(self.leaves.view(np.uint8), bitorder="little").reshape(-1, 8, 8)
+        leaves = np.packbits(bits.transpose(0, 2, 1).ravel(), bitorder="little").view(np.uint64)
+        return Tree(leaves, tuple(tier.take([0, 2, 1, 3], axis=1) for tier in self.tiers))
+
     def tiles(self) -> tuple[Places, Places, Leaves]:
         """The x and y of each live leaf's top left cell, and the leaves, sorted by y then x."""
-        covered, columns, rows, nodes = self._cover(self.bounds(), LEAF_LEVEL)
+        covered, columns, rows, nodes = self.cover(self.bounds(), LEAF_LEVEL)
         order = np.lexsort((columns, rows))
         xs, ys = 8 * (columns + (covered.left >> 3)), 8 * (rows + (covered.top >> 3)) + 1
         return xs[order], ys[order], self.leaves[nodes[order]]
@@ -101,7 +118,7 @@ class Tree:
         return self._bounds
 
     def window(self, box: Box) -> Bitmap:
-        covered, columns, rows, nodes = self._cover(box, LEAF_LEVEL)
+        covered, columns, rows, nodes = self.cover(box, LEAF_LEVEL)
         bitmap = Bitmap.empty(covered)
         lines = bitmap.words.view(np.uint8)
         by_leaf = lines.reshape(covered.height // 8, 8, lines.shape[1])
@@ -115,13 +132,33 @@ class Tree:
         if level >= self.level:
             return self.at_level(level + 1).shade(view)
         # A node the size of a pixel straddles up to four, and all are cut in the same place.
-        covered, columns, rows, nodes = self._cover(view.box, level)
+        covered, columns, rows, nodes = self.cover(view.box, level)
         cut = (view.left - covered.left, view.top - covered.top)
         parts = tree_sums.shares(self.leaves, self.tiers[: level - LEAF_LEVEL], nodes, *cut)
         pixels = np.zeros((view.rows + 2, view.columns + 2), np.float32)
         for part in range(4):
             pixels[rows + part // 2, columns + part % 2] += parts[:, part]
         return pixels[1:-1, 1:-1]
+
+    def cover(self, box: Box, level: int) -> tuple[Box, Places, Places, NDArray[np.uint32]]:
+        """The box widened to whole nodes of that level, and its live ones by column and row."""
+        nodes, columns, rows, above = self.tiers[-1][-1], _EAST, _SOUTH, Box(-1, -1, 2, 2)
+        for at in range(self.level - 1, level - 1, -1):
+            # Places count from the first node in the box, so they stay small at any depth.
+            span = in_nodes(box, at)
+            if not span.overlap(above).area:
+                nodes, columns, rows = nodes[:0], columns[:0], rows[:0]
+                break
+            columns, rows = columns + (above.left - span.left), rows + (above.top - span.top)
+            inside = (columns >= 0) & (columns < span.width) & (rows >= 0) & (rows < span.height)
+            kept = inside & self._alive[at - LEAF_LEVEL][nodes]
+            nodes, columns, rows = nodes[kept], columns[kept], rows[kept]
+            if at > level:
+                above = Box(2 * span.left, 2 * span.top, 2 * span.width, 2 * span.height)
+                nodes = self.tiers[at - LEAF_LEVEL - 1][nodes].ravel()
+                columns = (2 * columns[:, None] + _EAST).ravel()
+                rows = (2 * rows[:, None] + _SOUTH).ravel()
+        return in_cells(in_nodes(box, level), level), columns, rows, nodes
 
     @cached_property
     def _alive(self) -> list[NDArray[np.bool_]]:
@@ -151,31 +188,3 @@ class Tree:
             nodes = np.unique(nodes)
         merged = int(np.bitwise_or.reduce(self.leaves[nodes]))
         return 8 * margin + next(index for index, line in enumerate(lines) if merged & line)
-
-    def _cover(self, box: Box, level: int) -> tuple[Box, Places, Places, NDArray[np.uint32]]:
-        """The box widened to whole nodes of that level, and its live ones by column and row."""
-        wanted, above = _in_nodes(box, level), Box(-1, -1, 2, 2)
-        nodes, columns, rows = self.tiers[-1][-1], _EAST, _SOUTH
-        for at in range(self.level - 1, level - 1, -1):
-            # Places count from the first node in the box, so they stay small at any depth.
-            span = _in_nodes(box, at)
-            if not span.overlap(above).area:
-                nodes, columns, rows = nodes[:0], columns[:0], rows[:0]
-                break
-            columns, rows = columns + (above.left - span.left), rows + (above.top - span.top)
-            inside = (columns >= 0) & (columns < span.width) & (rows >= 0) & (rows < span.height)
-            kept = inside & self._alive[at - LEAF_LEVEL][nodes]
-            nodes, columns, rows = nodes[kept], columns[kept], rows[kept]
-            if at > level:
-                above = Box(2 * span.left, 2 * span.top, 2 * span.width, 2 * span.height)
-                nodes = self.tiers[at - LEAF_LEVEL - 1][nodes].ravel()
-                columns = (2 * columns[:, None] + _EAST).ravel()
-                rows = (2 * rows[:, None] + _SOUTH).ravel()
-        left, top = wanted.left << level, (wanted.top << level) + 1
-        return Box(left, top, wanted.width << level, wanted.height << level), columns, rows, nodes
-
-
-def _in_nodes(box: Box, level: int) -> Box:
-    """The columns and rows of the nodes of that level that the box touches."""
-    left, top = box.left >> level, box.top - 1 >> level
-    return Box(left, top, -(-box.right >> level) - left, -(1 - box.bottom >> level) - top)

@@ -1,0 +1,1 @@
+"""Worlds with an endless axis: the plane and tubes."""

@@ -1,0 +1,117 @@
+"""The dense kernel on an endless world: a box that follows the live cells."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from lifecore.life.bitmap import Bitmap, Words
+from lifecore.life.cells import Cells
+from lifecore.life.endless.memory import check_box
+from lifecore.life.geometry import Box
+from lifecore.life.kernel.stepper import Stepper
+from lifecore.life.kernel.wavefront import DEPTH
+from lifecore.life.limits import Limits
+from lifecore.life.rule import Rule
+
+_CELLS_PER_THREAD = 1 << 20
+_VECTOR_CELLS = 512
+_CALL_COST = 10_000_000
+_COPY_COST = 6  # Generations that could be stepped while a box is copied in and out.
+
+
+def grown(box: Box, margin: int) -> Box:
+    return Box(box.left - margin, box.top - margin, box.width + 2 * margin, box.height + 2 * margin)
+
+
+class Dense:
+    """`walls` is where the finite axis lies; along an endless axis it has no extent."""
+
+    def __init__(self, rule: Rule, walls: Box, wraps: bool, limits: Limits, threads: int) -> None:
+        self._walls, self._wraps = walls, wraps
+        self._stepper = Stepper(
+            rule, wrap_x=wraps and walls.width > 0, wrap_y=wraps and walls.height > 0
+        )
+        self._limits, self._threads = limits, threads
+        self._pool = ThreadPoolExecutor(threads, "life")
+
+    def reach(self, box: Box, generations: int) -> Box:
+        """Everywhere that cells in this box can get to."""
+        box, walls = grown(box, generations), self._walls
+        left, right = self._confined(box.left, box.right, walls.left, walls.right)
+        top, bottom = self._confined(box.top, box.bottom, walls.top, walls.bottom)
+        return Box(left, top, right - left, bottom - top)
+
+    def cost(self, box: Box, generations: int) -> int:
+        """The cell updates that one thread could make while this box is stepped."""
+        area, leaps = (
+            (box.width + -box.width % _VECTOR_CELLS) * box.height,
+            -(-generations // DEPTH),
+        )
+        return area * generations // self._shares(box) + leaps * (area * _COPY_COST + _CALL_COST)
+
+    def advance(self, cells: Cells, bounds: Box, generations: int) -> Bitmap:
+        """Step cells that all lie within `bounds`."""
+        box = self.reach(bounds, generations)
+        check_box(box, self._limits)
+        if not self._walls.width:
+            # The kernel works in whole vectors, so the rest of the last one is room for free.
+            slack = -box.width % _VECTOR_CELLS
+            box = Box(box.left - slack // 2, box.top, box.width + slack, box.height)
+            if (
+                isinstance(cells, Bitmap)
+                and cells.box.width == box.width
+                and abs(cells.box.left - box.left) <= slack // 2
+            ):
+                return self.step(_rows(cells, box.top, box.height), generations)
+        return self.step(cells.window(box), generations)
+
+    def step(self, bitmap: Bitmap, generations: int) -> Bitmap:
+        """Step a bitmap, which is used up, as if nothing lay outside its box."""
+        shares = self._shares(bitmap.box)
+        grid, spare = bitmap.words, np.empty_like(bitmap.words)
+        for done in range(0, generations, DEPTH):
+            leap, runner = min(DEPTH, generations - done), self._pool.map if shares > 1 else map
+            self._stepper.leap(grid, spare, bitmap.box.width, leap, shares=shares, runner=runner)
+            grid, spare = spare, grid
+        return Bitmap(bitmap.box, grid)
+
+    def _shares(self, box: Box) -> int:
+        return max(min(self._threads, box.area // _CELLS_PER_THREAD), 1)
+
+    def _confined(self, start: int, stop: int, low: int, high: int) -> tuple[int, int]:
+        if low == high or low <= start <= stop <= high:
+            return start, stop
+        return (low, high) if self._wraps else (max(start, low), min(stop, high))
+
+
+def bounds_from_rim(bitmap: Bitmap) -> Box:
+    """`Bitmap.bounds`, but quicker when the live cells nearly fill the box: it looks inwards."""
+    words, box = bitmap.words, bitmap.box
+    top = _first_live(words, DEPTH)
+    if top is None:
+        return Box(0, 0, 0, 0)
+    words = words[top : len(words) - (_first_live(words[::-1], DEPTH) or 0)]
+    first, last = (_first_live(columns, 1) or 0 for columns in (words.T, words.T[::-1]))
+    west, east = (int(np.bitwise_or.reduce(words[:, column])) for column in (first, -1 - last))
+    left = 64 * first + (west & -west).bit_length() - 1
+    right = 64 * (words.shape[1] - 1 - last) + east.bit_length()
+    return Box(box.left + left, box.top + top, right - left, len(words))
+
+
+def _first_live(lines: Words, at_once: int) -> int | None:
+    for start in range(0, len(lines), at_once):
+        live = lines[start : start + at_once].any(axis=1)
+        if live.any():
+            return start + int(live.argmax())
+    return None
+
+
+def _rows(bitmap: Bitmap, top: int, height: int) -> Bitmap:
+    """`Bitmap.window` on the same columns, which is a plain copy."""
+    old = bitmap.box
+    result = Bitmap.empty(Box(old.left, top, old.width, height))
+    shared = old.overlap(result.box)
+    result.words[shared.top - top :][: shared.height] = bitmap.words[shared.top - old.top :][
+        : shared.height
+    ]
+    return result

@@ -1,0 +1,92 @@
+"""The few machine instructions that HashLife needs and Numba has no words for.
+
+Arrays are turned into bare pointers once, so the hot loops count no references.
+"""
+
+from typing import Any, Protocol
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+_WORD, _HALF, _WIDE = ir.IntType(64), ir.IntType(32), ir.IntType(128)
+_LEAF, _LEAF_WORDS = ir.VectorType(_HALF, 32), ir.VectorType(_WORD, 32)
+
+
+class Pointer(Protocol):
+    def __getitem__(self, index: int) -> int: ...
+
+    def __setitem__(self, index: int, value: int) -> None: ...
+
+
+def _pointer(_: Any, base: Any, offset: Any) -> Any:
+    """A pointer that many items into a contiguous array, or past another pointer."""
+
+    def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
+        start = arguments[0]
+        if isinstance(base, types.Array):
+            start = context.make_array(base)(context, b, start).data
+        return b.gep(start, [arguments[1]])
+
+    return types.CPointer(base.dtype)(base, types.int64), emit
+
+
+def _prefetch(_: Any, target: Any) -> Any:
+    def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> None:
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _HALF, _HALF, _HALF])
+        fetch = cgutils.get_or_insert_function(b.module, kind, "llvm.prefetch.p0")
+        to_read, every_cache, as_data = _HALF(0), _HALF(3), _HALF(1)
+        b.call(fetch, [b.bitcast(arguments[0], cgutils.voidptr_t), to_read, every_cache, as_data])
+
+    return types.void(target), emit
+
+
+def _high_product(_: Any, first: Any, second: Any) -> Any:
+    """The top half of the 128-bit product of two words, read as unsigned."""
+
+    def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
+        product = b.mul(*(b.zext(word, _WIDE) for word in arguments))
+        return b.trunc(b.lshr(product, _WIDE(64)), _WORD)
+
+    return types.int64(types.int64, types.int64), emit
+
+
+def _count_ones(_: Any, word: Any) -> Any:
+    def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
+        return b.ctpop(arguments[0])
+
+    return types.int64(types.int64), emit
+
+
+def _leaf_hash(_: Any, leaf: Any) -> Any:
+    """The sum of a leaf's rows, each times its own odd constant: 0 for the empty leaf."""
+
+    def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
+        factors = _LEAF_WORDS([pow(0x9E3779B97F4A7C15, row + 1, 1 << 63) for row in range(32)])
+        terms = b.mul(b.zext(_load_leaf(b, arguments[0]), _LEAF_WORDS), factors)
+        kind = ir.FunctionType(_WORD, [_LEAF_WORDS])
+        add = cgutils.get_or_insert_function(b.module, kind, "llvm.vector.reduce.add.v32i64")
+        return b.call(add, [terms])
+
+    return types.int64(leaf), emit
+
+
+def _same_leaf(_: Any, first: Any, second: Any) -> Any:
+    def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
+        differences = b.icmp_unsigned("!=", *(_load_leaf(b, leaf) for leaf in arguments))
+        return b.icmp_unsigned("==", b.bitcast(differences, _HALF), _HALF(0))
+
+    return types.boolean(first, second), emit
+
+
+def _load_leaf(b: ir.IRBuilder, leaf: ir.Value) -> ir.Value:
+    return b.load(b.bitcast(leaf, _LEAF.as_pointer()), align=4)
+
+
+pointer = intrinsic(_pointer)
+prefetch = intrinsic(_prefetch)
+high_product = intrinsic(_high_product)
+count_ones = intrinsic(_count_ones)
+leaf_hash = intrinsic(_leaf_hash)
+same_leaf = intrinsic(_same_leaf)
