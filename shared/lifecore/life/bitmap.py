@@ -119,10 +119,24 @@ class Bitmap:
 
     def shade(self, view: Viewport) -> NDArray[np.float32]:
         counts = np.zeros((view.rows, view.columns), np.int64)
-        for top, left, part in self.chunks(_CHUNK_WORDS // 64 * min(view.scale, 256)):
-            box = Box(self.box.left + 64 * left, self.box.top + top, 64 * part.shape[1], len(part))
+        seen = self._part_around(view.box)
+        for top, left, part in seen.chunks(_CHUNK_WORDS // 64 * min(view.scale, 256)):
+            box = Box(seen.box.left + 64 * left, seen.box.top + top, 64 * part.shape[1], len(part))
             shading.add_counts(counts, view, box, part)
         return shading.shares(counts, view.scale)
+
+    def _part_around(self, box: Box) -> "Bitmap":
+        """A view of the whole words that `box` touches."""
+        shared = self.box.overlap(box)
+        if not shared.area:
+            return Bitmap.empty(Box(0, 0, 0, 0))
+        top, first = shared.top - self.box.top, (shared.left - self.box.left) // 64
+        words = self.words[
+            top : top + shared.height, first : words_for(shared.right - self.box.left)
+        ]
+        return Bitmap(
+            Box(self.box.left + 64 * first, shared.top, 64 * words.shape[1], len(words)), words
+        )
 
 
 def _merge(target: Words, rows: Words, first: int, shift: np.ufunc, bits: int) -> None:

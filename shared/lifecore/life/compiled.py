@@ -86,13 +86,13 @@ class _FilesByKey:
 
 @cache
 def _source_hash(name: str) -> str:
-    module = sys.modules[name]
-    origins = {value.__module__ for value in vars(module).values() if _is_ours(value)}
-    return _hash(inspect.getsource(module) + "".join(map(_source_hash, sorted(origins - {name}))))
-
-
-def _is_ours(value: object) -> bool:
-    return callable(value) and str(getattr(value, "__module__", "")).startswith("lifecore.")
+    """A hash of a module, and of those in its package that it imports functions or classes from."""
+    module, package = sys.modules[name], name.partition(".")[0] + "."
+    origins = {
+        str(getattr(value, "__module__", "")) for value in vars(module).values() if callable(value)
+    }
+    imported = sorted(origin for origin in origins - {name} if origin.startswith(package))
+    return _hash(inspect.getsource(module) + "".join(map(_source_hash, imported)))
 
 
 def _hash(text: str) -> str:

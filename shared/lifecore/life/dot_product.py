@@ -13,9 +13,9 @@ from lifecore.life.compiled import compiled
 
 def dot_product(words: NDArray[np.uint64], weights: NDArray[np.uint64]) -> int:
     """The exact sum of each word times its weight. There may be more weights than words."""
-    words = words.reshape(-1)
+    words = np.ascontiguousarray(words).reshape(-1)
     words.flags.writeable = False  # So that read-only grids need no second compilation.
-    low, middle, high = _limbs(np.ascontiguousarray(words), weights)
+    low, middle, high = _limbs(words, weights)
     return int(low) | int(middle) << 64 | int(high) << 128
 
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from lifecore.life.bitmap import Words
 
-
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 

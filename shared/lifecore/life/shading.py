@@ -9,14 +9,10 @@ Words = NDArray[np.uint64]
 
 
 def add_counts(counts: NDArray[np.int64], view: Viewport, box: Box, words: Words) -> None:
-    """Add to each pixel its live cells among `words`, which are laid out as a bitmap of `box`."""
+    """Add to each pixel its live cells among `words`: a bitmap of `box`, every word in view."""
     seen = box.overlap(view.box)
-    if not seen.area:
-        return
     row, ys = _pixel_edges(seen.top, seen.bottom, view.top, view.scale, box.top)
     column, xs = _pixel_edges(seen.left, seen.right, view.left, view.scale, box.left)
-    words = words[ys[0] : ys[-1], xs[0] // 64 : (xs[-1] + 63) // 64]
-    ys, xs = ys - ys[0], xs - xs[0] // 64 * 64
 
     # The cells left of an edge are those up to the end of its word, less those from the edge on.
     at = np.maximum(xs - 1, 0) // 64

@@ -10,7 +10,7 @@ from lifecore.life.bitmap import Bitmap
 from lifecore.life.board import Board
 from lifecore.life.engine import Cycle
 from lifecore.life.finite.cycles import CycleSearch
-from lifecore.life.finite.shortcut import Lookout
+from lifecore.life.finite.shortcut import Shortcut
 from lifecore.life.finite.verdict import judge, tally_for
 from lifecore.life.kernel.stepper import Stepper, Tile
 from lifecore.life.kernel.trace import Tally, Trace
@@ -37,9 +37,7 @@ class FiniteEngine:
         self._threads = max(min(threads, self._box.area // _CELLS_PER_THREAD), 1)
         self._pool = ThreadPoolExecutor(self._threads, "life")
         self._search: CycleSearch | None = None
-        self._lookout = Lookout(board.generation)
-        self._period_search: CycleSearch | None = None
-        self._period = 0
+        self._shortcut = Shortcut(board.generation)
 
     @property
     def generation(self) -> int:
@@ -54,18 +52,17 @@ class FiniteEngine:
             self._search = None
         goal = self._generation + generations
         while self._generation < goal:
-            left = goal - self._generation
-            if self._period and left >= self._period:
-                self._generation = goal - left % self._period
-            elif self._period or self._reseeding:
+            left, period = goal - self._generation, self._shortcut.period
+            if period and left >= period:
+                self._generation = goal - left % period
+            elif period or self._reseeding:
                 self._leap(left)
             else:
-                self._leap_and_watch(left)
+                self._leap_and_look(left)
 
     def seek_cycle(self, generations: int) -> Cycle | None:
         # Put back only on success: an interrupted search may have seen what never came to stand.
         search, self._search = self._search or CycleSearch(self._rule), None
-        self._period_search = None
         goal = self._generation + generations
         cycle = self._leap(generations, search)
         while not cycle and self._generation < goal:
@@ -73,17 +70,12 @@ class FiniteEngine:
         self._search = search
         return cycle
 
-    def _leap_and_watch(self, most: int) -> None:
-        """Step at full speed until the grid is known to repeat; then trace it to get the period."""
-        search, self._period_search = self._period_search, None
-        if not search:
-            self._leap(min(most, self._lookout.next_look(self._generation)))
-            if self._lookout.has_repeated(self._grid, self._generation):
-                self._period_search = CycleSearch(self._rule)
-        elif cycle := self._leap(most, search):
-            self._period = cycle.period
-        else:
-            self._period_search = search
+    def _leap_and_look(self, most: int) -> None:
+        generations = min(most, DEPTH, self._shortcut.next_look(self._generation))
+        trace = self._fill_spare(generations, self._shortcut.tally)
+        self._grid, self._spare = self._spare, self._grid
+        self._generation += generations
+        self._shortcut.look(self._grid, self._generation, trace)
 
     def _leap(self, most: int, search: CycleSearch | None = None) -> Cycle | None:
         """One pass over the grid, which stops short where patches are due or a cycle closes."""

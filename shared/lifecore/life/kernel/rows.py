@@ -12,7 +12,6 @@ from lifecore.life.compiled import compiled_lean
 from lifecore.life.kernel.folding import FOLDS, fold, unfold
 from lifecore.life.kernel.strips import Strip
 
-
 Bytes = NDArray[np.uint8]
 
 

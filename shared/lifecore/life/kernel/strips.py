@@ -12,7 +12,7 @@ _GAP = 64  # Between rows, a cache line holds the byte after one row and the byt
 
 
 class Strip(NamedTuple):
-    """Words `left` to `right` of each row, read with a margin of a word wherever the row goes on."""
+    """Words `left` to `right` of each row, read with a word of margin where the row goes on."""
 
     width: int  # of the whole grid, in cells
     left: int

@@ -10,29 +10,27 @@ import json
 from functools import cache
 from typing import Any, NamedTuple
 
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
-from numba.core import cgutils, config
+from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
 from lifecore.life.compiled import compiled_address
-from lifecore.life.kernel import circuit
-from lifecore.life.kernel.circuit import circuit_for, formulas
+from lifecore.life.kernel.logic import Logic, cpu_features
 from lifecore.life.rule import Rule
 
 LANE_CHOICES = (1, 2, 4, 8)
 UNROLL = 4  # Rows in a turn of the loop: with fewer, the CPU spends time shuffling registers.
 _ARGUMENTS = 5
 _WORD = ir.IntType(64)
-_PARITY = 0x96
-_CARRY = 0xD4  # From two of the three bits and their parity, so the third can be overwritten.
 
 
 @cache
 def native_lanes() -> int:
     """How many 64-bit words this CPU's vectors hold."""
-    features = binding.get_host_cpu_features()
-    return 8 if features.get("avx512f") else 4 if features.get("avx") and config.ENABLE_AVX else 2
+    features = cpu_features(cpu_target.target_context)
+    return 8 if "+avx512f" in features else 4 if "+avx" in features else 2
 
 
 @cache
@@ -69,10 +67,7 @@ def _define_sweep(
     rule = Rule(frozenset(birth), frozenset(survival))
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
-        features = context.codegen().magic_tuple()[2].split(",")
-        ternary = lanes == 8 and "+avx512f" in features
-        writer = _SweepWriter(builder, circuit_for(rule, ternary), lanes, ternary)
-        writer.band(*arguments[:_ARGUMENTS])
+        _SweepWriter(builder, Logic(context, builder, rule, lanes)).band(*arguments[:_ARGUMENTS])
 
     return types.void(*[types.int64] * _ARGUMENTS, design), emit
 
@@ -90,18 +85,14 @@ class _Row(NamedTuple):
 
 
 class _SweepWriter:
-    def __init__(
-        self, builder: ir.IRBuilder, gates: circuit.Circuit, lanes: int, ternary: bool
-    ) -> None:
+    def __init__(self, builder: ir.IRBuilder, logic: Logic) -> None:
         self._builder = builder
-        self._gates = gates
-        self._vector = ir.VectorType(_WORD, lanes)
-        self._ternary = ternary
+        self._logic = logic
 
     def band(
         self, source: ir.Value, target: ir.Value, rows: ir.Value, length: ir.Value, stride: ir.Value
     ) -> None:
-        b, vector_bytes = self._builder, _WORD(8 * self._vector.count)
+        b, vector_bytes = self._builder, _WORD(8 * self._logic.vector.count)
         source, target = (b.inttoptr(address, cgutils.voidptr_t) for address in (source, target))
         with cgutils.for_range_slice(b, _WORD(0), length, vector_bytes) as (x, _):
             self._column(b.gep(source, [x]), b.gep(target, [x]), rows, stride)
@@ -127,43 +118,14 @@ class _SweepWriter:
                     b.store(value, slot)
 
     def _read(self, address: ir.Value) -> _Row:
-        b, pointer = self._builder, self._vector.as_pointer()
+        b, pointer = self._builder, self._logic.vector.as_pointer()
         west, cells, east = (
             b.load(b.bitcast(b.gep(address, [_WORD(offset)]), pointer), align=1)
             for offset in (-1, 0, 1)
         )
-        return _Row(cells, *self._add(west, cells, east))
+        return _Row(cells, *self._logic.add(west, cells, east))
 
     def _write(self, address: ir.Value, cells: ir.Value, *rows: _Row) -> None:
         b = self._builder
-        signals = [cells, *self._add(*(r.low for r in rows)), *self._add(*(r.high for r in rows))]
-        signals += [bit for row in rows for bit in (row.low, row.high)]
-        for table, inputs in self._gates:
-            signals.append(self._gate(table, *(signals[signal] for signal in inputs)))
-        b.store(signals[-1], b.bitcast(address, self._vector.as_pointer()), align=8)
-
-    def _add(self, first: ir.Value, second: ir.Value, third: ir.Value) -> tuple[ir.Value, ir.Value]:
-        """The sum and carry of three bits."""
-        if self._ternary:
-            parity = self._gate(_PARITY, third, first, second)
-            return parity, self._gate(_CARRY, first, second, parity)
-        b = self._builder
-        odd = b.xor(first, second)
-        return b.xor(odd, third), b.or_(b.and_(first, second), b.and_(odd, third))
-
-    def _gate(self, table: int, *inputs: ir.Value) -> ir.Value:
-        b = self._builder
-        if self._ternary:
-            kind = ir.FunctionType(self._vector, [self._vector] * 3 + [cgutils.int32_t])
-            logic = cgutils.get_or_insert_function(b.module, kind, "llvm.x86.avx512.pternlog.q.512")
-            return b.call(logic, [*inputs, cgutils.int32_t(table)])
-        given = dict(zip((circuit.FIRST, circuit.SECOND, circuit.THIRD), inputs, strict=True))
-        if table in given:
-            return given[table]
-        if table in (circuit.NEVER, circuit.ALWAYS):
-            return self._vector([-(table & 1)] * self._vector.count)
-        formula = formulas()[table]
-        left, right = self._gate(formula.left, *inputs), self._gate(formula.right, *inputs)
-        if formula.operation == "and_not":
-            return b.and_(left, b.not_(right))
-        return {"xor": b.xor, "and": b.and_, "or": b.or_}[formula.operation](left, right)
+        following = self._logic.next_state(cells, *((row.low, row.high) for row in rows))
+        b.store(following, b.bitcast(address, self._logic.vector.as_pointer()), align=8)

@@ -32,6 +32,7 @@ class Trace:
 
     @staticmethod
     def from_bytes(data: bytes, tally: Tally) -> "Trace":
+        """A trace of NOTHING has no bytes to tell its length, so make that one with `zeros`."""
         return Trace(np.frombuffer(data, "<u8").reshape(tally, -1 if tally else 0))
 
     def to_bytes(self) -> bytes:

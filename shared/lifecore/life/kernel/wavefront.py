@@ -73,7 +73,7 @@ def _travel(
     start, stop = top - generations, bottom + generations
     if not wrap_y:
         start, stop = max(start, 0), min(stop, height)
-    address = np.int64(memory.ctypes.data)
+    address = int(np.int64(memory.ctypes.data))
     even = 64 + (-address & 63)  # Where the two buffers start, each on a cache line.
     odd = even + capacity * stride
     origin = start - 1  # The row at the top of both buffers.

@@ -129,10 +129,11 @@ def test_a_plain_step_starts_the_search_afresh():
     assert (engine.seek_cycle(100), engine.generation) == (Cycle(64), 99)
 
 
-def test_a_settled_grid_goes_any_distance_at_once():
-    far, near = (engine_with(GLIDER, 15, wraps=True, generation=2**70) for _ in range(2))
+@pytest.mark.parametrize("side", [15, 16, 33])
+def test_a_settled_grid_goes_any_distance_at_once(side):
+    far, near = (engine_with(GLIDER, side, wraps=True, generation=2**70) for _ in range(2))
     far.advance(10**30 + 7)
-    near.advance((10**30 + 7) % 60)
+    near.advance((10**30 + 7) % (4 * side))
     assert far.generation == 2**70 + 10**30 + 7
     assert np.array_equal(cells_of(far), cells_of(near))
 

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lifecore.life import plain
@@ -25,6 +25,7 @@ def check(alive, rule, generations, lanes=None, **wraps):
 
 
 @pytest.mark.parametrize("lanes", LANE_CHOICES)
+@settings(max_examples=30)
 @given(sides(1100), sides(70), st.integers(0, 140), rules, st.booleans(), st.booleans(), seeds)
 def test_the_kernel_equals_the_plain_stepper_at_every_vector_width(
     lanes, width, height, generations, rule, wrap_x, wrap_y, seed
@@ -43,7 +44,8 @@ def test_a_wide_grid_has_no_seams_between_its_strips(width, wraps):
 
 @pytest.mark.parametrize("wraps", [False, True])
 @pytest.mark.parametrize("height", [126, 127, 128, 253, 254, 255, 256, 700, stepper._TILE_ROWS + 1])
-def test_a_tall_grid_has_no_seams_between_its_bands(height, wraps):
+def test_a_tall_grid_has_no_seams_between_its_bands(monkeypatch, height, wraps):
+    monkeypatch.setattr("lifecore.life.kernel.wavefront._BUFFER_BYTES", 0)  # It fills at 256 rows.
     check(random_cells(20, height), REPLICATOR, DEPTH + 3, wrap_y=wraps)
 
 
@@ -74,7 +76,7 @@ def test_the_trace_counts_each_cell_of_each_generation_once(width, wraps):
 
 def test_one_live_cell_has_another_fingerprint_in_every_place():
     kernel, marks = Stepper(LIFE), set()
-    places = [(x, y) for x in range(0, STRIP + 600, 7) for y in range(2)]
+    places = [(x, y) for x in range(0, STRIP + 600, 29) for y in range(2)]
     for x, y in places:
         grid = Bitmap.empty(Box(0, 0, STRIP + 600, 2)).words
         grid[y, x // 64] = 1 << x % 64

@@ -1,0 +1,62 @@
+"""A rule's circuit, written out as LLVM instructions on vectors of cells."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils
+
+from lifecore.life.kernel import circuit
+from lifecore.life.rule import Rule
+
+Sum = tuple[ir.Value, ir.Value]  # The low and the high bit.
+
+_PARITY = 0x96
+_CARRY = 0xD4  # From two of the three bits and their parity, so the third can be overwritten.
+
+
+def cpu_features(context: Any) -> list[str]:
+    """What the CPU that Numba compiles for can do, as in `+avx2`."""
+    return str(context.codegen().magic_tuple()[2]).split(",")
+
+
+class Logic:
+    """Three-input instructions with AVX-512, and anywhere else and, or, xor and and-not."""
+
+    def __init__(self, context: Any, builder: ir.IRBuilder, rule: Rule, lanes: int) -> None:
+        self.vector = ir.VectorType(ir.IntType(64), lanes)
+        self._builder = builder
+        self._ternary = lanes == 8 and "+avx512f" in cpu_features(context)
+        self._gates = circuit.circuit_for(rule, self._ternary)
+
+    def add(self, first: ir.Value, second: ir.Value, third: ir.Value) -> Sum:
+        if self._ternary:
+            parity = self._gate(_PARITY, third, first, second)
+            return parity, self._gate(_CARRY, first, second, parity)
+        b = self._builder
+        odd = b.xor(first, second)
+        return b.xor(odd, third), b.or_(b.and_(first, second), b.and_(odd, third))
+
+    def next_state(self, cells: ir.Value, *rows: Sum) -> ir.Value:
+        """From the cells and the sums of their blocks' rows, their own among the first two."""
+        lows, highs = zip(*rows, strict=True)
+        signals = [cells, *self.add(*lows), *self.add(*highs), *rows[0], *rows[1], *rows[2]]
+        for table, inputs in self._gates:
+            signals.append(self._gate(table, *(signals[signal] for signal in inputs)))
+        return signals[-1]
+
+    def _gate(self, table: int, *inputs: ir.Value) -> ir.Value:
+        b = self._builder
+        if self._ternary:
+            kind = ir.FunctionType(self.vector, [self.vector] * 3 + [cgutils.int32_t])
+            logic = cgutils.get_or_insert_function(b.module, kind, "llvm.x86.avx512.pternlog.q.512")
+            return b.call(logic, [*inputs, cgutils.int32_t(table)])
+        given = dict(zip((circuit.FIRST, circuit.SECOND, circuit.THIRD), inputs, strict=True))
+        if table in given:
+            return given[table]
+        if table in (circuit.NEVER, circuit.ALWAYS):
+            return self.vector([-(table & 1)] * self.vector.count)
+        formula = circuit.formulas()[table]
+        left, right = self._gate(formula.left, *inputs), self._gate(formula.right, *inputs)
+        if formula.operation == "and_not":
+            return b.and_(left, b.not_(right))
+        return {"xor": b.xor, "and": b.and_, "or": b.or_}[formula.operation](left, right)
