@@ -1,16 +1,18 @@
 """The `life` commands. Each imports what it needs, so that `life step` starts at once."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from lifecore.errors import BadInput
+from lifecore.names import canonical_name
 from lifectl.life import summary
 from lifectl.life.options import (
     OUTPUT,
     GenerationsOption,
+    GenOption,
+    Name,
     PatternArgument,
     RandomOption,
     ReseedFlag,
@@ -20,14 +22,144 @@ from lifectl.life.options import (
     TopologyOption,
     UntilStableFlag,
     count,
-    generations_to_step,
 )
-from lifectl.options import JsonFlag
+from lifectl.options import IdOption, JsonFlag, NoWaitFlag, TimeoutOption, connect, timeout_seconds
 from lifectl.output import notice, print_json, say
+from lifectl.writing import write
 
 app = typer.Typer(no_args_is_help=True, help="Make, step and watch Game of Life worlds.")
 
-_MOST_THREADS = 1024
+
+@app.command(
+    epilog="Examples:\n\nlifectl life new gun gosper-gun\n\nlifectl life new soup --size 4096x4096"
+)
+def new(
+    ctx: typer.Context,
+    name: Name,
+    pattern: PatternArgument = None,
+    size: SizeOption = None,
+    topology: TopologyOption = None,
+    rule: RuleOption = None,
+    random: RandomOption = None,
+    seed: SeedOption = None,
+    reseed: ReseedFlag = False,
+    as_json: JsonFlag = False,
+    id: IdOption = None,
+    no_wait: NoWaitFlag = False,
+    timeout: TimeoutOption = None,
+) -> None:
+    """Make a world from a pattern, or from a random soup."""
+    from lifectl.life.planning import plan_from
+    from lifeservice.log.records import command_id
+    from lifeservice.worlds.creation import create_request
+    from lifeservice.worlds.requests import seed_for
+
+    name, id = canonical_name(name), command_id(id)
+    timeout_seconds(timeout)
+    plan, client = plan_from(ctx.params, Path(), seed_for(id)), connect(ctx)
+    request = create_request(client.stores, name, plan, id)
+    write(client, request, as_json=as_json, no_wait=no_wait, timeout=timeout)
+
+
+@app.command(epilog="Example: lifectl life step soup -n 1000")
+def step(
+    ctx: typer.Context,
+    name: Name,
+    generations: GenerationsOption = None,
+    until_stable: UntilStableFlag = False,
+    as_json: JsonFlag = False,
+    id: IdOption = None,
+    no_wait: NoWaitFlag = False,
+    timeout: TimeoutOption = None,
+) -> None:
+    """Advance a world on the workers."""
+    from lifeservice.worlds.requests import step_request
+
+    request = step_request(name, count(generations, "-n"), until_stable, id)
+    advice = f"The step is still running. To end it, run: lifectl life cancel {request.name}"
+    write(
+        connect(ctx),
+        request,
+        as_json=as_json,
+        no_wait=no_wait,
+        timeout=timeout,
+        if_interrupted=advice,
+    )
+
+
+@app.command(epilog="Example: lifectl life cancel soup")
+def cancel(
+    ctx: typer.Context,
+    name: Name,
+    as_json: JsonFlag = False,
+    id: IdOption = None,
+    no_wait: NoWaitFlag = False,
+    timeout: TimeoutOption = None,
+) -> None:
+    """End a world's running step at its last whole round. Queued steps still run."""
+    from lifeservice.log.records import command_id
+    from lifeservice.worlds.requests import KIND, cancel_request
+
+    client, id = connect(ctx), command_id(id)
+    timeout_seconds(timeout)
+    head = client.find(name, KIND)
+    request = cancel_request(client.stores.log, head, id)
+    write(client, request, as_json=as_json, no_wait=no_wait, timeout=timeout)
+
+
+@app.command("show", epilog="Example: lifectl life show soup --gen 500")
+def show_world(
+    ctx: typer.Context,
+    name: Name,
+    gen: GenOption = None,
+    plain: Annotated[
+        bool, typer.Option("--plain", help="Print every cell as O or a dot, and nothing else.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Draw a world to fit the terminal, now or at an earlier generation."""
+    from lifectl.life import showing
+
+    if plain and as_json:
+        raise BadInput("Give --plain or --json, not both.")
+    showing.show(connect(ctx), name, count(gen, "--gen"), plain, as_json)
+
+
+@app.command(
+    epilog="Examples:\n\nlifectl life export soup -o soup.rle\n\n"
+    "lifectl life export soup -o soup.gif --from-gen 0 --every 10"
+)
+def export(
+    ctx: typer.Context,
+    name: Name,
+    output: Annotated[str, OUTPUT],
+    gen: GenOption = None,
+    from_gen: Annotated[
+        str | None,
+        typer.Option(metavar="G", help="Where a GIF starts; by default, 100 frames back."),
+    ] = None,
+    every: Annotated[
+        str | None,
+        typer.Option(metavar="N", help="The generations between a GIF's frames."),
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Write a world as a pattern file, a picture or an animation."""
+    from lifectl.life import showing
+
+    span = count(gen, "--gen"), count(from_gen, "--from-gen"), count(every, "--every")
+    showing.export(connect(ctx), name, output, *span, as_json)
+
+
+@app.command(epilog="Example: lifectl life watch soup")
+def watch(ctx: typer.Context, name: Name, as_json: JsonFlag = False) -> None:
+    """Open the full-screen viewer. It starts paused, and follows whoever steps the world.
+
+    Playing at the present steps the world. Stepping back only looks at its history.
+    """
+    from lifectl.life import showing
+
+    showing.watch(connect(ctx), name, as_json)
 
 
 @app.command(
@@ -55,56 +187,38 @@ def run(
 
     On a terminal, with none of -n, --until-stable, -o and --json, it opens the viewer.
     """
-    from lifectl.life.displays import FileDisplay, deliver, output_format
-    from lifectl.life.drawing.terminal import claim_terminal
-    from lifectl.life.planning import plan_from
-    from lifectl.pet.terminal import is_capable
-
-    most, cores = generations_to_step(generations, until_stable), _threads(threads)
-    format = None if output is None else output_format(output, as_json)
-    has_goal = generations is not None or until_stable
-    watch = watch or (is_capable() and not (has_goal or format or as_json))
-    plan = plan_from(ctx.params, Path(), int.from_bytes(os.urandom(4)))
-    if watch:
-        claim_terminal()
-
     from lifectl.life import running
 
-    if watch:
-        result = running.watch(plan, most if has_goal else None, until_stable, cores)
-    else:
-        result = running.run(plan, most, until_stable, cores, film=format == "gif")
-    if output and format:
-        deliver(running.drawn(result, plan, FileDisplay(format, plan.about), cores), output)
-    world = {**result.as_json(), "seed": plan.seed}
+    running.run(ctx.params)
+
+
+@app.command("list", epilog="Example: lifectl life list")
+def list_worlds(ctx: typer.Context, as_json: JsonFlag = False) -> None:
+    """List the worlds."""
+    from lifeservice.worlds.requests import KIND
+
+    worlds = connect(ctx).states(KIND)
     if as_json:
-        print_json(world)
-        return
-    lines = [f"{summary.headline(world)}, in {result.seconds:.3g} s"]
-    if until_stable:
-        moved = (result.cycle.dx, result.cycle.dy) if result.cycle else ()
-        lines.append(summary.stability(world["population"], world["period"], *moved))
-    if plan.seed is not None and seed is None:
-        lines.append(summary.seed_line(plan.seed))
-    (notice if output == "-" else say)("\n".join(lines))
+        for world in worlds:
+            print_json(world)
+    elif worlds:
+        say(summary.table(worlds))
+    else:
+        notice("There are no worlds yet. To make one, run: lifectl life new NAME")
 
 
 @app.command(epilog="Example: lifectl life patterns")
 def patterns(as_json: JsonFlag = False) -> None:
     """List the built-in patterns."""
     from lifecore.life.patterns import BUILT_IN
+    from lifecore.life.rule import LIFE
 
     for each in BUILT_IN:
         if as_json:
-            print_json({"name": each.name, "description": each.description})
+            facts = {
+                "rule": each.rule or str(LIFE),
+                "population": each.pattern().cells.population(),
+            }
+            print_json({"name": each.name, "description": each.description, **facts})
         else:
             say(f"{each.name:<16}{each.description}")
-
-
-def _threads(text: str | None) -> int:
-    from lifeservice.private.home import usable_cores
-
-    threads = count(text, "--threads")
-    if threads is not None and not 1 <= threads <= _MOST_THREADS:
-        raise BadInput(f"--threads must be from 1 to {_MOST_THREADS}.")
-    return threads or usable_cores()

@@ -1,4 +1,4 @@
-"""A display turns boards into bytes. To add one, give it a `draw`."""
+"""A display turns a world into bytes. To add one, give it a `draw`."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from lifecore.life.formats.pattern import NO_COMMENTS, About
 from lifecore.life.formats.write import (
     Format,
     Output,
+    check_frames,
     format_for,
     write_board,
     write_gif,
@@ -17,7 +18,7 @@ from lifecore.life.formats.write import (
 )
 from lifectl.files import check_writable, write_output
 from lifectl.life.drawing.camera import Camera
-from lifectl.life.drawing.frame import frame_of
+from lifectl.life.drawing.frame import Aim, Frame
 from lifectl.life.drawing.terminal import printable
 from lifectl.output import notice
 from lifeservice.settings import limits
@@ -25,16 +26,25 @@ from lifeservice.settings import limits
 GIF_FRAMES = 100
 
 
+class Subject(Protocol):
+    """What is to be drawn. A display asks for the least that it needs."""
+
+    def boards(self) -> Iterable[Board]:
+        """Every cell: of one generation, or of several for a GIF."""
+
+    def frame(self, aim: Aim) -> Frame:
+        """Only what a camera sees."""
+
+
 class Display(Protocol):
-    def draw(self, boards: Iterable[Board]) -> Output:
-        """Only a GIF is given more than one board."""
+    def draw(self, subject: Subject) -> Output: ...
 
 
 class PlainDisplay:
     """Every cell, as O or a dot."""
 
-    def draw(self, boards: Iterable[Board]) -> Output:
-        (board,) = boards
+    def draw(self, subject: Subject) -> Output:
+        (board,) = subject.boards()
         return Output(write_plain(board, limits()))
 
 
@@ -46,9 +56,8 @@ class TerminalDisplay:
     rows: int
     colour: bool
 
-    def draw(self, boards: Iterable[Board]) -> Output:
-        (board,) = boards
-        frame = frame_of(board, Camera(self.columns, self.rows).cropped_to)
+    def draw(self, subject: Subject) -> Output:
+        frame = subject.frame(Camera(self.columns, self.rows).cropped_to)
         lines = (printable(line).rstrip() + "\n" for line in frame.lines(self.colour))
         return Output(map(str.encode, lines))
 
@@ -60,7 +69,10 @@ class FileDisplay:
     format: Format
     about: About = NO_COMMENTS
 
-    def draw(self, boards: Iterable[Board]) -> Output:
+    def draw(self, subject: Subject) -> Output:
+        return self.encode(subject.boards())
+
+    def encode(self, boards: Iterable[Board]) -> Output:
         if self.format == "gif":
             return write_gif(boards, limits())
         (board,) = boards
@@ -79,6 +91,7 @@ def output_format(name: str, as_json: bool) -> Format:
 def gif_generations(first: int, last: int, start: int | None = None, every: int = 1) -> range:
     """The frames count back from the last. `first` is the earliest generation that exists."""
     earliest = max(last - (GIF_FRAMES - 1) * every, first) if start is None else start
+    check_frames((last - earliest) // every + 1, limits())
     return range(earliest + (last - earliest) % every, last + 1, every)
 
 

@@ -6,7 +6,6 @@ import typer
 
 from lifecore.quantities import parse_count
 
-MOST_WHEN_SEEKING = 10**6
 _GRID = "Grid options"
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="A world.")]
@@ -73,9 +72,3 @@ OUTPUT = typer.Option(
 
 def count(text: str | None, option: str) -> int | None:
     return None if text is None else parse_count(text, option)
-
-
-def generations_to_step(text: str | None, until_stable: bool) -> int:
-    if text is not None:
-        return parse_count(text, "-n")
-    return MOST_WHEN_SEEKING if until_stable else 1

@@ -12,7 +12,7 @@ from lifecore.life.formats.read import read_pattern
 from lifecore.life.limits import Limits
 from lifecore.life.patterns import BUILT_IN, find_pattern
 from lifecore.life.setup import GridOptions, Plan, plan_world
-from lifecore.text import quote
+from lifecore.text import inert, quote
 from lifectl.files import read_input
 from lifectl.life.options import count
 from lifectl.output import notice
@@ -31,10 +31,19 @@ def plan_from(params: Mapping[str, Any], folder: Path, chosen_seed: int) -> Plan
     )
     name = params["pattern"]
     pattern = None if name is None else _load(name, folder, limits())
-    plan = plan_world(pattern, options, chosen_seed, limits())
+    try:
+        plan = plan_world(pattern, options, chosen_seed, limits())
+    except BadInput as error:
+        if name is None or error.message.startswith((_source(name), "--")):
+            raise
+        raise BadInput(f"{_source(name)}: {error.message}") from None
     for warning in plan.warnings:
         notice(warning)
     return plan
+
+
+def _source(name: str) -> str:
+    return "stdin" if name == "-" else inert(name)
 
 
 def _density(text: str | None) -> float | None:
@@ -50,7 +59,7 @@ def _density(text: str | None) -> float | None:
 
 def _load(name: str, folder: Path, limits: Limits) -> Pattern:
     if name == "-":
-        return read_pattern(read_input(name, limits.max_file_bytes), limits, "stdin")
+        return read_pattern(read_input(name, limits.max_file_bytes), limits, _source(name))
     if known := find_pattern(name, limits):
         return known
     path = folder / os.path.expanduser(name)  # noqa: PTH111 (Path's raises for an unknown user)

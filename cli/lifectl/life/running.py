@@ -1,121 +1,56 @@
-"""`life run`: the engines in this process."""
+"""`life run`: the engines in this process, with no server."""
 
-import threading
-from collections.abc import Callable
-from concurrent.futures import Future, wait
-from dataclasses import dataclass
-from typing import TypeVar
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
 
-from lifecore.life.board import Board
-from lifecore.life.digest import as_hex
-from lifecore.life.engine import Cycle, open_engine
-from lifecore.life.formats.write import Output
-from lifecore.life.placement import extent
-from lifecore.life.setup import Plan
-from lifectl.failures import Interrupted
-from lifectl.life.displays import FileDisplay, gif_generations
-from lifectl.progress import progress_bar
-from lifeservice.log.records import Json
-from lifeservice.settings import limits
+from lifecore.errors import BadInput
+from lifectl.life import summary
+from lifectl.life.displays import FileDisplay, deliver, output_format
+from lifectl.life.drawing.terminal import claim_terminal
+from lifectl.life.options import count
+from lifectl.life.planning import plan_from
+from lifectl.life.stepping import drawn, step_plan, watch_plan
+from lifectl.output import notice, print_json, say
+from lifectl.pet.terminal import is_capable
+from lifeservice.private.home import usable_cores
+from lifeservice.worlds.requests import UNTIL_STABLE_GENERATIONS
 
-Value = TypeVar("Value")
-
-_SEEK_STRIDE = 4096
-_BAR_SECONDS = 0.25
+_MOST_THREADS = 1024
 
 
-@dataclass(frozen=True)
-class Result:
-    board: Board
-    seconds: float
-    cycle: Cycle | None = None
-    film: Output | None = None
-    """The GIF, if one was drawn on the way."""
+def run(params: Mapping[str, Any]) -> None:
+    output, until_stable, as_json = params["output"], params["until_stable"], params["as_json"]
+    generations, threads = count(params["generations"], "-n"), _threads(params["threads"])
+    if generations is None and until_stable:
+        generations = UNTIL_STABLE_GENERATIONS
+    format = None if output is None else output_format(output, as_json)
+    plan = plan_from(params, Path(), int.from_bytes(os.urandom(4)))
 
-    def as_json(self) -> Json:
-        cells, topology = self.board.cells, self.board.topology
-        box = topology.box if topology.finite else extent(topology, cells.bounds())
-        return {
-            "generation": self.board.generation,
-            "population": cells.population(),
-            "rule": str(self.board.rule),
-            "topology": topology.name,
-            "width": box.width,
-            "height": box.height,
-            "digest": as_hex(cells.digest()),
-            "period": self.cycle.period if self.cycle else None,
-            "seconds": self.seconds,
-        }
+    if params["watch"] or (is_capable() and generations is None and not (format or as_json)):
+        claim_terminal()
+        result = watch_plan(plan, generations, until_stable, threads)
+    else:
+        generations = 1 if generations is None else generations
+        result = step_plan(plan, generations, until_stable, threads, film=format == "gif")
+    if format:
+        deliver(drawn(result, plan, FileDisplay(format, plan.about), threads), output)
 
-
-def run(plan: Plan, generations: int, until_stable: bool, threads: int, film: bool) -> Result:
-    if not (generations or until_stable or film):
-        return Result(plan.board(), 0.0)
-    from lifectl.life.compiling import Stopwatch, announce_compiling  # A conversion needs no Numba.
-
-    announce_compiling()
-    goal, stopwatch = plan.generation + generations, Stopwatch()
-    engine = open_engine(plan.board(), limits(), threads)
-
-    def advance(to: int) -> Board:
-        with stopwatch:
-            engine.advance(to - engine.generation)
-        return engine.board()
-
-    def seek() -> Result:
-        with stopwatch:
-            cycle = engine.seek_cycle(0)
-            while not cycle and engine.generation < goal:
-                cycle = engine.seek_cycle(min(goal - engine.generation, _SEEK_STRIDE))
-        return Result(engine.board(), stopwatch.seconds, cycle)
-
-    def step() -> Result:
-        frames = map(advance, gif_generations(plan.generation, goal))
-        gif = FileDisplay("gif").draw(frames) if film else None
-        return Result(advance(goal), stopwatch.seconds, film=gif)
-
-    work = seek if until_stable else step
-    return _with_bar(work, lambda: engine.generation - plan.generation, generations)
+    world = {**result.as_json(), "seed": plan.seed}
+    if as_json:
+        print_json(world)
+        return
+    lines = [f"{summary.headline(world)}, in {result.seconds:,.3f} s"]
+    if until_stable:
+        lines.append(summary.stability(world))
+    if plan.seed is not None and params["seed"] is None:
+        lines.append(summary.seed_line(plan.seed))
+    (notice if output == "-" else say)("\n".join(lines))
 
 
-def _with_bar(work: Callable[[], Value], done: Callable[[], int], total: int) -> Value:
-    """The work gets a thread of its own, because compiled code does not see Ctrl-C."""
-    result: Future[Value] = Future()
-
-    def attempt() -> None:
-        try:
-            result.set_result(work())
-        except Exception as error:
-            result.set_exception(error)
-
-    try:
-        with progress_bar("generations") as bar:
-            threading.Thread(target=attempt, daemon=True).start()
-            while not wait([result], _BAR_SECONDS).done:
-                bar({"done": done(), "total": total})
-    except KeyboardInterrupt:
-        message = f"Interrupted after {done():,} of {total:,} generations. Nothing was written."
-        raise Interrupted(message) from None
-    return result.result()
-
-
-def watch(plan: Plan, generations: int | None, until_stable: bool, threads: int) -> Result:
-    """The result is the generation on the screen when the user quits."""
-    from lifectl.life.compiling import announce_compiling
-    from lifectl.life.viewer.local import LocalSource
-    from lifectl.life.viewer.loop import view
-    from lifectl.life.viewer.timeline import Timeline
-
-    announce_compiling()
-    timeline = Timeline(plan.board(), limits(), threads)
-    goal = None if generations is None else plan.generation + generations
-    source = LocalSource(timeline, goal, until_stable)
-    view(source, plan.about.name, playing=True)
-    return Result(timeline.board(), source.stopwatch.seconds, source.cycle)
-
-
-def drawn(result: Result, plan: Plan, display: FileDisplay, threads: int) -> Output:
-    """A GIF of a run whose end was not known beforehand takes a second run."""
-    if display.format == "gif" and not result.film:
-        result = run(plan, result.board.generation - plan.generation, False, threads, film=True)
-    return result.film or display.draw([result.board])
+def _threads(text: str | None) -> int:
+    threads = count(text, "--threads")
+    if threads is not None and not 1 <= threads <= _MOST_THREADS:
+        raise BadInput(f"--threads must be from 1 to {_MOST_THREADS}.")
+    return threads or usable_cores()

@@ -1,6 +1,6 @@
 """A world in a few words. It is made from plain JSON, so that it loads at once."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from math import gcd
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,35 @@ World = Mapping[str, Any]
 
 def render(snapshot: "Snapshot") -> str:
     world = snapshot.state
-    return "\n".join([f"{world['name']}: {headline(world)}"])
+    lines = [f"{world['name']}: {headline(world)}"]
+    latest = snapshot.events[-1] if snapshot.events else {"type": None}
+    sought = any(event["data"].get("until_stable") for event in snapshot.events[-2:])
+    match latest:
+        case {"type": "Created"} if world["seed"] is not None:
+            lines.append(seed_line(world["seed"]))
+        case {"type": "StepStarted", "data": {"generations": generations}}:
+            most = "at most " if latest["data"]["until_stable"] else ""
+            lines.append(f"Stepping {most}{figure(generations)} more.")
+        case {"type": "StepCancelled"}:
+            lines.append("The step is being cancelled.")
+        case {"type": "StepFinished", "data": {"reason": "cancelled"}}:
+            lines.append("The step was cancelled. The world can go on from here.")
+        case {"type": "StepFinished", "data": {"reason": "failed"}}:
+            lines.append("The step failed. The world can go on from here.")
+        case {"type": "StepFinished"} if sought or world["period"]:
+            lines.append(stability(world))
+    return "\n".join(lines)
+
+
+def table(worlds: Sequence[World]) -> str:
+    rows = [("NAME", "GENERATION", "POPULATION", "RULE", "SPACE")]
+    for world in worlds:
+        counts = figure(world["generation"], 15), figure(world["population"], 15)
+        where = space(world) + (", stepping" if world["running"] else "")
+        rows.append((world["name"], counts[0], counts[1], world["rule"], where))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    layout = "{{:<{}}}  {{:>{}}}  {{:>{}}}  {{:<{}}}  {{}}".format(*widths)
+    return "\n".join(layout.format(*row) for row in rows)
 
 
 def headline(world: World) -> str:
@@ -28,18 +56,19 @@ def space(world: World) -> str:
 
 
 def seed_line(seed: int) -> str:
-    return f"The seed is {seed}. To get the same again, add: --seed {seed}"
+    return f"To make the same world again, add: --seed {seed}"
 
 
-def stability(population: int, period: int | None, dx: int = 0, dy: int = 0) -> str:
+def stability(world: World) -> str:
     """What --until-stable found."""
+    period, dx, dy = world["period"], world["dx"], world["dy"]
     if period is None:
         return "It has not become stable."
     if dx or dy:
         return f"It is a spaceship of period {period:,}, moving at {_velocity(period, dx, dy)}."
     if period > 1:
         return f"It oscillates with period {period:,}."
-    return "It stands still (period 1)." if population else "It has died out (period 1)."
+    return "It stands still (period 1)." if world["population"] else "It has died out (period 1)."
 
 
 def figure(number: int, digits: int = 40, commas: bool = True) -> str:

@@ -24,7 +24,7 @@ _FOREGROUNDS, _BACKGROUNDS = (
 )
 
 _HALVES, _SHADES = (np.array(list(map(ord, glyphs))) for glyphs in (" ▀▄█", " ·░▒▓█"))
-_BLANK, _UPPER, _LOWER, _ = _HALVES
+_BLANK = ord(" ")
 _BRAILLE = 0x2800
 _DOT_BITS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])
 _CROWDED = 0.5  # The density that earns the brightest ink.
@@ -32,22 +32,20 @@ _CROWDED = 0.5  # The density that earns the brightest ink.
 
 def paint(shares: Shares, camera: Camera, topology: Topology, colour: bool) -> list[str]:
     """One line for each of the camera's rows, given the live share of each pixel in its view."""
-    lens = camera.lens
-    dots = _dots(shares, camera)
+    lens, dots, cover = camera.lens, _dots(shares, camera), _cover(camera, topology)
     if not colour:
-        return _text(_braille(dots > 0) if lens.braille else _plain_glyphs(dots, lens))
-    ground = np.where(_on_grid(camera, topology), _EMPTY, _OUTSIDE)
+        return _text(_braille(dots > 0) if lens.braille else _plain_glyphs(dots, cover, lens))
+    ground = np.where(cover > 0, _EMPTY, _OUTSIDE)
     if lens.braille:
         inks = _inks(np.sqrt(_blocks(dots, 4, 2) / _CROWDED), _DIMMEST_DOT)
         return _styled(_braille(dots > 0), inks, np.maximum(ground[::2], ground[1::2]))
-    live = _ALIVE if lens.cells_per_dot == 1 else _inks(_brightness(dots), _FAINTEST)
+    live = _ALIVE if lens.cells_per_dot == 1 else _inks(_brightness(dots, cover), _FAINTEST)
     inks = np.where(dots > 0, live, ground)
     upper, lower = inks[::2], inks[1::2]
     # The fuller half is the glyph: the terminal's own background can only be behind it.
     front, back = np.maximum(upper, lower), np.minimum(upper, lower)
-    glyphs = np.where(upper > lower, _UPPER, _LOWER)
-    glyphs = np.where(upper == lower, _HALVES[3 * (front > _EMPTY)], glyphs)
-    return _styled(glyphs, front, back)
+    halves = np.where(upper == lower, 3 * (front > _EMPTY), np.where(upper > lower, 1, 2))
+    return _styled(_HALVES[halves], front, back)
 
 
 def _dots(shares: Shares, camera: Camera) -> Shares:
@@ -66,11 +64,12 @@ def _blocks(values: Shares, height: int, width: int) -> Shares:
     return sums / np.float32(height * width)
 
 
-def _brightness(dots: Shares) -> Shares:
+def _brightness(dots: Shares, cover: Shares) -> Shares:
     """From 0 to 1: half the density itself, and half its place among the densities in view.
 
     From far off, ash differs from place to place by a few parts in a thousand. That should show.
     """
+    dots = np.divide(dots, cover, out=dots.copy(), where=cover > 0)
     live = np.sort(dots[dots > 0])
     if not live.size:
         return dots
@@ -83,32 +82,35 @@ def _brightness(dots: Shares) -> Shares:
 
 
 def _inks(brightness: Shares, dimmest: int) -> Codes:
-    return dimmest + np.rint(np.minimum(brightness, 1) * (_FULLEST - dimmest)).astype(int)
+    return np.rint(dimmest + np.minimum(brightness, 1) * (_FULLEST - dimmest)).astype(np.intp)
 
 
 def _braille(alive: NDArray[np.bool_]) -> Codes:
-    bits = np.add.reduce([alive[y::4, x::2] * _DOT_BITS[y, x] for y, x in np.ndindex(4, 2)])
+    bits: Codes = np.add.reduce([alive[y::4, x::2] * _DOT_BITS[y, x] for y, x in np.ndindex(4, 2)])
     return np.where(bits > 0, _BRAILLE + bits, _BLANK)
 
 
-def _plain_glyphs(dots: Shares, lens: Lens) -> Codes:
+def _plain_glyphs(dots: Shares, cover: Shares, lens: Lens) -> Codes:
     if lens.cells_per_dot == 1:
         return _HALVES.take((dots[::2] > 0) + 2 * (dots[1::2] > 0))
     whole = _blocks(dots, 2, 1)
-    steps = 1 + np.rint(_brightness(whole) * (len(_SHADES) - 2)).astype(int)
+    steps = 1 + np.rint(_brightness(whole, _blocks(cover, 2, 1)) * (len(_SHADES) - 2)).astype(int)
     return _SHADES.take(np.where(whole > 0, steps, 0))
 
 
-def _on_grid(camera: Camera, topology: Topology) -> NDArray[np.bool_]:
-    """Which half blocks cover some of the world."""
+def _cover(camera: Camera, topology: Topology) -> Shares:
+    """The share of each half block that lies on the grid."""
     ratio, box = camera.lens.ratio, camera.box
     seen = extent(topology, box).overlap(box)
-    on_grid = np.zeros((2 * camera.rows, camera.columns), bool)
-    if seen.area:
-        left, right = (seen.left - box.left) // ratio, -((box.left - seen.right) // ratio)
-        top, bottom = (seen.top - box.top) // ratio, -((box.top - seen.bottom) // ratio)
-        on_grid[top:bottom, left:right] = True
-    return on_grid
+    if not seen.area:
+        return np.zeros((2 * camera.rows, camera.columns), np.float32)
+
+    def along(start: int, stop: int, blocks: int) -> Shares:
+        edges = np.arange(blocks + 1, dtype=np.float32)
+        return np.diff(edges.clip(float(start / ratio), float(stop / ratio)))
+
+    down = along(seen.top - box.top, seen.bottom - box.top, 2 * camera.rows)
+    return np.outer(down, along(seen.left - box.left, seen.right - box.left, camera.columns))
 
 
 def _text(glyphs: Codes) -> list[str]:

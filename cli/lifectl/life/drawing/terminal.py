@@ -1,12 +1,13 @@
 """What the terminal can show."""
 
 import os
+import re
 import sys
 
 from lifecore.errors import BadInput
 from lifectl.pet.terminal import is_capable
 
-_ASCII = {
+_ASCII: dict[int, str | int] = {
     **{0x2800 + dots: " .::ooOO@"[dots.bit_count()] for dots in range(256)},
     **str.maketrans("▀▄█·░▒▓▁▂▃▅▆▇▶←↑↓→", "'.#.:oO__-=*#><^v>"),
 }
@@ -14,6 +15,10 @@ _ASCII = {
 
 def has_colour() -> bool:
     return is_capable() and not os.environ.get("NO_COLOR")
+
+
+def unstyled(line: str) -> str:
+    return re.sub(r"\x1b\[[\d;]*m", "", line)
 
 
 def printable(line: str) -> str:

@@ -1,6 +1,7 @@
 """Frames from a world in this process."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 
 from lifecore.life.engine import Cycle
 from lifectl.life.compiling import Stopwatch
@@ -36,7 +37,7 @@ class LocalSource:
         self._goal, self._seeking = None, False
         if cycle:
             population = timeline.board().cells.population()
-            return stability(population, cycle.period, cycle.dx, cycle.dy)
+            return stability({"population": population, **asdict(cycle)})
         return "This is as far as you asked. Press space to go on."
 
     def has_news(self) -> bool:

@@ -9,7 +9,7 @@ import typer
 
 from lifectl.life.drawing.camera import Camera
 from lifectl.life.drawing.frame import Frame
-from lifectl.life.drawing.terminal import has_colour, printable
+from lifectl.life.drawing.terminal import has_colour, printable, unstyled
 from lifectl.life.viewer.player import Player
 from lifectl.life.viewer.screen import Screen
 from lifectl.life.viewer.source import Source
@@ -110,4 +110,4 @@ class _Page:
         self._screen.show(lines[:rows])
 
     def _dressed(self, line: str) -> str:
-        return self._screen.fill(printable(line if self._colour else typer.unstyle(line)))
+        return self._screen.fill(printable(line if self._colour else unstyled(line)))

@@ -1,0 +1,21 @@
+"""`life new` and `life step` lines of a command file, as orders for the log."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from lifecore.names import canonical_name
+from lifectl.life.options import count
+from lifeservice.batches import Order
+from lifeservice.worlds.requests import seed_for, step_order
+
+
+def order(command: str, params: Mapping[str, Any], folder: Path, id: str) -> Order:
+    """Paths are relative to `folder`. A seed that is not given follows from `id`."""
+    name = canonical_name(params["name"])
+    if command == "step":
+        return step_order(name, count(params["generations"], "-n"), params["until_stable"])
+    from lifectl.life.planning import plan_from
+    from lifeservice.worlds.creation import create_order
+
+    return create_order(name, plan_from(params, folder, seed_for(id)))

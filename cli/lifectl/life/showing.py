@@ -1,0 +1,95 @@
+"""`life show`, `export` and `watch`: looking at a world in the service."""
+
+import shutil
+
+from lifecore.errors import BadInput
+from lifecore.names import canonical_name
+from lifecore.text import inert
+from lifectl.life.displays import (
+    Display,
+    FileDisplay,
+    PlainDisplay,
+    TerminalDisplay,
+    deliver,
+    gif_generations,
+    output_format,
+)
+from lifectl.life.drawing.terminal import claim_terminal, has_colour
+from lifectl.life.stored import StoredWorld
+from lifectl.life.summary import figure, headline
+from lifectl.output import print_json, say
+from lifeservice.client import Client
+from lifeservice.log.records import Json
+from lifeservice.settings import limits
+
+_SPARE_ROWS = 2  # for the headline and the prompt
+
+
+def show(client: Client, name: str, generation: int | None, plain: bool, as_json: bool) -> None:
+    world = _open(client, name, generation)
+    if plain:
+        grid = world.history.world.definition.topology.box
+        limits().check("max_drawn_cells", grid.area, "The number of cells to print")
+    if not as_json:
+        columns, rows = shutil.get_terminal_size()
+        fitted = TerminalDisplay(columns, max(rows - _SPARE_ROWS, 1), has_colour())
+        display: Display = PlainDisplay() if plain else fitted
+        deliver(display.draw(world))
+    if not plain:
+        _report(world.state(), as_json)
+
+
+def export(
+    client: Client,
+    name: str,
+    output: str,
+    generation: int | None,
+    start: int | None,
+    every: int | None,
+    as_json: bool,
+) -> None:
+    format = output_format(output, as_json)
+    if format != "gif" and (start, every) != (None, None):
+        raise BadInput("--from-gen and --every choose the frames of a GIF. Name a .gif file.")
+    if every == 0:
+        raise BadInput("--every must be 1 or more.")
+    if start is not None and generation is not None and start > generation:
+        raise BadInput("--from-gen comes after --gen. Swap them.")
+    world = _open(client, name, generation, is_film=format == "gif")
+    history, last = world.history, world.history.check(generation)
+    if format == "gif":
+        history.check(start)
+        world.lead_in = gif_generations(history.first, last, start, every or 1)[:-1]
+    deliver(FileDisplay(format, history.about()).draw(world), output)
+    if as_json:
+        print_json({**world.state(), "file": output})
+    elif output != "-":
+        since = f"s {figure(world.lead_in[0])} to" if world.lead_in else ""
+        say(f"Wrote generation{since} {figure(last)} of {history.head.name} to {inert(output)}")
+
+
+def watch(client: Client, name: str, as_json: bool) -> None:
+    from lifectl.life.viewer.loop import view
+    from lifectl.life.viewer.service import ServiceSource
+
+    name = canonical_name(name)
+    claim_terminal()
+    world = _open(client, name, None)
+    view(ServiceSource(client, world), name, playing=False)
+    _report(world.state(), as_json)
+
+
+def _open(client: Client, name: str, generation: int | None, is_film: bool = False) -> StoredWorld:
+    world = StoredWorld(client, name, generation)
+    if is_film or generation is not None:
+        from lifectl.life.compiling import announce_compiling  # The past is computed here.
+
+        announce_compiling()
+    return world
+
+
+def _report(state: Json, as_json: bool) -> None:
+    if as_json:
+        print_json(state)
+    else:
+        say(f"{state['name']}: {headline(state)}{', stepping' if state['running'] else ''}")

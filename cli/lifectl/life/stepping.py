@@ -1,0 +1,123 @@
+"""Stepping a plan in this process: to its end, or under the viewer."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from dataclasses import asdict, dataclass
+from typing import TypeVar
+
+from lifecore.life.board import Board
+from lifecore.life.digest import as_hex
+from lifecore.life.engine import Cycle, open_engine
+from lifecore.life.formats.write import Output
+from lifecore.life.placement import extent
+from lifecore.life.setup import Plan
+from lifectl.failures import Interrupted
+from lifectl.life.displays import FileDisplay, gif_generations
+from lifectl.progress import progress_bar
+from lifeservice.log.records import Json
+from lifeservice.settings import limits
+
+Value = TypeVar("Value")
+
+_SEEK_STRIDE = 4096
+_BAR_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class Result:
+    board: Board
+    seconds: float
+    cycle: Cycle | None = None
+    film: Output | None = None
+    """The GIF, if one was drawn on the way."""
+
+    def as_json(self) -> Json:
+        cells, topology = self.board.cells, self.board.topology
+        box = topology.box if topology.finite else extent(topology, cells.bounds())
+        return {
+            "generation": self.board.generation,
+            "population": cells.population(),
+            "rule": str(self.board.rule),
+            "topology": topology.name,
+            "width": box.width,
+            "height": box.height,
+            "digest": as_hex(cells.digest()),
+            **(asdict(self.cycle) if self.cycle else dict.fromkeys(("period", "dx", "dy"))),
+            "seconds": self.seconds,
+        }
+
+
+def step_plan(plan: Plan, generations: int, until_stable: bool, threads: int, film: bool) -> Result:
+    if not (generations or until_stable or film):
+        return Result(plan.board(), 0.0)
+    from lifectl.life.compiling import Stopwatch, announce_compiling  # A conversion needs no Numba.
+
+    announce_compiling()
+    goal, stopwatch = plan.generation + generations, Stopwatch()
+    engine = open_engine(plan.board(), limits(), threads)
+
+    def advance(to: int) -> Board:
+        with stopwatch:
+            engine.advance(to - engine.generation)
+        return engine.board()
+
+    def seek() -> Result:
+        with stopwatch:
+            cycle = engine.seek_cycle(0)
+            while not cycle and engine.generation < goal:
+                cycle = engine.seek_cycle(min(goal - engine.generation, _SEEK_STRIDE))
+        return Result(engine.board(), stopwatch.seconds, cycle)
+
+    def step() -> Result:
+        frames = gif_generations(plan.generation, goal) if film else None
+        gif = FileDisplay("gif").encode(map(advance, frames)) if frames else None
+        return Result(advance(goal), stopwatch.seconds, film=gif)
+
+    work = seek if until_stable else step
+    return _with_bar(work, lambda: engine.generation - plan.generation, generations)
+
+
+def _with_bar(work: Callable[[], Value], done: Callable[[], int], total: int) -> Value:
+    """The work gets a thread of its own, because compiled code does not see Ctrl-C."""
+    result: Future[Value] = Future()
+
+    def attempt() -> None:
+        try:
+            result.set_result(work())
+        except Exception as error:
+            result.set_exception(error)
+
+    try:
+        with progress_bar("generations") as bar:
+            threading.Thread(target=attempt, daemon=True).start()
+            while not wait([result], _BAR_SECONDS).done:
+                bar({"done": done(), "total": total})
+    except KeyboardInterrupt:
+        message = f"Interrupted after {done():,} of {total:,} generations. Nothing was written."
+        raise Interrupted(message) from None
+    return result.result()
+
+
+def watch_plan(plan: Plan, generations: int | None, until_stable: bool, threads: int) -> Result:
+    """The result is the generation on the screen when the user quits."""
+    from lifectl.life.compiling import announce_compiling
+    from lifectl.life.viewer.local import LocalSource
+    from lifectl.life.viewer.loop import view
+    from lifectl.life.viewer.timeline import Timeline
+
+    announce_compiling()
+    timeline = Timeline(plan.board(), limits(), threads)
+    goal = None if generations is None else plan.generation + generations
+    source = LocalSource(timeline, goal, until_stable)
+    view(source, plan.about.name, playing=True)
+    return Result(timeline.board(), source.stopwatch.seconds, source.cycle)
+
+
+def drawn(result: Result, plan: Plan, display: FileDisplay, threads: int) -> Output:
+    """A GIF of a run whose end was not known beforehand takes a second run."""
+    if display.format == "gif" and not result.film:
+        result = step_plan(
+            plan, result.board.generation - plan.generation, False, threads, film=True
+        )
+    return result.film or display.encode([result.board])

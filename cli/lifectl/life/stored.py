@@ -1,0 +1,61 @@
+"""A world in the service, as displays and the viewer read it."""
+
+from collections.abc import Iterator
+
+from lifecore.life.board import Board
+from lifecore.life.geometry import Box, Viewport
+from lifecore.life.placement import extent
+from lifectl.life.drawing.camera import Camera
+from lifectl.life.drawing.frame import Aim, Frame
+from lifeservice.client import Client
+from lifeservice.log.records import Json
+from lifeservice.worlds.history import History
+from lifeservice.worlds.requests import KIND
+from lifeservice.worlds.watching import Watcher
+
+
+class StoredWorld:
+    """It stands at `generation`, or at the latest while that is None."""
+
+    def __init__(self, client: Client, name: str, generation: int | None = None) -> None:
+        self.generation = generation
+        self.lead_in = range(0)
+        """Earlier generations, for a film."""
+        head = client.head(name, KIND)
+        self._watcher = Watcher(client.stores, head)
+        self._seen: Board | Json | None = None
+        self.history.check(generation)
+
+    @property
+    def history(self) -> History:
+        return self._watcher.history
+
+    def boards(self) -> Iterator[Board]:
+        history, last = self.history, self.history.check(self.generation)
+        if self.lead_in:
+            boards = history.boards(self.lead_in.start, last, self.lead_in.step)
+        else:
+            boards = iter([history.board(last)])
+        for board in boards:
+            self._seen = board
+            yield board
+
+    def frame(self, aim: Aim) -> Frame:
+        """Only what the camera sees is fetched."""
+        definition, camera = self.history.world.definition, Camera(1, 1)
+
+        def view(live: Box) -> Viewport:
+            nonlocal camera
+            camera = aim(extent(definition.topology, live))
+            return camera.view
+
+        seen = self._watcher.frame(view, self.generation)
+        self._seen = seen.state
+        facts = seen.generation, seen.population, definition.rule, definition.topology
+        return Frame(*facts, camera, seen.shade)
+
+    def state(self) -> Json:
+        """The World JSON of what was last read."""
+        if self._seen is None:
+            return self._watcher.frame(Viewport(0, 0, 1, 1), self.generation).state
+        return self.history.state(self._seen) if isinstance(self._seen, Board) else self._seen

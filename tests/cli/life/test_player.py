@@ -1,0 +1,86 @@
+import pytest
+
+from lifecore.life.limits import Limits
+from lifectl.life.drawing.camera import Camera
+from lifectl.life.viewer import timeline as timelines
+from lifectl.life.viewer.local import LocalSource
+from lifectl.life.viewer.player import Player
+from lifectl.life.viewer.timeline import Timeline, size_of
+from tests.cli.life.boards import board_of
+from tests.support.processes import eventually
+
+
+def player_of(board, goal=None, until_stable=False, playing=True):
+    source = LocalSource(Timeline(board, Limits(), 1), goal, until_stable)
+    return Player(source, Camera(80, 22), playing, wake=lambda: None)
+
+
+def reaches(player, generation):
+    return eventually(lambda: player.frame and player.frame.generation == generation)
+
+
+@pytest.fixture
+def eager_checkpoints(monkeypatch):
+    monkeypatch.setattr(timelines, "_LEAST_WORK_SECONDS", 0)
+    monkeypatch.setattr(timelines, "_WORK_PER_COPY", 0)
+
+
+@pytest.mark.parametrize("options", [{"reseed": True}, {"topology": "plane"}])
+def test_going_back_gives_the_same_cells_as_the_first_time(eager_checkpoints, options):
+    timeline, digests = Timeline(board_of(size="16x16", **options), Limits(), 1, budget=2000), []
+    for generation in range(200):
+        timeline.go_to(generation)
+        digests.append(timeline.board().cells.digest())
+    for generation in (198, 197, 60, 150, 0, 199):
+        timeline.go_to(generation)
+        assert timeline.board().cells.digest() == digests[generation]
+
+
+def test_checkpoints_thin_out_with_age_inside_the_budget(eager_checkpoints):
+    board = board_of(size="64x64")
+    timeline = Timeline(board, Limits(), 1, budget=12 * size_of(board))
+    for generation in range(1, 1001):
+        timeline.go_to(generation)
+    kept = sorted(timeline.checkpoints)
+    assert len(kept) == 13 and kept[0] == 0 and kept[-2] >= 995
+    assert any(200 < generation < 900 for generation in kept)
+
+
+def test_play_goes_on_though_nobody_takes_the_frames_and_pauses_at_the_goal():
+    with player_of(board_of(), goal=500) as player:
+        player.change_speed(+10)
+        reaches(player, 500)
+        assert not player.playing
+        assert player.frame.population == board_of(generations=500).cells.population()
+        player.step(+1)
+        reaches(player, 501)
+
+
+def test_play_pauses_where_the_world_becomes_stable(capsys):
+    with player_of(board_of("3o!", size="8x8"), goal=100, until_stable=True) as player:
+        eventually(lambda: not player.playing)
+        reaches(player, 2)
+    assert "period 2" in capsys.readouterr().err
+
+
+def test_there_is_no_going_back_before_the_first_generation(capsys):
+    with player_of(board_of("#CXRLE Gen=7\n3o!", size="8x8"), playing=False) as player:
+        player.step(+2)
+        reaches(player, 9)
+        player.step(-5)
+        reaches(player, 7)
+    assert "first generation" in capsys.readouterr().err
+
+
+def test_the_camera_follows_a_spaceship_until_the_user_steers():
+    with player_of(board_of("bo$2bo$3o!"), playing=False) as player:
+        reaches(player, 0)
+        player.step(+200)
+        reaches(player, 200)
+        assert player.frame.shares.sum() == 5
+        player.steer(lambda camera: camera.zoomed(-1))
+        player.step(+200)
+        reaches(player, 400)
+        assert player.frame.shares.sum() == 0
+        player.fit()
+        eventually(lambda: player.frame.shares.sum() == 5)

@@ -1,0 +1,145 @@
+"""`life run` and `life patterns`, called in this process."""
+
+import io
+import json
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from numba.core.compiler_lock import global_compiler_lock
+from PIL import Image
+
+from lifectl.app import run
+from lifectl.life.compiling import Stopwatch
+
+CASES = Path(__file__).parents[2] / "cases" / "life"
+
+
+@pytest.fixture
+def life(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LIFECTL_HOME", str(tmp_path / "home"))
+
+    def call(*words, status=0):
+        assert run(["life", *map(str, words)]) == status
+        assert not (tmp_path / "home").exists(), "the service was started"
+        return capsys.readouterr()
+
+    return call
+
+
+def world(life, *words):
+    return json.loads(life("run", *words, "--json").out)
+
+
+def test_json_is_the_world_with_the_time_taken(life):
+    result = world(life, "r-pentomino", "-n", "1e9")
+    assert result.pop("seconds") > 0 and len(result.pop("digest")) == 16
+    assert result == {
+        "generation": 10**9,
+        "population": 116,
+        "rule": "B3/S23",
+        "topology": "plane",
+        "width": 499_999_949,
+        "height": 499_999_973,
+        "period": None,
+        "dx": None,
+        "dy": None,
+        "seed": None,
+    }
+
+
+def test_a_chosen_seed_is_shown_and_gives_the_same_soup_again(life):
+    first = life("run", "-n", 3, "-o", "-")
+    seed = first.err.split("--seed ")[1].strip()
+    again = life("run", "-n", 3, "-o", "-", "--seed", seed, "--threads", 1, "--random", "35%")
+    assert again.out == first.out and "256x256 bounded" in again.err and "seed" not in again.err
+
+
+@pytest.mark.parametrize(
+    ("words", "generation", "finding"),
+    [
+        (["glider"], 4, "period 4, moving at c/4 diagonal"),
+        (["lwss"], 4, "period 4, moving at c/2 orthogonal"),
+        (["pulsar", "--size", "32x32"], 3, "oscillates with period 3"),
+        (["block"], 1, "stands still"),
+        (["diehard"], 130, "died out"),
+        (["acorn", "-n", 50], 50, "not become stable"),
+    ],
+)
+def test_until_stable_says_what_it_found(life, words, generation, finding):
+    text = life("run", *words, "--until-stable").out
+    assert f"generation {generation}," in text and finding in text
+
+
+@pytest.mark.parametrize("name", ["a.rle", "a.mc"])
+def test_a_run_can_go_on_from_its_output(life, name):
+    life("run", "acorn", "-n", 40, "-o", name)
+    assert world(life, name, "-n", 60)["digest"] == world(life, "acorn", "-n", 100)["digest"]
+
+
+@pytest.mark.parametrize(
+    ("words", "frames"), [(["-n", 500], 100), (["-n", 9], 10), (["--until-stable"], 5)]
+)
+def test_a_gif_shows_the_end_of_the_run(life, words, frames):
+    life("run", "glider", *words, "-o", "a.gif")
+    with Image.open("a.gif") as image:
+        assert image.n_frames == frames
+
+
+def test_a_pattern_can_come_down_stdin_and_warnings_go_to_stderr(life, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"x = 3, y = 1\n3o")))
+    done = life("run", "-", "--json")
+    assert json.loads(done.out)["height"] == 3 and 'no closing "!"' in done.err
+
+
+def test_a_built_in_name_wins_over_a_file(life):
+    Path("glider").write_text("3o!")
+    assert [world(life, name)["population"] for name in ("glider", "./glider")] == [5, 3]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["gilder"], 'Did you mean "glider"?'),
+        ([""], "neither a built-in pattern nor a file"),
+        (["missing.rle"], '"missing.rle" cannot be read'),
+        (["~nobody-at-all/a.rle"], "cannot be read"),
+        ([CASES / "refuse_cut.rle"], "refuse_cut.rle"),
+        (["-n", "1e30", "--reseed", "-o", "a.txt"], "names no format"),
+        (["-n", "1e30", "--reseed", "-o", "nowhere/a.rle"], "cannot be written"),
+        (["-o", "-", "--json"], "both print to stdout"),
+        (["-n", "-1"], "-n must be a whole number"),
+        (["--threads", "0"], "--threads must be"),
+        (["--random", "dense"], "--random must be"),
+        (["--random", "nan"], "--random must be"),
+        (["--seed", "x"], "--seed must be"),
+        (["--watch"], "needs a terminal"),
+    ],
+)
+def test_bad_input_is_refused_before_any_work(life, words, message):
+    assert message in life("run", *words, status=2).err
+
+
+def test_a_file_over_the_limit_names_the_setting(life, monkeypatch):
+    monkeypatch.setenv("LIFECTL_MAX_FILE_BYTES", "10")
+    assert "LIFECTL_MAX_FILE_BYTES" in life("run", CASES / "torus.rle", status=2).err
+
+
+def test_every_listed_pattern_runs(life):
+    listed = [json.loads(line) for line in life("patterns", "--json").out.splitlines()]
+    assert len(listed) >= 12
+    for each in listed:
+        assert world(life, each["name"], "-n", 0)["population"] == each["population"]
+
+
+def test_time_in_the_compiler_is_not_counted(monkeypatch):
+    now, stopwatch = [0], Stopwatch()
+    monkeypatch.setattr(time, "perf_counter", lambda: now[0])
+    with stopwatch:
+        now[0] += 1
+        with global_compiler_lock, global_compiler_lock:
+            now[0] += 100
+        now[0] += 2
+    assert stopwatch.seconds == 3

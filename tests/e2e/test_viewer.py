@@ -1,0 +1,98 @@
+"""The viewer in a pseudo-terminal."""
+
+import re
+import signal
+
+import pytest
+
+from tests.cli.life.boards import board_of
+from tests.cli.life.terminal import in_terminal
+from tests.support.processes import LIFECTL, Lifectl, eventually
+
+LEFT = "\x1b[D"
+
+
+@pytest.fixture
+def serverless(tmp_path):
+    yield Lifectl(tmp_path / "home")
+    assert not (tmp_path / "home").exists()
+
+
+def shows_soup_at(terminal, generation, **options):
+    population = board_of(generations=generation, **options).cells.population()
+    terminal.shows(f"gen {generation:,}  pop {population:,} ")
+
+
+def changes_picture(terminal, keys):
+    before = terminal.picture
+    terminal.press(keys)
+    eventually(lambda: terminal.picture != before)
+
+
+def test_every_key_works_and_the_screen_follows_a_resize(serverless):
+    with in_terminal(serverless, "life", "run", "--seed", 1) as terminal:
+        eventually(lambda: terminal.generation > 3, seconds=120)
+        terminal.press(" ")
+        terminal.shows("space play")
+        terminal.press("b" * 1000)
+        terminal.shows("This is the first generation.")
+        terminal.press("nnn")
+        shows_soup_at(terminal, 3)
+        terminal.press("b")
+        shows_soup_at(terminal, 2)
+        terminal.press("++-")
+        terminal.shows("64 gen/s")
+
+        terminal.press("iii")
+        terminal.shows("zoom 1:1")
+        assert set("".join(terminal.picture[1:])) == set(" ▀▄█")
+        changes_picture(terminal, LEFT)
+        terminal.press("o")
+        terminal.shows("zoom 1:2")
+        assert re.fullmatch("[ ⠁-⣿]+", "".join(terminal.picture[1:]))
+        terminal.press("f")
+        terminal.shows("zoom 1:6")
+
+        terminal.resize(140, 70)
+        terminal.shows("zoom 1:2")
+        eventually(lambda: "q quit" in terminal.text.splitlines()[69])
+        terminal.resize(12, 3)
+        terminal.shows("gen 2")
+
+        terminal.press("q")
+        assert terminal.ends() == 0
+        assert "generation 2, population" in terminal.output
+
+
+def test_a_large_world_is_shaded_without_colour_and_ctrl_c_restores_the_terminal(serverless):
+    words = ("life", "run", "--size", "4096x4096", "--watch", "-n", 1)
+    with in_terminal(serverless, *words, NO_COLOR="1") as terminal:
+        terminal.shows("This is as far as you asked")
+        terminal.shows("q quit")
+        assert set("▒▓") < set("".join(terminal.picture[1:]))
+        assert not re.search(r"\x1b\[[\d;]*[34]\d(;[\d;]+)?m", terminal.output)
+        terminal.process.sendintr()
+        assert terminal.ends() == 130
+
+
+def test_keys_work_after_a_pattern_from_stdin_and_signals_restore_the_terminal(serverless):
+    line = f"exec {LIFECTL} life run - --size 9x9 <<END\n3o!\nEND\n"
+    with in_terminal(serverless, "-c", line, program="sh") as terminal:
+        terminal.shows("space pause")
+        terminal.process.kill(signal.SIGTSTP)
+        eventually(terminal.is_as_found)
+        terminal.screen.reset()
+        eventually(lambda: terminal.process.kill(signal.SIGCONT) or "pause" in terminal.text)
+        terminal.press(" ")
+        terminal.shows("space play")
+        terminal.process.kill(signal.SIGTERM)
+        assert terminal.ends() == 128 + signal.SIGTERM
+
+
+def test_a_long_run_has_a_progress_bar_and_ctrl_c_ends_it(serverless, tmp_path):
+    words = ("life", "run", "--reseed", "-n", "1e15", "-o", tmp_path / "a.rle")
+    with in_terminal(serverless, *words) as terminal:
+        terminal.shows("of 1,000,000,000,000,000 generations")
+        terminal.process.sendintr()
+        assert terminal.ends() == 130
+        assert "Nothing was written." in terminal.output and not any(tmp_path.iterdir())
