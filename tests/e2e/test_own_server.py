@@ -76,13 +76,13 @@ def test_every_key_has_the_prefix_and_finished_jobs_leave_none(served):
     client.act("wait", "tidy")
 
     def lasting_keys():
-        return {key for key in server.redis.keys() if server.redis.ttl(key) == -1}
+        return {key for key in server.redis.scan_iter() if server.redis.ttl(key) == -1}
 
     before = lasting_keys() - {b"lifectl:due"}
     for _ in range(100):
         client.act("wait", "tidy")
     eventually(lambda: lasting_keys() <= before and not server.redis.keys("*:rq:job:*"))
-    assert all(key.startswith(b"lifectl:") for key in server.redis.keys())
+    assert all(key.startswith(b"lifectl:") for key in server.redis.scan_iter())
 
 
 def test_a_forged_job_runs_nothing(served, tmp_path):

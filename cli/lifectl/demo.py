@@ -1,0 +1,105 @@
+"""A short tour. It runs the very commands that it prints."""
+
+import os
+import shlex
+import signal
+import sys
+import tempfile
+import time
+from contextlib import chdir
+from pathlib import Path
+
+import typer
+
+from lifectl.app import run
+from lifectl.output import say
+
+app = typer.Typer()
+
+_CARE = """\
+play
+feed
+clean
+life new pond --size 72x32 --topology torus --seed 11 --reseed
+life step pond -n 2000
+"""
+_SOUP_SIDE = 8192
+_TRIAL_GENERATIONS = 1000
+_RACE_SECONDS = 4
+
+
+@app.command(epilog="Example: lifectl demo")
+def demo() -> None:
+    """Take a short tour on a throwaway home: a pet, a command file, workers and a replay."""
+    from lifeservice.private.service import PrivateService
+
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)  # So that the service is stopped.
+    with tempfile.TemporaryDirectory(prefix="lifectl-demo-") as folder, chdir(folder):
+        home = Path(folder).resolve() / "home"
+        os.environ.update(LIFECTL_HOME=str(home), LIFECTL_URL="", LIFECTL_SCRATCH_URL="")
+        os.environ.pop("LIFECTL_PET", None)
+        try:
+            _tour()
+        finally:
+            PrivateService(home).stop()
+    _heading("That home is gone. For a pet of your own, run: lifectl pet feed")
+
+
+def _tour() -> None:
+    _heading("1. Feed a pet. The first command starts Redis and a worker.")
+    _type("pet feed")
+
+    _heading("2. Submit a file of commands, for pets and worlds alike.")
+    Path("care.txt").write_text(_CARE)
+    say(f"{_prompt('cat care.txt')}\n{_CARE.rstrip()}")
+    _type("up --workers 1")
+    _type("submit care.txt")
+    _type("life show pond")
+
+    _heading("3. Step a large world, then add a worker and step it again.")
+    _race()
+
+    _heading("4. Replay history. The log is the only truth.")
+    _type("log tama")
+    _type("replay tama --from 4")
+    _type("life show pond --gen 100")
+    _type("replay pond --verify")
+
+
+def _race() -> None:
+    from lifeservice.private.home import usable_cores
+
+    _type(f"life new soup --size {_SOUP_SIDE}x{_SOUP_SIDE} --seed 1")
+    # Machines differ tenfold, so a trial sizes the race.
+    trial = _type(f"life step soup -n {_TRIAL_GENERATIONS}")
+    generations = max(round(_RACE_SECONDS / trial), 1) * _TRIAL_GENERATIONS
+    alone = _type(f"life step soup -n {generations}")
+    _type("up --workers 2")
+    together = _type(f"life step soup -n {generations}")
+    rate = _SOUP_SIDE**2 * generations / together / 1e9
+    say(
+        f"\nOne worker took {alone:.1f} s and two took {together:.1f} s: "
+        f"{alone / together:.1f} times as fast, at {rate:,.0f} billion cells a second."
+    )
+    if usable_cores() < 2:
+        say("This machine has one core, so the two had to share it.")
+
+
+def _type(command: str) -> float:
+    """Run a command, and return how long it took."""
+    say(_prompt(f"lifectl {command}"))
+    started = time.perf_counter()
+    if status := run(shlex.split(command)):
+        raise typer.Exit(status)
+    return time.perf_counter() - started
+
+
+def _prompt(command: str) -> str:
+    return "\n" + typer.style(f"$ {command}", fg="cyan")
+
+
+def _heading(text: str) -> None:
+    if sys.stdout.isatty():
+        time.sleep(1.5)  # Time to read what came before.
+    say("\n" + typer.style(text, bold=True))

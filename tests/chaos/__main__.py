@@ -1,0 +1,19 @@
+"""A long fault test: python -m tests.chaos FAULTS SEED"""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.chaos.trial import run_trial
+
+faults, seed = map(int, sys.argv[1:])
+folder = Path(tempfile.mkdtemp(prefix="lifectl-chaos-"))
+report = run_trial(folder, faults, seed)
+print(f"Faults: {report.faults.total():,}", dict(sorted(report.faults.items())))
+print(f"Acknowledged operations: {report.operations.total():,}", dict(report.operations))
+print(f"Commands in the log: {report.commands:,}")
+if report.objections:
+    sys.exit("\n".join([*report.objections, f"The servers' data and the output are in {folder}"]))
+shutil.rmtree(folder)
+print("Every acknowledged command was applied once, in order.")

@@ -1,0 +1,110 @@
+"""The fault test: hurt a busy cluster, then check the promise."""
+
+import json
+import random
+import time
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from lifecore.pet.decider import PET
+from tests.chaos.cluster import Cluster
+from tests.chaos.traffic import PETS, WORLDS, operation, read_journal
+from tests.support.pets import CREATE_IMMORTAL, immortal
+from tests.support.processes import eventually
+
+
+@dataclass
+class Report:
+    faults: Counter = field(default_factory=Counter)
+    operations: Counter = field(default_factory=Counter)
+    commands: int = 0
+    objections: list = field(default_factory=list)
+
+
+def run_trial(folder, faults, seed, variables=None):
+    """The seed fixes the faults and the operations; how they interleave is up to the machine."""
+    dice, report = random.Random(seed), Report()
+    with Cluster(folder, dice, seed, variables or {}) as cluster:
+        client = cluster.client
+        for name in PETS:
+            immortal(client, name)
+        for name, options in WORLDS.items():
+            client.new_world(name, **options)
+            client.step(name, 1)  # Compiling is over before the killing starts.
+        cluster.start_traffic()
+        eventually(lambda: all(read_journal(journal)[1] for journal in cluster.journals), 120)
+        deck = []
+        for _ in range(faults):
+            # Dealt from a shuffled deck, so that even a short trial has every kind.
+            deck = deck or dice.sample(cluster.faults, len(cluster.faults))
+            fault = deck.pop()
+            fault()
+            report.faults[fault.__name__] += 1
+            time.sleep(dice.uniform(0.2, 1.8))
+            cluster.thaw()
+        cluster.stop_traffic(120)
+        eventually(lambda: not client.stores.log.due(0), 120)
+        report.objections += _objections(cluster, report)
+    return report
+
+
+def _objections(cluster, report):
+    client = cluster.client
+    if cluster.crashed_clients:
+        yield f"{cluster.crashed_clients} clients met an error: see {cluster.output.name}"
+    logs = {name: list(client.commands(name))[1:] for name in (*PETS, *WORLDS)}
+    for name, commands in logs.items():
+        report.commands += len(commands)
+        if strays := [each for each in commands if each["outcome"] != "applied"]:
+            yield f"{name} did not apply {strays[0]}"
+    for journal in cluster.journals:
+        yield from _check_journal(journal, logs, report)
+    for name in PETS:
+        yield from _check_pet(client, name, logs[name])
+    for name in WORLDS:
+        yield from _check_world(cluster, name, logs[name])
+    verified = cluster.lifectl("replay", "--verify", status=None)
+    if verified.returncode:
+        yield f"replay --verify: {verified.stderr}"
+
+
+def _check_journal(journal, logs, report):
+    """Each acknowledged operation is in the log once, whole, and in its client's order."""
+    begun, acknowledged = read_journal(journal)
+    found = defaultdict(list)
+    for name, commands in logs.items():
+        own = [each for each in commands if each["id"].startswith(f"{journal.name}-")]
+        numbers = [int(each["id"].rpartition("-")[2]) for each in own]
+        if numbers != sorted(numbers):
+            yield f"{name} has the commands of {journal.name} out of order"
+        for each in own:
+            found[each["id"]].append((name, each["data"].get("generations", each["type"].lower())))
+    for id in begun:
+        kind, name, work = operation(id)
+        sent = [(name, each) for each in ([work] if kind == "step" else work)]
+        report.operations[kind] += id in acknowledged
+        if found[id] != (sent if id in acknowledged else sent[: len(found[id])]):
+            yield f"{id} sent {len(sent)} commands, and the log has {len(found[id])}"
+
+
+def _check_pet(client, name, commands):
+    pet, expected = None, []
+    for text in [CREATE_IMMORTAL, *(json.dumps({"type": each["type"]}) for each in commands)]:
+        for event in PET.decide(pet, PET.commands.validate_json(text), 0):
+            pet = PET.evolve(pet, event)
+            expected.append(event.type)
+    if (events := [event["type"] for event in client.events(name)]) != expected:
+        yield f"{name} has {len(events)} events, and its commands give {len(expected)}"
+
+
+def _check_world(cluster, name, commands):
+    options = WORLDS[name]
+    words = [options["pattern"]] if "pattern" in options else []
+    words += ["--size", "{}x{}".format(*options["size"])] if "size" in options else []
+    words += [f"--{key}={options[key]}" for key in ("topology", "seed") if key in options]
+    words += ["--reseed"] if "reseed" in options else []
+    generations = sum(each["data"]["generations"] for each in commands)
+    alone = cluster.lifectl.json("life", "run", *words, "-n", generations)
+    served = cluster.client.show(name).state
+    if any(served[key] != alone[key] for key in ("generation", "population", "digest")):
+        yield f"{name} is {served}, and an in-process run gives {alone}"
