@@ -5,6 +5,7 @@ import signal
 
 import pytest
 
+from lifeservice.worlds.requests import step_request
 from tests.cli.life.boards import board_of
 from tests.cli.life.terminal import in_terminal
 from tests.support.processes import LIFECTL, Lifectl, eventually
@@ -96,3 +97,52 @@ def test_a_long_run_has_a_progress_bar_and_ctrl_c_ends_it(serverless, tmp_path):
         terminal.process.sendintr()
         assert terminal.ends() == 130
         assert "Nothing was written." in terminal.output and not any(tmp_path.iterdir())
+
+
+def test_watch_follows_others_looks_back_freely_and_plays_by_ordinary_steps(lifectl, client):
+    client.new_world("w", seed=1)
+    with (
+        in_terminal(lifectl, "life", "watch", "w") as terminal,
+        in_terminal(lifectl, "life", "watch", "w") as bystander,
+    ):
+        terminal.shows("paused  w  gen 0 ")
+        client.step("w", 20)
+        shows_soup_at(terminal, 20)
+        terminal.press("bbb")
+        shows_soup_at(terminal, 17)
+        terminal.press("n")
+        shows_soup_at(terminal, 18)
+        assert client.show("w").state["version"] == 3
+
+        terminal.press(" ")
+        eventually(lambda: terminal.generation > 40)
+        terminal.press(" ")
+        terminal.shows("paused")
+        eventually(lambda: terminal.generation == client.show("w").state["generation"])
+        reached = client.step("w", 100).state["generation"]
+        shows_soup_at(terminal, reached)
+        terminal.press("n")
+        shows_soup_at(terminal, reached + 1)
+        terminal.press("q")
+        assert terminal.ends() == 0
+        assert client.show("w").state["generation"] == reached + 1 and client.verify("w") is None
+
+        shows_soup_at(bystander, reached + 1)
+        client.delete("w")
+        assert bystander.ends() == 1 and "w has been deleted." in bystander.output
+
+
+def test_watch_follows_a_running_step_and_steps_a_large_world_itself(lifectl, client):
+    client.new_world("w", size=(2048, 2048), reseed=True)
+    client.store(step_request("w", 10**15))
+    with in_terminal(lifectl, "life", "watch", "w") as terminal:
+        terminal.shows("following")
+        seen = terminal.generation
+        eventually(lambda: terminal.generation > seen)
+        terminal.press(" ")
+        terminal.shows("Someone else is stepping this world.")
+        reached = client.cancel("w").state["generation"]
+        terminal.shows(f"paused  w  gen {reached:,} ")
+        terminal.press("n")
+        terminal.shows(f"gen {reached + 1:,} ")
+        assert client.show("w").state["generation"] == reached + 1

@@ -105,6 +105,8 @@ def cancel(
     head = client.find(name, KIND)
     request = cancel_request(client.stores.log, head, id)
     write(client, request, as_json=as_json, no_wait=no_wait, timeout=timeout)
+    if head.busy and not (as_json or no_wait):
+        say(summary.CANCELLED)  # The step's last event goes to whoever sent the step.
 
 
 @app.command("show", epilog="Example: lifectl life show soup --gen 500")

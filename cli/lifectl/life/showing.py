@@ -23,6 +23,7 @@ from lifeservice.log.records import Json
 from lifeservice.settings import limits
 
 _SPARE_ROWS = 2  # for the headline and the prompt
+_PARTING_SECONDS = 1.5
 
 
 def show(client: Client, name: str, generation: int | None, plain: bool, as_json: bool) -> None:
@@ -74,9 +75,11 @@ def watch(client: Client, name: str, as_json: bool) -> None:
 
     name = canonical_name(name)
     claim_terminal()
-    world = _open(client, name, None)
-    view(ServiceSource(client, world), name, playing=False)
-    _report(world.state(), as_json)
+    source = ServiceSource(client, StoredWorld(client, name))
+    # A look far into the past may take minutes, and is of no use once the user has left.
+    if view(source, name, playing=False).join(_PARTING_SECONDS):
+        source.close()
+    _report(client.show(name).state, as_json)
 
 
 def _open(client: Client, name: str, generation: int | None, is_film: bool = False) -> StoredWorld:

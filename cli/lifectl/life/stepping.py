@@ -110,7 +110,7 @@ def watch_plan(plan: Plan, generations: int | None, until_stable: bool, threads:
     timeline = Timeline(plan.board(), limits(), threads)
     goal = None if generations is None else plan.generation + generations
     source = LocalSource(timeline, goal, until_stable)
-    view(source, plan.about.name, playing=True)
+    view(source, plan.about.name, playing=True).join()
     return Result(timeline.board(), source.stopwatch.seconds, source.cycle)
 
 

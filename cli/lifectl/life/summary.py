@@ -9,11 +9,13 @@ if TYPE_CHECKING:
 
 World = Mapping[str, Any]
 
+CANCELLED = "The step was cancelled. The world can go on from here."
+
 
 def render(snapshot: "Snapshot") -> str:
     world = snapshot.state
     lines = [f"{world['name']}: {headline(world)}"]
-    latest = snapshot.events[-1] if snapshot.events else {"type": None}
+    latest = snapshot.events[-1] if snapshot.events else {}
     sought = any(event["data"].get("until_stable") for event in snapshot.events[-2:])
     match latest:
         case {"type": "Created"} if world["seed"] is not None:
@@ -24,7 +26,7 @@ def render(snapshot: "Snapshot") -> str:
         case {"type": "StepCancelled"}:
             lines.append("The step is being cancelled.")
         case {"type": "StepFinished", "data": {"reason": "cancelled"}}:
-            lines.append("The step was cancelled. The world can go on from here.")
+            lines.append(CANCELLED)
         case {"type": "StepFinished", "data": {"reason": "failed"}}:
             lines.append("The step failed. The world can go on from here.")
         case {"type": "StepFinished"} if sought or world["period"]:
@@ -56,7 +58,7 @@ def space(world: World) -> str:
 
 
 def seed_line(seed: int) -> str:
-    return f"To make the same world again, add: --seed {seed}"
+    return f"Its seed is {seed}."
 
 
 def stability(world: World) -> str:

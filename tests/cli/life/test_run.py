@@ -10,23 +10,9 @@ import pytest
 from numba.core.compiler_lock import global_compiler_lock
 from PIL import Image
 
-from lifectl.app import run
 from lifectl.life.compiling import Stopwatch
 
 CASES = Path(__file__).parents[2] / "cases" / "life"
-
-
-@pytest.fixture
-def life(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("LIFECTL_HOME", str(tmp_path / "home"))
-
-    def call(*words, status=0):
-        assert run(["life", *map(str, words)]) == status
-        assert not (tmp_path / "home").exists(), "the service was started"
-        return capsys.readouterr()
-
-    return call
 
 
 def world(life, *words):
@@ -52,7 +38,7 @@ def test_json_is_the_world_with_the_time_taken(life):
 
 def test_a_chosen_seed_is_shown_and_gives_the_same_soup_again(life):
     first = life("run", "-n", 3, "-o", "-")
-    seed = first.err.split("--seed ")[1].strip()
+    seed = first.err.split("seed is ")[1].strip(".\n")
     again = life("run", "-n", 3, "-o", "-", "--seed", seed, "--threads", 1, "--random", "35%")
     assert again.out == first.out and "256x256 bounded" in again.err and "seed" not in again.err
 

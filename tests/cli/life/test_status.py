@@ -3,8 +3,7 @@ import pytest
 from lifectl.life.drawing.camera import Camera
 from lifectl.life.drawing.frame import frame_of
 from lifectl.life.drawing.terminal import unstyled
-from lifectl.life.viewer.pace import Pace
-from lifectl.life.viewer.status import Sparkline, key_lines, status_line
+from lifectl.life.viewer.status import Sparkline, key_lines, rate, status_line
 from tests.cli.life.boards import board_of
 
 
@@ -13,7 +12,7 @@ def status(width, title="g", generation=1234):
     sparkline = Sparkline()
     for at, population in enumerate((0, 7, 3)):
         sparkline.add(at, population)
-    return unstyled(status_line(title, frame, False, Pace(), sparkline, width))
+    return unstyled(status_line(title, frame, "paused", rate(32), sparkline, width))
 
 
 def test_the_status_has_generation_population_rule_speed_and_a_sparkline():

@@ -23,6 +23,8 @@ class Frame:
     topology: Topology
     camera: Camera
     shares: Shares
+    stepping: bool = False
+    """Whether this is the latest generation of a step that is still running."""
 
     def lines(self, colour: bool) -> list[str]:
         return paint(self.shares, self.camera, self.topology, colour)

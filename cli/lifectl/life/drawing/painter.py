@@ -82,7 +82,8 @@ def _brightness(dots: Shares, cover: Shares) -> Shares:
 
 
 def _inks(brightness: Shares, dimmest: int) -> Codes:
-    return np.rint(dimmest + np.minimum(brightness, 1) * (_FULLEST - dimmest)).astype(np.intp)
+    inks: Codes = np.rint(dimmest + np.minimum(brightness, 1) * (_FULLEST - dimmest)).astype(int)
+    return inks
 
 
 def _braille(alive: NDArray[np.bool_]) -> Codes:

@@ -13,7 +13,7 @@ from lifectl.life.drawing.terminal import has_colour, printable, unstyled
 from lifectl.life.viewer.player import Player
 from lifectl.life.viewer.screen import Screen
 from lifectl.life.viewer.source import Source
-from lifectl.life.viewer.status import Sparkline, key_lines, status_line
+from lifectl.life.viewer.status import Sparkline, Speedometer, key_lines, rate, status_line
 
 _QUIT = {"q", "KEY_ESCAPE", "KEY_CTRL_D"}
 _PANS = {
@@ -26,8 +26,8 @@ _IDLE_SECONDS = 0.1
 _NOTE_SECONDS = 4
 
 
-def view(source: Source, title: str, playing: bool) -> None:
-    """Run the viewer until the user quits."""
+def view(source: Source, title: str, playing: bool) -> Player:
+    """Run the viewer until the user quits. The player may still be ending its last move."""
     screen = Screen()
     page = _Page(screen, title)
     player = Player(source, Camera(*page.picture_size()), playing, screen.wake)
@@ -36,7 +36,7 @@ def view(source: Source, title: str, playing: bool) -> None:
             page.draw(player)
             for key in screen.keys(_IDLE_SECONDS):
                 if key in _QUIT:
-                    return
+                    return player
                 _obey(player, key)
         raise player.failure
 
@@ -80,7 +80,7 @@ class _Page:
         self.notes = _Notes()
         self._screen, self._title, self._colour = screen, title, has_colour()
         self._size = screen.size
-        self._sparkline = Sparkline()
+        self._sparkline, self._speedometer = Sparkline(), Speedometer()
         self._frame: Frame | None = None
         self._picture: list[str] = []
         self._dress = lru_cache(16)(self._dressed)
@@ -101,13 +101,25 @@ class _Page:
         if frame is not self._frame:
             self._frame, self._picture = frame, list(map(printable, frame.lines(self._colour)))
             self._sparkline.add(frame.generation, frame.population)
+            self._speedometer.add(frame)
         columns, rows = self._size
-        playing = player.playing
-        status = status_line(self._title, frame, playing, player.pace, self._sparkline, columns)
-        lines = [*self._picture, *map(self._dress, [status, *key_lines(playing, columns)])]
+        status = status_line(self._title, frame, *self._motion(player), self._sparkline, columns)
+        lines = [*self._picture, *map(self._dress, [status, *key_lines(player.playing, columns)])]
         if note := self.notes.current():
             lines[0] = self._dress(typer.style(f" {note} ", reverse=True))
         self._screen.show(lines[:rows])
+
+    def _motion(self, player: Player) -> tuple[str, str]:
+        """What is going on, and how fast."""
+        achieved = player.pace.achieved if player.playing else None
+        speed = rate(player.pace.speed) if achieved is None else f"{rate(achieved)} (max)"
+        if player.is_labouring:
+            return "working", speed
+        if player.playing:
+            return "▶", speed
+        if self._frame and self._frame.stepping:
+            return "following", self._speedometer.reading
+        return "paused", speed
 
     def _dressed(self, line: str) -> str:
         return self._screen.fill(printable(line if self._colour else unstyled(line)))

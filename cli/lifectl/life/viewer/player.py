@@ -13,6 +13,7 @@ from lifectl.life.viewer.source import Source
 from lifectl.output import notice
 
 _GLANCE_SECONDS = 1 / 32
+_LABOUR_SECONDS = 0.8
 _DRAWING_SECONDS = 0.003  # Roughly what the screen's thread spends on a frame.
 _WORK_PER_FRAME = 25  # While stepping is at full stretch, frames get one part in this many.
 
@@ -35,7 +36,7 @@ class Player:
         self._fitting = self._must_refit = self._must_look = True
         self._nudge = 0
         self._has_moved = self._closed = False
-        self._rested_at = 0.0
+        self._next_look, self._rest_ended = 0.0, time.monotonic()
         self._asked = threading.Condition()
         self._thread = threading.Thread(target=self._run, daemon=True)
 
@@ -43,12 +44,19 @@ class Player:
         self._thread.start()
         return self
 
-    def __exit__(self, failure: object, *_: object) -> None:
+    def __exit__(self, *_: object) -> None:
         with self._asked:
             self._closed = True
             self._asked.notify()
-        if not failure:
-            self._thread.join()
+
+    def join(self, seconds: float | None = None) -> bool:
+        """Wait for the last move to end. Returns whether the source is free for other threads."""
+        self._thread.join(seconds)
+        return not self._thread.is_alive()
+
+    @property
+    def is_labouring(self) -> bool:
+        return time.monotonic() > self._rest_ended + _LABOUR_SECONDS
 
     def toggle(self) -> None:
         with self._asked:
@@ -126,13 +134,13 @@ class Player:
             wanted, self._must_look = self._must_look, False
             has_time = self._has_moved and not self.pace.is_stretched
         if not (wanted or has_time) and (
-            time.monotonic() < self._rested_at or not (self._has_moved or self._source.has_news())
+            time.monotonic() < self._next_look or not (self._has_moved or self._source.has_news())
         ):
             return
         started = time.thread_time()
         self.frame, self._has_moved = self._source.frame(self._aim), False
         cost = time.thread_time() - started + _DRAWING_SECONDS
-        self._rested_at = time.monotonic() + cost * _WORK_PER_FRAME
+        self._next_look = time.monotonic() + cost * _WORK_PER_FRAME
         self._wake()
 
     def _aim(self, scene: Box) -> Camera:
@@ -148,6 +156,7 @@ class Player:
             if not (self._nudge or self._must_look or self._closed):
                 due = self.pace.wait() if self.playing else _GLANCE_SECONDS
                 self._asked.wait(min(due, _GLANCE_SECONDS))
+        self._rest_ended = time.monotonic()
 
 
 class _Closed(Exception):

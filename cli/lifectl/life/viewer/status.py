@@ -1,6 +1,8 @@
 """The lines below the picture: how the world stands, and the keys."""
 
+import time
 from collections import deque
+from fractions import Fraction
 from typing import NamedTuple
 
 import typer
@@ -8,7 +10,6 @@ import typer
 from lifecore.text import inert
 from lifectl.life.drawing.frame import Frame
 from lifectl.life.summary import figure
-from lifectl.life.viewer.pace import Pace
 
 _BARS = "▁▂▃▄▅▆▇█"
 _SHORTEST_SPARKLINE, _LONGEST_SPARKLINE = 6, 60
@@ -32,6 +33,26 @@ class Sparkline:
         return "".join(_BARS[(value - low) * (len(_BARS) - 1) // spread] for value in values)
 
 
+class Speedometer:
+    """The mean speed of someone else's step, from the first advance that was seen."""
+
+    def __init__(self) -> None:
+        self.reading = ""
+        self._latest: int | None = None
+        self._start: tuple[int, float] | None = None
+
+    def add(self, frame: Frame) -> None:
+        if not frame.stepping:
+            self.reading, self._start = "", None
+        elif self._latest is not None and frame.generation > self._latest:
+            if self._start:
+                first, since = self._start
+                self.reading = rate((frame.generation - first) / Fraction(time.monotonic() - since))
+            else:
+                self._start = frame.generation, time.monotonic()
+        self._latest = frame.generation if frame.stepping else None
+
+
 class _Field(NamedTuple):
     need: int
     """Fields are left out of a narrow line, the least needed first."""
@@ -40,14 +61,11 @@ class _Field(NamedTuple):
 
 
 def status_line(
-    title: str, frame: Frame, playing: bool, pace: Pace, sparkline: Sparkline, width: int
+    title: str, frame: Frame, motion: str, speed: str, sparkline: Sparkline, width: int
 ) -> str:
-    speed = f"{_rate(pace.speed)} gen/s"
-    if playing and pace.achieved is not None:
-        speed = f"{_rate(pace.achieved)} gen/s (max)"
     ratio = frame.camera.lens.ratio
     fields = [
-        _Field(6, "", "▶" if playing else "paused"),
+        _Field(6, "", motion),
         _Field(1, "", inert(title).replace("\n", " ")[-20:]),
         _Field(7, "gen ", figure(frame.generation, 12)),
         _Field(5, "pop ", figure(frame.population, 12)),
@@ -64,6 +82,10 @@ def status_line(
     if (room := width - _length(fields)) > 0:
         parts.append(typer.style(sparkline.draw(room).rjust(room), fg=_ACCENT))
     return "  ".join(parts)
+
+
+def rate(value: float | Fraction) -> str:
+    return (f"{float(value):.1g}" if value < 1 else figure(round(value), 7)) + " gen/s"
 
 
 def key_lines(playing: bool, width: int) -> list[str]:
@@ -88,7 +110,3 @@ def key_lines(playing: bool, width: int) -> list[str]:
 
 def _length(fields: list[_Field]) -> int:
     return sum(len(label) + len(value) + 2 for _, label, value in fields)
-
-
-def _rate(value: float) -> str:
-    return f"{value:.1g}" if value < 1 else figure(round(value), 7)
