@@ -16,7 +16,9 @@ Reply = TypeVar("Reply")
 REPLY_SECONDS = 10
 """No command may block for this long."""
 
-_REFUSALS = (
+_LASTING_FAULTS = (
+    (exceptions.AuthenticationError, "wants another password. Put it in LIFECTL_URL"),
+    (exceptions.InvalidResponse, "does not answer as Redis does. Check the URL"),
     (exceptions.OutOfMemoryError, "is out of memory. Raise its maxmemory, or delete something"),
     (exceptions.ReadOnlyError, "is a read-only replica. Give the primary's URL"),
     (exceptions.NoPermissionError, "denies this user a command. Allow all on lifectl:* keys"),
@@ -74,13 +76,18 @@ class Server(Redis):
         return self._persist(send)
 
     def _persist(self, call: Callable[[], Reply]) -> Reply:
-        first_failure = None
+        first_failure: float | None = None
         while True:
             try:
                 return call()
-            except exceptions.AuthenticationError:
-                raise self._lasting("wants another password. Put it in LIFECTL_URL") from None
-            except (exceptions.ConnectionError, exceptions.TimeoutError) as error:
+            except exceptions.RedisError as error:
+                if advice := _lasting_fault(error):
+                    # An earlier try may have got through before its connection broke.
+                    stored = False if first_failure is None else None
+                    message = f"The server at {self.label} {advice}."
+                    raise Unreachable(message, stored=stored) from None
+                if not isinstance(error, exceptions.ConnectionError | exceptions.TimeoutError):
+                    raise
                 now = time.monotonic()
                 if first_failure is None or isinstance(error, exceptions.BusyLoadingError):
                     first_failure = now
@@ -90,18 +97,12 @@ class Server(Redis):
                         ". Check the URL, and that the server is running.",
                         stored=None,
                     ) from None
-                time.sleep(0.05)
-                if self.revive:
-                    self.revive()
-            except exceptions.InvalidResponse:
-                raise self._lasting("does not answer as Redis does. Check the URL") from None
-            except exceptions.ResponseError as error:
-                for kind, advice in _REFUSALS:
-                    if isinstance(error, kind):
-                        raise self._lasting(advice) from None
-                if "MISCONF" in str(error):
-                    raise self._lasting("cannot write to its disk. Free some space") from None
-                raise
+            time.sleep(0.05)
+            if self.revive:
+                self.revive()
 
-    def _lasting(self, advice: str) -> Unreachable:
-        return Unreachable(f"The server at {self.label} {advice}.")
+
+def _lasting_fault(error: exceptions.RedisError) -> str | None:
+    if "MISCONF" in str(error):
+        return "cannot write to its disk. Free some space"
+    return next((advice for kind, advice in _LASTING_FAULTS if isinstance(error, kind)), None)

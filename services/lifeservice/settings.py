@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lifecore.errors import BadInput
 from lifecore.life.limits import Limits
-from lifecore.quantities import parse_count
+from lifecore.quantities import parse_count, parse_seconds
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,11 @@ def _default_home() -> Path:
     from platformdirs import user_data_path
 
     return user_data_path("lifectl")
+
+
+def idle_seconds() -> float:
+    """How long the private service stays up with nothing to do."""
+    return parse_seconds(os.environ.get("LIFECTL_IDLE") or "30m", "LIFECTL_IDLE")
 
 
 def limits() -> Limits:

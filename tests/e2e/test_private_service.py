@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from lifeservice.errors import Unreachable
 from lifeservice.private.service import PrivateService
 from tests.support.pets import immortal
 from tests.support.processes import Lifectl, eventually, is_running
@@ -186,6 +187,23 @@ def test_down_ends_a_watcher_instead_of_being_undone_by_it(own_lifectl):
         assert watcher.wait() == 3
         assert "was stopped" in watcher.stderr.read()
     assert not own_lifectl.json("status")["running"]
+
+
+def test_a_client_that_met_a_stop_starts_the_service_with_its_next_call(own_lifectl):
+    with own_lifectl.client() as client:
+        client.act("feed")
+        PrivateService(own_lifectl.home).stop()
+        with pytest.raises(Unreachable, match="was stopped"):
+            client.act("feed")
+        assert client.act("feed").state["age"] == 2
+
+
+@pytest.mark.slow
+def test_a_frozen_worker_is_replaced(own_lifectl):
+    feed(own_lifectl)
+    time.sleep(5)  # Until it has answered a roll call.
+    os.kill(pids(own_lifectl)[3], signal.SIGSTOP)
+    assert feed(own_lifectl) == 2
 
 
 def test_a_newer_client_restarts_an_older_service(own_lifectl):

@@ -187,15 +187,17 @@ def test_passing_faults_never_count_against_a_command(client, monkeypatch):
     assert client.outcome("patient").state["total"] == 1
 
 
-def test_a_fork_shares_the_past_and_not_the_future(client):
+def test_a_fork_shares_the_past_and_not_the_future(client, server):
     send(client, add("c", 1, 2, 4))
     fork = client.fork_request("c", "d", 2, None, None)
     assert send(client, fork)["total"] == 3
     send(client, add("d", 8))
     assert (amounts(client, "c"), amounts(client, "d")) == ([1, 2, 4], [1, 2, 8])
     assert client.verify("d") is None
+    before = set(server.redis.keys())
     with pytest.raises(Refused, match="already named"):
         client.fork("c", "d")
+    assert set(server.redis.keys()) == before
 
 
 def test_tail_has_no_gap_or_repeat_between_catching_up_and_following(client):

@@ -105,7 +105,8 @@ def _epitaph(snapshot: Snapshot) -> list[str]:
 def _advice(snapshot: Snapshot, in_game: bool) -> list[str]:
     pet = snapshot.state
     if pet["stage"] == "egg":
-        return [f"It hatches in {count_turns(pet['hatch_age'] - pet['age'])}."]
+        turns = pet["hatch_age"] - pet["age"]
+        return [f"It hatches in {count_turns(turns)}." if turns else "The shell is cracking!"]
     lines = []
     for stat in _worst_first(snapshot):
         level = pet["warnings"][stat]

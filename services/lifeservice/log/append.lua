@@ -1,14 +1,21 @@
 -- Store a request once, stamp it, and mark its entity as due.
 local bell, id, fingerprint, name, kind, lane, new_uid, only_new, commands, lines = unpack(ARGV)
 
+local function discard_staged()
+  if new_uid == '' then return end
+  for _, part in ipairs(PARTS) do redis.call('UNLINK', key(new_uid, part)) end
+end
+
 local first = redis.call('HGET', 'lifectl:ids', id)
 if first then
+  if not first:find(new_uid, 1, true) then discard_staged() end
   return { first:sub(1, #fingerprint) == fingerprint and 'stored' or 'conflict', first }
 end
 
 local uid = redis.call('HGET', 'lifectl:names', name)
 local is_free = not uid or (count(uid, 'version') == 0 and not is_pending(uid))
 if not is_free then
+  if uid ~= new_uid then discard_staged() end
   local its_kind = redis.call('HGET', key(uid, 'head'), 'kind')
   if its_kind ~= kind or only_new ~= '' then return { 'taken', its_kind } end
 elseif new_uid == '' then

@@ -11,9 +11,8 @@ from typing import Any
 from redis.exceptions import RedisError
 
 from lifecore.errors import LifectlError
-from lifecore.quantities import parse_seconds
 from lifeservice.private.service import PrivateService
-from lifeservice.settings import Settings
+from lifeservice.settings import Settings, idle_seconds
 from lifeservice.stores import Stores
 from lifeservice.workers import queues
 from lifeservice.workers.supervisor import Supervisor
@@ -31,9 +30,9 @@ class Caretaker:
         self.service = service
         self.supervisor = Supervisor(Settings(*service.urls, service.home.root), self.step_workers)
         self.retiring = False
-        self._idle_limit = parse_seconds(os.environ.get("LIFECTL_IDLE") or "30m", "LIFECTL_IDLE")
+        self._idle_limit = idle_seconds()
         self._last_use = self._last_upkeep = time.monotonic()
-        self._commands_seen: object = None
+        self._connections_seen: object = None
 
     def step_workers(self, stores: Stores) -> int:
         home = self.service.home
@@ -68,7 +67,7 @@ class Caretaker:
         clients: Any = log.redis.client_list()
         # Every client names itself as it connects, so this counts those too brief to be listed.
         named = log.redis.info("commandstats").get("cmdstat_client|setname", {}).get("calls")
-        visited, self._commands_seen = named != self._commands_seen, named
+        visited, self._connections_seen = named != self._connections_seen, named
         watched = any(client["name"] == "lifectl-client" for client in clients)
         return visited or watched or bool(log.due(0, 1))
 

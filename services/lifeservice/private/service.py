@@ -7,15 +7,17 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 from urllib.parse import quote
 
 from lifeservice.errors import Unreachable
 from lifeservice.private.daemon import Daemon
 from lifeservice.private.home import Home
-from lifeservice.settings import Settings
+from lifeservice.settings import Settings, idle_seconds
 
 _START_SECONDS = 30
 _START_TRIES = 3
+_CONTROL_SECONDS = 330  # The holder may be fetching Redis.
 _SERVER_OPTIONS = {
     "log": [
         *("--appendonly", "yes"),
@@ -32,6 +34,7 @@ class PrivateService:
         self.servers = {role: self._daemon(role) for role in _SERVER_OPTIONS}
         self.supervisor = self._daemon("supervisor")
         self._notify = notify
+        self._saw_stop = False
 
     @property
     def urls(self) -> tuple[str, str]:
@@ -53,12 +56,16 @@ class PrivateService:
                 self._start_missing()
 
     def revive(self) -> None:
-        """Like `start`, but a service that was stopped on purpose stays stopped."""
+        """Like `start`, but a stop that was on purpose ends the call that meets it."""
+        if self._saw_stop:
+            self._saw_stop = False
+            self.start()
         with self._explained():
             if self._whole():
                 return
             with self._control():
                 if self.home.stopped_mark.exists():
+                    self._saw_stop = True
                     raise Unreachable(
                         "The service was stopped. The next command starts it again.", stored=None
                     )
@@ -104,6 +111,7 @@ class PrivateService:
         return self.supervisor.alive() and all(map(self._listening, self.servers))
 
     def _start_missing(self) -> None:
+        idle_seconds()  # A bad setting is refused here, where the user can see it.
         for role in self.servers:
             self._start_server(role)
         if not self.supervisor.alive():
@@ -171,7 +179,14 @@ class PrivateService:
     def _control(self) -> Iterator[None]:
         """One starter or stopper at a time."""
         with (self.home.run / "control.lock").open("a") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+            deadline = time.monotonic() + _CONTROL_SECONDS
+            while not _try_lock(lock):
+                if time.monotonic() > deadline:
+                    raise Unreachable(
+                        "Another lifectl is stuck starting or stopping the service. "
+                        f"End the process that holds {lock.name}."
+                    )
+                time.sleep(0.01)
             yield
 
     @contextmanager
@@ -183,3 +198,11 @@ class PrivateService:
                 f"The home folder {self.home.root} cannot be used: {error.strerror}. "
                 "Make it a writable folder with room to spare, or choose another with --home."
             ) from error
+
+
+def _try_lock(file: IO[str]) -> bool:
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

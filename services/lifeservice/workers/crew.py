@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO
@@ -16,6 +17,8 @@ from lifeservice.settings import Settings
 logger = logging.getLogger(__name__)
 
 _RESPAWN_SECONDS = 0.5
+_BIRTH_SECONDS = 60
+_MOST_ABSENCES = 3
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
 
 
@@ -26,6 +29,8 @@ class _Member:
     process: subprocess.Popen[bytes]
     started: float
     leaving: bool = False
+    absences: int | None = None
+    """Roll calls missed in a row; None until it has answered one."""
 
 
 class Crew:
@@ -60,6 +65,17 @@ class Crew:
                 pid, status = member.process.pid, member.process.returncode
                 logger.warning("Worker %d exited with status %d; replacing it", pid, status)
         return [member.name for member in dead]
+
+    def call_roll(self, present: Collection[str]) -> None:
+        """Kill the workers that have long been silent, so that they are replaced."""
+        for member in self._members:
+            if member.name in present:
+                member.absences = 0
+            elif member.absences is not None or time.monotonic() > member.started + _BIRTH_SECONDS:
+                member.absences = (member.absences or 0) + 1
+                if member.absences == _MOST_ABSENCES:
+                    logger.warning("Worker %d is frozen", member.process.pid)
+                    member.process.kill()
 
     def stop(self, grace: float) -> list[str]:
         """Give every worker `grace` seconds to finish its job, and return their names."""

@@ -91,13 +91,15 @@ class Supervisor:
             queues.ring(self.stores.scratch, [uid for uid in uids if uid.isalnum()])
 
     def _call_roll(self) -> None:
-        """Warn if supervisors on this log have their workers on another scratch server."""
+        """Replace frozen workers, and warn of any on this log that use another scratch server."""
         if time.monotonic() < self._roll_call_at:
             return
         self._roll_call_at = time.monotonic() + _ROLL_CALL_SECONDS
         presence.forget_the_dead(self.stores.scratch)
         channels: Any = self.stores.log.redis.pubsub_channels(self._channel("*"))
-        here = {each.supervisor for each in presence.live_workers(self.stores.scratch)}
+        workers = presence.live_workers(self.stores.scratch)
+        self._crew.call_roll({each.name for each in workers})
+        here = {each.supervisor for each in workers}
         absent = {channel.decode().rpartition(":")[2] for channel in channels} - here - {self.name}
         # Absent twice running: once could be a supervisor whose workers are still starting.
         if strangers := (absent & self._strangers) - self._reported:
