@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lifecore.life.board import Board
+from lifecore.life.digest import PRIME, weight
 from lifecore.world.facts import Census, Repeat
 from lifecore.world.state import World, view
 from lifeservice.errors import Failed
@@ -88,7 +89,5 @@ def _grid_fault(reader: Reader, grid: Grid, board: Board) -> str | None:
 
 
 def _repeats(board: Board, repeat: Repeat) -> bool:
-    from lifecore.life.digest import PRIME, weight
-
     later = stepped(replace(board, reseeding=None), board.generation + repeat.period)
     return later.cells.digest() == board.cells.digest() * weight(repeat.dx, repeat.dy) % PRIME

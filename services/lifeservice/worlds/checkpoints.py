@@ -18,7 +18,7 @@ from lifeservice.worlds.run import Grid
 MOST = 32
 BUDGET_BYTES = 64 << 20
 BUDGET_GRIDS = 2
-"""A world keeps `MOST` at most, in `BUDGET_BYTES` or this many uncompressed grids if that is more."""
+"""A world keeps up to `MOST`, in `BUDGET_BYTES` or this many uncompressed grids if that is more."""
 
 INDEX = TypeAdapter(list[Grid])
 _WRITE = (Path(__file__).parent / "cache.lua").read_text()
@@ -46,7 +46,7 @@ class Checkpoints:
     def best_start(self, world: World, step: Running) -> Grid:
         return [origin(world), *(grid for grid in self.all() if grid.leads_to(step))][-1]
 
-    def write(self, fields: Mapping[str, bytes]) -> None:
+    def write(self, fields: Mapping[str, bytes | memoryview]) -> None:
         pairs = (each for pair in fields.items() for each in pair)
         self._redis.eval(_WRITE, 2, self._head, self.key, *pairs)
 

@@ -2,8 +2,9 @@
 
 from functools import reduce
 from operator import add
-from statistics import fmean
+from statistics import fmean, median_low
 
+from lifecore.life.digest import PRIME, as_hex
 from lifecore.life.finite.cycles import CycleSearch
 from lifecore.life.finite.verdict import judge
 from lifecore.life.kernel.trace import Trace
@@ -12,10 +13,9 @@ from lifecore.world.layout import Rows
 from lifecore.world.state import World
 from lifeservice.stores import Stores
 from lifeservice.worlds.checkpoints import Checkpoints
-from lifeservice.worlds.grids import Reader, reseeding_of, rule_of, write_fields
+from lifeservice.worlds.grids import Lost, Reader, reseeding_of, rule_of, write_fields
 from lifeservice.worlds.ledger import Ledger, Page
 from lifeservice.worlds.parts import as_repeat, tally
-from lifeservice.worlds.planning import is_large
 from lifeservice.worlds.run import Done, Ending, Grid, Pace, Ruling, Run
 from lifeservice.worlds.surveying import add_up
 
@@ -24,10 +24,13 @@ _WORTH_TIMING = 0.01
 
 def close(stores: Stores, uid: str, world: World, page: Page, next_token: str) -> Run:
     """It has a round only if this one ran too far, and must be stepped again for less."""
-    run, round, reports = page.run, page.run.round, page.reports()
-    assert round and run.step
+    run, round, step, reports = page.run, page.run.round, page.run.step, page.reports()
+    assert round and step
     if round.task == "save":
         return _saved(stores, uid, world, run, reports)
+    read = as_hex(sum(done.source_digest for done in reports) % PRIME)
+    if round.task == "slices" and run.grid.is_on_disk and read != run.grid.census.digest:
+        raise Lost(run.grid, damaged=True)
     topology, pace = world.definition.topology, _measured(page, reports)
     generation = run.grid.generation + reports[0].generations
     census, bounds = add_up(reports, topology, generation)
@@ -37,7 +40,7 @@ def close(stores: Stores, uid: str, world: World, page: Page, next_token: str) -
         token=run.token,
         layout=reports[0].layout or Rows.of(topology.box),
         bounds=bounds,
-        tiles=len(reports) if is_large(topology) else 0,
+        tiles=sum(done.has_tiles for done in reports),
     )
     ruling = round.ruling or Ruling(
         recent=reports[0].recent, patch_due=False, repeat=reports[0].repeat
@@ -54,10 +57,10 @@ def close(stores: Stores, uid: str, world: World, page: Page, next_token: str) -
             again = round.model_copy(update={"generations": generations, "ruling": ruling})
             return run.but(round=again, pace=pace, losses=0)
     keeps_search = round.task == "slices" and round.searching and not ruling.repeat
-    searched_from = run.step.start if keeps_search else None
+    searched_from = step.start if keeps_search else None
     grid = grid.model_copy(update={"recent": ruling.recent, "searched_from": searched_from})
     run = run.but(grid=grid, round=None, pace=pace, losses=0)
-    if not (world.definition.reseed or round.searching) and round.task == "slices":
+    if round.task == "slices" and not (world.definition.reseed or step.until_stable):
         run = _past_whole_laps(run)
     return run.but(ending=_ending(run, round.searching, ruling.repeat))
 
@@ -87,7 +90,9 @@ def _judge(
         saved = source.field("search") if run.grid.generation > run.step.start else b""
         search = CycleSearch(rule_of(definition), saved)
     traces = Reader(stores, uid, definition, result).fields(f"trace:{i}" for i in round.parts)
-    trace = reduce(add, (Trace.from_bytes(data, tally(definition, round)) for data in traces))
+    trace = reduce(
+        add, (Trace.from_bytes(bytes(data), tally(definition, round)) for data in traces)
+    )
     verdict = judge(trace, reseeding_of(definition, run.grid.recent), search)
     recent = verdict.reseeding.recent if verdict.reseeding else ()
     ruling = Ruling(recent=recent, patch_due=verdict.patch_due, repeat=as_repeat(verdict.cycle))
@@ -103,8 +108,6 @@ def _past_whole_laps(run: Run) -> Run:
     lap = census.generation - landmark.generation
     if (landmark.digest, landmark.population) == (census.digest, census.population):
         generation = step.goal - (step.goal - census.generation) % lap
-        if step.until_stable:
-            return run
         later = census.model_copy(update={"generation": generation})
         return run.but(grid=run.grid.model_copy(update={"census": later}))
     return run.but(landmark=census) if lap > landmark.generation - step.start else run
@@ -122,9 +125,8 @@ def _measured(page: Page, reports: list[Done]) -> Pace:
     finishers = {done.worker for done in reports}
     for overtaken in {claim.worker for claim in claims} - finishers if speeds else ():
         speeds[overtaken] = speeds.get(overtaken, max(speeds.values())) / 3
-    # The least, because a job that had to compile or to make its soup says little about the next.
-    overhead = min(done.seconds - done.stepping_seconds for done in reports)
+    overhead = median_low(done.seconds - done.stepping_seconds for done in reports)
     if page.run.grid.place != "scratch":
-        overhead = pace.overhead
+        overhead = pace.overhead  # Making a soup or unpacking says little about the next round.
     unsaved = pace.unsaved + sum(done.stepping_seconds for done in reports)
     return Pace(speeds=speeds or pace.speeds, overhead=overhead, reach=pace.reach, unsaved=unsaved)

@@ -1,6 +1,6 @@
 """From a plan to the command that creates its world, and the cells that go with it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 
 from lifecore.life import setup
@@ -18,7 +18,7 @@ from lifeservice.log.records import Request, command_id, fresh_id
 from lifeservice.log.staging import Staging
 from lifeservice.log.store import Log
 from lifeservice.stores import Stores
-from lifeservice.worlds.grids import census_of, write_fields
+from lifeservice.worlds.grids import census_of, numbered, write_fields
 from lifeservice.worlds.ledger import Ledger
 from lifeservice.worlds.planning import is_large
 from lifeservice.worlds.requests import KIND
@@ -100,9 +100,8 @@ def _measure_and_keep(stores: Stores, uid: str, plan: setup.Plan) -> Census:
 
     def keep(band: Bitmap, fields: dict[str, bytes]) -> None:
         first = (band.box.top - layout.box.top) // layout.chunk_rows
-        chunks: Iterable[tuple[int, bytes]] = enumerate(packing.pack_band(band, layout), first)
-        named = {str(index): chunk for index, chunk in chunks}
-        write_fields(stores.scratch, ledger.grid_key(token), (named | fields).items())
+        chunks = numbered(packing.pack_band(band, layout), first)
+        write_fields(stores.scratch, ledger.grid_key(token), (chunks | fields).items())
 
     census, bounds = _measure(plan, keep)
     tiles = len(list(bands(layout.box)))

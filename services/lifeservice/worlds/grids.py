@@ -16,6 +16,7 @@ from lifecore.life.soup import soup
 from lifecore.world import packing
 from lifecore.world.facts import Census, Definition, Soup
 from lifecore.world.layout import Rows, chunk_count
+from lifecore.world.packing import Piece
 from lifeservice.log import keys
 from lifeservice.server import Server
 from lifeservice.stores import Stores
@@ -30,8 +31,8 @@ _CROP = (Path(__file__).parent / "crop.lua").read_text()
 class Lost(Exception):
     """A grid is gone, or is not what was stored."""
 
-    def __init__(self, *, damaged: bool = False) -> None:
-        self.damaged = damaged
+    def __init__(self, grid: Grid, *, damaged: bool = False) -> None:
+        self.grid, self.damaged = grid, damaged
 
 
 def rule_of(definition: Definition) -> Rule:
@@ -53,16 +54,20 @@ def band_of(box: Box, rows: range) -> Box:
     return Box(box.left, box.top + rows.start, box.width, len(rows))
 
 
-def batches(fields: Iterable[tuple[str, bytes]]) -> Iterator[dict[str, bytes]]:
+def batches(fields: Iterable[tuple[str, Piece]]) -> Iterator[dict[str, Piece]]:
     fields = iter(fields)
     while batch := dict(islice(fields, CHUNKS_AT_ONCE)):
         yield batch
 
 
-def write_fields(scratch: Server, key: str, fields: Iterable[tuple[str, bytes]]) -> None:
+def numbered(chunks: Iterable[Piece], first: int = 0) -> dict[str, Piece]:
+    return {str(index): chunk for index, chunk in enumerate(chunks, first)}
+
+
+def write_fields(scratch: Server, key: str, fields: Iterable[tuple[str, Piece]]) -> None:
     """Add to a grid in scratch. It expires unless a run goes on using it."""
 
-    def write(batch: Mapping[Any, bytes]) -> None:
+    def write(batch: Mapping[Any, Any]) -> None:
         scratch.batch(
             lambda pipe: (pipe.hset(key, mapping=batch), pipe.expire(key, LIFETIME_SECONDS))
         )
@@ -80,7 +85,7 @@ class Reader:
         uid: str,
         definition: Definition,
         grid: Grid,
-        held: Mapping[str, bytes] | None = None,
+        held: Mapping[str, Piece] | None = None,
     ) -> None:
         self.grid, self._definition, self._held = grid, definition, held or {}
         self._server, self._prefix = stores.log.redis, ""
@@ -92,7 +97,7 @@ class Reader:
         else:
             self._key = keys.part(uid, "attachment")
 
-    def fields(self, names: Iterable[object]) -> Iterator[bytes]:
+    def fields(self, names: Iterable[object]) -> Iterator[Piece]:
         wanted = map(str, names)
         while batch := list(islice(wanted, CHUNKS_AT_ONCE)):
             fetched = self._fetch([name for name in batch if name not in self._held])
@@ -100,7 +105,7 @@ class Reader:
                 yield self._held[name] if name in self._held else next(fetched)
 
     def field(self, name: str) -> bytes:
-        return next(self.fields([name]))
+        return next(self._fetch([name]))
 
     def board(self) -> Board:
         definition, grid = self._definition, self.grid
@@ -109,7 +114,7 @@ class Reader:
             self._cells, rule_of(definition), definition.topology, grid.generation, reseeding
         )
 
-    def pieces(self, rows: range) -> Iterator[packing.Piece]:
+    def pieces(self, rows: range) -> Iterator[Piece]:
         """The bytes of those rows of a finite grid."""
         layout, box = self.grid.layout, self._definition.topology.box
         if isinstance(layout, Rows) and layout.box == box:
@@ -145,7 +150,7 @@ class Reader:
             lambda pipe: [pipe.eval(_CROP, 1, self._key, *call) for call in calls]
         )
         if None in pieces:
-            raise Lost
+            raise Lost(self.grid)
         words = Box(grid.left + 64 * first, seen.top, 64 * (stop - first), seen.height)
         return packing.unpack_band(words, pieces)
 
@@ -157,33 +162,33 @@ class Reader:
             return self._soup(origin, range(origin.box.height))
         try:
             cells = packing.unpack(layout, self.fields(range(chunk_count(layout))))
-            if self.grid.place == "scratch" or cells.digest() == int(self.grid.census.digest, 16):
+            if not self.grid.is_on_disk or cells.digest() == int(self.grid.census.digest, 16):
                 return cells
         except (ValueError, IndexError):
             pass
-        raise Lost(damaged=True)
+        raise Lost(self.grid, damaged=True)
 
     def _soup(self, recipe: Soup, rows: range) -> Bitmap:
         return soup(recipe.box, recipe.density, self._definition.seed or 0, rows)
 
-    def _row_pieces(self, layout: Rows, rows: range) -> Iterator[packing.Piece]:
+    def _row_pieces(self, layout: Rows, rows: range) -> Iterator[Piece]:
         start, stop = rows.start * layout.row_bytes, rows.stop * layout.row_bytes
         size = layout.chunk_bytes
         chunks = range(start // size, -(-stop // size)) if start < stop else range(0)
         for index, chunk in zip(chunks, self.fields(chunks), strict=True):
             if len(chunk) != min(size, layout.size - index * size):
-                raise Lost(damaged=True)
+                raise Lost(self.grid, damaged=True)
             yield memoryview(chunk)[max(start - index * size, 0) : stop - index * size]
 
     def _fetch(self, names: Sequence[str]) -> Iterator[bytes]:
         stored: Any = self._server.hmget(self._key, [self._prefix + name for name in names])
         for value in stored:
             if value is None:
-                raise Lost
+                raise Lost(self.grid)
             try:
                 yield value if self.grid.place == "scratch" else packing.decompress(value)
             except ValueError:
-                raise Lost(damaged=True) from None
+                raise Lost(self.grid, damaged=True) from None
 
 
 def _rows_within(stored: Box, box: Box) -> range:

@@ -48,7 +48,7 @@ class History:
         self.stores, self.head = stores, head
         self.world: World = current_state(stores.log, head)
         self.first = self.world.first.generation
-        self.latest = self.world.now.generation
+        self.latest: int = self.world.now.generation
         self._run = Ledger(stores.scratch, head.uid).run()
         step = self.world.running
         if step and self._run and self._run.step == step:
@@ -101,7 +101,7 @@ class History:
             yield current.pop()
         stored = [origin(self.world), *Checkpoints(self.stores.log, self.head.uid).all(), *current]
         earlier = [grid for grid in stored if grid.generation <= generation]
-        yield from reversed(sorted(earlier, key=lambda grid: grid.generation))
+        yield from sorted(earlier, key=lambda grid: grid.generation)[::-1]
 
     def _boards(self, first: int, last: int, every: int) -> Iterator[Board]:
         engine = engine_for(self.from_nearest(first, Reader.board))

@@ -8,6 +8,9 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import NamedTuple
+
+from redis.exceptions import RedisError
 
 from lifecore.errors import BadInput
 from lifecore.world.state import World
@@ -33,7 +36,14 @@ logger = logging.getLogger(__name__)
 
 DAMAGED_ORIGIN = "Its pattern is missing from the log, or damaged. Restore a backup."
 
-_last_hand = Hand()
+
+class Taken(NamedTuple):
+    page: Page
+    part: int
+
+
+_idle_hand: list[Hand] = []
+"""What this worker's last job left, for the next to take."""
 
 
 def work(stores: Stores, uid: object = None, *_: object) -> Iterator[None]:
@@ -44,7 +54,9 @@ def work(stores: Stores, uid: object = None, *_: object) -> Iterator[None]:
     if head is None:
         ledger.forget()
     elif head.kind == KIND and head.version and (page := ledger.read()) and page.run.step:
-        yield from _Job(stores, uid, current_state(stores.log, head)).run(page)
+        job = _Job(stores, uid, current_state(stores.log, head))
+        yield from job.run(page)
+        _idle_hand[:] = [job.hand]
 
 
 class _Job:
@@ -52,68 +64,50 @@ class _Job:
         self._stores, self._uid, self._world = stores, uid, world
         self._ledger = Ledger(stores.scratch, uid)
         self._worker = current_worker()
-        self._hand: Hand | None = None
+        self.hand = _idle_hand.pop() if _idle_hand else Hand()
 
-    def run(self, page: Page | None) -> Iterator[None]:
-        has_worked = False
-        while page:
-            try:
-                if page.unfinished():
-                    page = self._do_a_part(page)
-                    has_worked = True
-                if page and not page.unfinished():
-                    page = self._go_on(page)
-                    if page and has_worked:
-                        yield
-                else:
-                    return
-            except Unreachable:
-                raise
-            except Exception as error:
-                assert page
-                page = self._recover(page.run, error)
+    def run(self, page: Page) -> Iterator[None]:
+        taken = self._take(page) if page.unfinished() else self._turn(page, None)
+        while taken and (taken := self._turn(*taken)):
+            yield
 
-    def _do_a_part(self, page: Page) -> Page | None:
-        global _last_hand
-        taken = self._take(page)
-        if taken is None:
-            return None
-        page, index = taken
-        started, run, hand = time.monotonic(), page.run, self._hand or _last_hand
-        # An engine that fails half way is no longer at its grid, so nobody else may find it.
-        _last_hand, self._hand = Hand(), None
-        part = Part(self._stores, self._uid, self._world.definition, run, index, hand)
-        del hand
+    def _take(self, page: Page | None) -> Taken | None:
+        """Claim a part, the one that was cut for this worker if it is free."""
+        while page and page.run.round and (free := page.free()):
+            owners = page.run.round.workers
+            part = next((each for each in free if self._worker in owners[each : each + 1]), free[0])
+            attempt = len(page.claims(part))
+            page = self._ledger.claim(page, part, self._worker)
+            if page and page.claims(part)[attempt].worker == self._worker:
+                return Taken(page, part)
+        return None
+
+    def _turn(self, page: Page, part: int | None) -> Taken | None:
+        """Do the part, and open the next round if that ends this one."""
         try:
-            done = part.do()
-        except Unreachable:
-            with suppress(Unreachable):
-                self._ledger.release(page, page.claims(index)[-1], "lost")
+            after = page if part is None else self._do(page, part)
+            return self._go_on(after) if after and not after.unfinished() else None
+        except (Unreachable, RedisError):
+            for claim in page.claims(part)[-1:] if part is not None else ():
+                with suppress(Unreachable, RedisError):
+                    self._ledger.release(page, claim, "lost")
             raise
-        _last_hand = self._hand = part.hand
+        except Exception as error:
+            self.hand = Hand()
+            return self._recover(page.run, error)
+
+    def _do(self, page: Page, part: int) -> Page | None:
+        started, run = time.monotonic(), page.run
+        done = Part(self._stores, self._uid, self._world.definition, run, part, self.hand).do()
         timed = {"worker": self._worker, "seconds": time.monotonic() - started}
-        reported = self._ledger.report(page, index, done.model_copy(update=timed))
+        reported = self._ledger.report(page, part, done.model_copy(update=timed))
         if reported is None:
             self._ledger.discard(run.token)
         elif free := reported.free():
             call_workers(self._stores.scratch, self._uid, min(len(free), len(self._workers())))
         return reported
 
-    def _take(self, page: Page | None) -> tuple[Page, int] | None:
-        """Claim a part, the one that was cut for this worker if it is free."""
-        while page and page.run.round:
-            for part in page.unfinished():
-                for claim in page.claims(part):
-                    if claim.worker == self._worker and not claim.release:
-                        return page, part
-            owners, free = page.run.round.workers, page.free()
-            if not free:
-                break
-            own = [part for part in free if owners[part : part + 1] == (self._worker,)]
-            page = self._ledger.claim(page, (own or free)[0], self._worker)
-        return None
-
-    def _go_on(self, page: Page) -> Page | None:
+    def _go_on(self, page: Page) -> Taken | None:
         """Close the round, if there is one, and open the next."""
         run, token = page.run, fresh_id()
         if run.round:
@@ -122,8 +116,8 @@ class _Job:
             return None
         return self._open(page.run, run, token)
 
-    def _open(self, old: Run, run: Run, token: str | None = None) -> Page | None:
-        """Put `run` in place with its next round. Returns its page if this job is to go on."""
+    def _open(self, old: Run, run: Run, token: str | None = None) -> Taken | None:
+        """Put `run` in place with its next round. A round of one part stays with this job."""
         topology, workers = self._world.definition.topology, self._workers()
         if run.ending:
             run = run.but(round=planning.resting_round(run, topology, workers))
@@ -133,22 +127,24 @@ class _Job:
         parts = len(run.round.parts) if run.round else 0
         keeper = self._worker if parts == 1 else None
         page = self._ledger.swap(old, run, keeper=keeper, token=token)
+        if token and not page:
+            self._ledger.discard(token)
         if page and run.ending and not old.ending:
             drain(self._stores, self._uid)
         if page and parts > 1:
             call_workers(self._stores.scratch, self._uid, min(parts, len(workers)))
-        return page if keeper else None
+        return Taken(page, 0) if page and keeper else None
 
-    def _recover(self, run: Run, error: Exception) -> Page | None:
+    def _recover(self, run: Run, error: Exception) -> Taken | None:
         assert run.step
         if run.ending:
             failure = None  # Only a checkpoint is lost, and the step has been answered.
-        elif isinstance(error, Lost) and run.grid.place != "origin":
+        elif isinstance(error, Lost) and error.grid.place != "origin":
             checkpoints = Checkpoints(self._stores.log, self._uid)
             if not self._ledger.is_current(run.token):
                 return None  # It was dropped because the others have gone on.
-            if run.grid.place == "checkpoint":
-                checkpoints.drop(run.grid)
+            if error.grid.place == "checkpoint":
+                checkpoints.drop(error.grid)
             grid = checkpoints.best_start(self._world, run.step)
             return self._open(run, run.but(grid=grid, round=None))
         elif isinstance(error, Lost | BadInput):

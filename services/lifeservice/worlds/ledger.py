@@ -82,7 +82,7 @@ class Ledger:
         )
         notes = {name.decode(): note for name, note in stored.items()}
         run = _parse(notes.get("run"))
-        return run and Page(run, notes, seconds + microseconds / 1e6)
+        return Page(run, notes, seconds + microseconds / 1e6) if run else None
 
     def run(self) -> Run | None:
         return _parse(self._scratch.hget(self._key, "run"))

@@ -2,24 +2,25 @@
 
 import logging
 import time
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
-from functools import lru_cache
 
 from lifecore.life import reseed
 from lifecore.life.bitmap import Bitmap
-from lifecore.life.cells import Cells
 from lifecore.life.engine import Cycle, Engine, open_engine
 from lifecore.life.finite.slices import SliceStepper, rows_needed
+from lifecore.life.geometry import Topology
 from lifecore.life.kernel.trace import Tally
 from lifecore.world import packing
 from lifecore.world.facts import Definition, Repeat
 from lifecore.world.layout import Rows
+from lifecore.world.packing import Piece
 from lifeservice.errors import Unreachable
 from lifeservice.settings import limits
 from lifeservice.stores import Stores
 from lifeservice.worlds.checkpoints import Checkpoints
-from lifeservice.worlds.grids import Lost, Reader, batches, rule_of, write_fields
+from lifeservice.worlds.grids import Lost, Reader, band_of, batches, numbered, rule_of, write_fields
 from lifeservice.worlds.ledger import Ledger
 from lifeservice.worlds.planning import is_large
 from lifeservice.worlds.run import Done, Round, Run
@@ -28,17 +29,33 @@ from lifeservice.worlds.surveying import survey_band
 
 logger = logging.getLogger(__name__)
 
-_slice_stepper = lru_cache(maxsize=1)(SliceStepper)
-
 
 @dataclass
 class Hand:
-    """What a worker still holds of the grid `token`, which it wrote. It need not be read back."""
+    """What a worker still holds of the grid `token`, which it wrote and need not read back.
+
+    `chunks` share the memory of `engine` or of a stepper, so a hand has one owner at a time.
+    """
 
     token: str = ""
-    chunks: dict[str, bytes] = field(default_factory=dict)
+    chunks: dict[str, Piece] = field(default_factory=dict)
     engine: Engine | None = None
     stride: Stride = field(default_factory=Stride)
+    _steppers: deque[SliceStepper] = field(default_factory=deque)
+    _stepped: Definition | None = None
+
+    def empty(self) -> None:
+        self.token, self.chunks, self.engine = "", {}, None
+
+    def free_stepper(self, definition: Definition) -> SliceStepper:
+        """One whose buffers are not the chunks'. Fresh buffers would cost more than a transfer."""
+        if definition != self._stepped:
+            rule, topology = rule_of(definition), definition.topology
+            self._steppers = deque(SliceStepper(rule, topology) for _ in range(2))
+            self._stepped = definition
+        if self.chunks:
+            self._steppers.rotate()
+        return self._steppers[0]
 
 
 def tally(definition: Definition, round: Round) -> Tally:
@@ -49,7 +66,7 @@ def tally(definition: Definition, round: Round) -> Tally:
 
 
 def as_repeat(cycle: Cycle | None) -> Repeat | None:
-    return cycle and Repeat(**asdict(cycle))
+    return Repeat(**asdict(cycle)) if cycle else None
 
 
 class Part:
@@ -59,11 +76,13 @@ class Part:
         assert run.round
         self._stores, self._uid, self._definition = stores, uid, definition
         self._run, self._round, self._index = run, run.round, index
-        self.hand = hand if hand.token == run.grid.token else Hand()
-        self._source = Reader(stores, uid, definition, run.grid, self.hand.chunks)
+        self._hand = hand
+        if hand.token != run.grid.token:
+            hand.empty()
+        self._source = Reader(stores, uid, definition, run.grid, hand.chunks)
 
     def do(self) -> Done:
-        """Afterwards, `hand` is what this worker holds."""
+        """If this fails, the hand is no longer to be trusted."""
         return {"slices": self._slice, "whole": self._whole, "save": self._save}[self._round.task]()
 
     def _slice(self) -> Done:
@@ -73,13 +92,13 @@ class Part:
         rows = layout.rows_in(chunks)
         needed = rows_needed(topology, rows, generations)
         pieces = [piece for span in needed for piece in self._source.pieces(span)]
-        stepper = _slice_stepper(rule_of(definition), topology)
+        stepper, source_digest = self._hand.free_stepper(definition), 0
+        if self._run.grid.is_on_disk:
+            source_digest = self._source.window(band_of(topology.box, rows)).digest()
 
         started = time.monotonic()
         band, trace = stepper.advance(rows, generations, pieces, tally(definition, self._round))
         seconds = time.monotonic() - started
-        del pieces
-        self.hand.chunks.clear()
         if self._round.ruling and self._round.ruling.patch_due:
             generation = self._run.grid.generation + generations
             reseed.patches(definition.seed or 0, generation, topology.box).add_to(band)
@@ -89,27 +108,30 @@ class Part:
         self._write(chunks.start, packing.pack_band(band, layout), fields)
         mean_rows = (sum(map(len, needed)) + len(rows)) // 2  # The halos shrink as they are used.
         updates = mean_rows * topology.width * generations
-        measured = {"generations": generations, "updates": updates, "stepping_seconds": seconds}
+        measured = {
+            "generations": generations,
+            "source_digest": source_digest,
+            "updates": updates,
+            "stepping_seconds": seconds,
+        }
         return done.model_copy(update=measured)
 
     def _whole(self) -> Done:
-        round, start, stride = self._round, self._run.grid.generation, self.hand.stride
-        engine = self._engine()
+        round, start, engine = self._round, self._run.grid.generation, self._engine()
         started = time.monotonic()
-        cycle = stride.run(engine, round.generations, round.seconds, round.searching)
+        cycle = self._hand.stride.run(engine, round.generations, round.seconds, round.searching)
         seconds = time.monotonic() - started
 
         board, topology = engine.board(), self._definition.topology
-        cells: Cells = board.cells
-        if isinstance(cells, Bitmap) and is_large(topology):
-            done, fields = survey_band(cells, topology.box, 0)
+        cells = board.cells
+        if isinstance(cells, Bitmap) and is_large(Topology(cells.box.width, cells.box.height)):
+            done, fields = survey_band(cells, cells.box, 0)
         else:
             done = Done(population=cells.population(), digest=cells.digest(), bounds=cells.bounds())
             fields = {}
         layout, chunks = packing.pack(cells)
-        self.hand.chunks.clear()
         self._write(0, chunks, fields)
-        self.hand.engine, self.hand.stride = engine, stride
+        self._hand.engine = engine
         generations = board.generation - start
         measured = {
             "generations": generations,
@@ -122,13 +144,15 @@ class Part:
         return done.model_copy(update=measured)
 
     def _engine(self) -> Engine:
-        step, engine = self._run.step, self.hand.engine
+        step, engine = self._run.step, self._hand.engine
         assert step
         if self._round.searching and self._run.grid.generation == step.start:
             engine = None  # It would go on with the search of an earlier step.
         elif self._round.searching and engine is None:
-            raise Lost  # The search so far died with its engine.
-        return engine or open_engine(self._source.board(), limits())
+            raise Lost(self._run.grid)  # The search so far died with its engine.
+        if engine is None:
+            engine, self._hand.stride = open_engine(self._source.board(), limits()), Stride()
+        return engine
 
     def _save(self) -> Done:
         checkpoints, token = Checkpoints(self._stores.log, self._uid), self._run.token
@@ -148,11 +172,9 @@ class Part:
             return Done()
         return Done(stored_bytes=size)
 
-    def _write(self, first: int, chunks: Iterable[bytes], others: dict[str, bytes]) -> None:
-        named = {str(index): chunk for index, chunk in enumerate(chunks, first)}
-        self.hand = Hand(self._run.token, named)
-        ledger = Ledger(self._stores.scratch, self._uid)
-        if ledger.is_current(self._run.token):
-            write_fields(
-                self._stores.scratch, ledger.grid_key(self._run.token), (named | others).items()
-            )
+    def _write(self, first: int, chunks: Iterable[Piece], others: dict[str, bytes]) -> None:
+        hand, scratch, token = self._hand, self._stores.scratch, self._run.token
+        hand.token, hand.chunks, hand.engine = token, numbered(chunks, first), None
+        ledger = Ledger(scratch, self._uid)
+        if ledger.is_current(token):
+            write_fields(scratch, ledger.grid_key(token), (hand.chunks | others).items())

@@ -23,10 +23,10 @@ if TYPE_CHECKING:
     from lifeservice.worlds.audit import Replayer
 
 JOB = "slice"
-MAX_LOSSES = 8
+MAX_LOSSES = 9
 
 _JOB_SECONDS = 10
-_LOSSES_IN_ONE_ROUND = 2  # Up to here a loss costs only its slice; then the round is planned anew.
+_LOSSES_OF_ONE_PART = 3  # Until then a loss costs only its slice; then the round is made shorter.
 _DEADLY = (
     f"Its work was lost {MAX_LOSSES} times running: it may need more memory than the workers or "
     "the scratch server have. The workers' log has the details."
@@ -53,7 +53,7 @@ class Stepping:
         if page is None or page.run.step != step:
             if cancelled or (step.goal == step.start and not step.until_stable):
                 return _conclusion(head, state, state.now, Ending())
-            _begin(stores, head, state, step, page and page.run)
+            _begin(stores, head, state, step, page.run if page else None)
             return None
         run = page.run
         if cancelled and not run.ending:
@@ -121,7 +121,7 @@ def _repair(stores: Stores, uid: str, page: Page) -> Page | None:
     losses = max(map(lost.count, page.unfinished()), default=0)
     if run.losses + losses >= MAX_LOSSES:
         return ledger.swap(run, run.but(round=None, ending=Ending(failure=_DEADLY)))
-    if losses and run.losses + losses > _LOSSES_IN_ONE_ROUND:
+    if losses >= _LOSSES_OF_ONE_PART:
         pace = run.pace.model_copy(update={"unsaved": 0})  # It may be the checkpoint that kills.
         ledger.swap(run, run.but(round=None, losses=run.losses + losses, pace=pace))
     # With no part unfinished, a job is needed to close the round or to plan one.

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from lifecore.decider import Frozen
 from lifecore.life.geometry import Box
 from lifecore.world.facts import Census, Repeat
@@ -28,6 +30,11 @@ class Grid(Frozen, frozen=True):
     @property
     def generation(self) -> int:
         return self.census.generation
+
+    @property
+    def is_on_disk(self) -> bool:
+        """Such cells may be old, so whoever reads them all checks their digest."""
+        return self.place != "scratch" and self.layout is not None
 
     def leads_to(self, step: Running) -> bool:
         """Whether the step can go on from here. A search must see every generation of its step."""
@@ -74,7 +81,9 @@ class Done(Frozen, frozen=True):
     generations: int = 0
     population: int = 0
     digest: int = 0
+    source_digest: int = 0
     bounds: Box = Box(0, 0, 0, 0)
+    has_tiles: bool = False
     layout: Layout | None = None
     recent: tuple[int, ...] = ()
     repeat: Repeat | None = None
@@ -88,7 +97,7 @@ class Done(Frozen, frozen=True):
 class Pace(Frozen, frozen=True):
     """What earlier rounds measured, to size the next."""
 
-    speeds: dict[str, float] = {}
+    speeds: dict[str, float] = Field(default_factory=dict)
     """Cell updates a second, by worker."""
     overhead: float = 0
     """The seconds that a job spends on anything but stepping."""

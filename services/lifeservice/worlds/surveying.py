@@ -13,7 +13,7 @@ from lifeservice.worlds.run import Done
 def survey_band(band: Bitmap, grid: Box, index: int) -> tuple[Done, dict[str, bytes]]:
     """Its report, and the field that holds its part of the grid's overview."""
     tiles, bounds = overview.survey(band, grid)
-    done = Done(population=tiles.population(), digest=band.digest(), bounds=bounds)
+    done = Done(population=tiles.population(), digest=band.digest(), bounds=bounds, has_tiles=True)
     return done, {f"tiles:{index}": tiles.to_bytes()}
 
 

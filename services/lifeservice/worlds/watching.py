@@ -12,6 +12,7 @@ from lifecore.life.board import Board
 from lifecore.life.geometry import Box, Viewport
 from lifecore.world import overview
 from lifecore.world.facts import Census
+from lifecore.world.layout import Rows
 from lifeservice.errors import NotFound
 from lifeservice.log.records import Head, Json
 from lifeservice.stores import Stores
@@ -107,7 +108,7 @@ class Watcher:
         grid, definition = source.grid, self.history.world.definition
         gap = generation - grid.generation
         if not gap and grid.tiles and grid.bounds:
-            return _from_scratch(source, definition.topology.box)
+            return _from_scratch(source)
         if not gap and grid.place == "scratch":
             return _held(source.board(), grid.census)
         in_bands = gap <= _BAND_GENERATIONS and not (gap and definition.reseed)
@@ -146,9 +147,10 @@ def _held(board: Board, census: Census | None = None) -> _Sight:
     return _Sight(census or census_of(board), board.cells.bounds(), board.cells.shade)
 
 
-def _from_scratch(source: Reader, box: Box) -> _Sight:
+def _from_scratch(source: Reader) -> _Sight:
     grid = source.grid
-    assert grid.bounds
+    assert grid.bounds and isinstance(grid.layout, Rows)
+    box = grid.layout.box
 
     @cache
     def tiles() -> list[overview.Tiles]:

@@ -27,7 +27,7 @@ class Tiles:
     counts: NDArray[np.uint16]
 
     @staticmethod
-    def from_bytes(data: bytes, grid: Box) -> "Tiles":
+    def from_bytes(data: bytes | memoryview, grid: Box) -> "Tiles":
         counts = np.frombuffer(data, "<u2", offset=8).reshape(-1, words_for(grid.width))
         return Tiles(int.from_bytes(data[:8], "little"), counts)
 

@@ -21,7 +21,8 @@ from lifecore.world.layout import Layout, Nodes, Rows
 Piece = bytes | memoryview
 
 
-def pack(cells: Cells) -> tuple[Layout, Iterator[bytes]]:
+def pack(cells: Cells) -> tuple[Layout, Iterator[memoryview]]:
+    """A bitmap's chunks share its memory."""
     if isinstance(cells, Tree):
         nodes = Nodes(leaves=len(cells.leaves), tiers=tuple(map(len, cells.tiers)))
         arrays = (cells.leaves.astype("<u8"), *(tier.astype("<u4") for tier in cells.tiers))
@@ -32,7 +33,7 @@ def pack(cells: Cells) -> tuple[Layout, Iterator[bytes]]:
     return rows, pack_band(bitmap, rows)
 
 
-def pack_band(band: Bitmap, layout: Rows) -> Iterator[bytes]:
+def pack_band(band: Bitmap, layout: Rows) -> Iterator[memoryview]:
     """The chunks of a full-width band that starts where a chunk does."""
     data = np.ascontiguousarray(band.words, "<u8").reshape(-1).view(np.uint8).data
     return _cut(data, layout.chunk_bytes)
@@ -51,7 +52,7 @@ def unpack_band(box: Box, pieces: Iterable[Piece]) -> Bitmap:
     return Bitmap(box, _join(pieces, 8 * shape[0] * shape[1]).view("<u8").reshape(shape))
 
 
-def compress(chunk: bytes) -> bytes:
+def compress(chunk: Piece) -> bytes:
     return zstandard.ZstdCompressor(level=1, write_checksum=True).compress(chunk)
 
 
@@ -62,8 +63,8 @@ def decompress(frame: bytes) -> bytes:
         raise ValueError(f"A chunk of cells is damaged: {error}") from None
 
 
-def _cut(data: memoryview, size: int) -> Iterator[bytes]:
-    return (bytes(data[start : start + size]) for start in range(0, len(data), size))
+def _cut(data: memoryview, size: int) -> Iterator[memoryview]:
+    return (data[start : start + size] for start in range(0, len(data), size))
 
 
 def _join(pieces: Iterable[Piece], size: int) -> np.ndarray[tuple[int], np.dtype[np.uint8]]:
