@@ -93,6 +93,12 @@ def test_equal_cells_give_equal_canonical_arrays(points, padding):
     assert all(len(np.unique(tier, axis=0)) == len(tier) for tier in canonical.tiers)
 
 
+@given(near_points)
+def test_transposing_mirrors_the_cells_in_the_roots_diagonal(points):
+    mirrored = tree_of(points).transposed().window(Box.centred(150, 150))
+    assert points_of(mirrored) == {(y - 1, x + 1) for x, y in points}
+
+
 def test_empty_nodes_that_are_spelled_out_count_as_empty():
     leaves = np.array([0, 0, 1], np.uint64)
     tree = Tree(leaves, (np.array([[0, 0, 0, 0], [1, 1, 1, 2]], np.uint32),))

@@ -1,6 +1,6 @@
 """The infinite plane or a tube, stepped in this process."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 
@@ -61,7 +61,8 @@ class EndlessEngine:
     def __init__(self, board: Board, limits: Limits, threads: int = 1) -> None:
         if 0 in board.rule.birth:
             raise BadInput(f"The rule {board.rule} has B0, which needs a finite grid. Give a size.")
-        self._start, self._limits, self._threads = board, limits, threads
+        self._rule, self._topology = board.rule, board.topology
+        self._limits, self._threads = limits, threads
         cells = board.cells
         if not isinstance(cells, Bitmap | Tree):
             cells = cells.window(cells.bounds())
@@ -75,7 +76,7 @@ class EndlessEngine:
         return self._now.generation
 
     def board(self) -> Board:
-        return replace(self._start, cells=self._now.plain, generation=self.generation)
+        return Board(self._now.plain, self._rule, self._topology, self.generation)
 
     def advance(self, generations: int) -> None:
         goal = self.generation + generations
@@ -139,12 +140,10 @@ class EndlessEngine:
         return self._dense.cost(wide, generations) + _SPLIT_GENERATIONS * wide.area + _SPLIT_COST
 
     def _hashed(self) -> Hashed:
-        cells = self._now.cells
-        return self._hashlife.load(cells) if isinstance(cells, Bitmap | Tree) else cells
-
-    @cached_property
-    def _hashlife(self) -> HashLife | TubeLife:
-        rule, topology = self._start.rule, self._start.topology
+        """The tables go with the cells, so their memory is freed when the kernel takes over."""
+        cells, rule, topology = self._now.cells, self._rule, self._topology
+        if not isinstance(cells, Bitmap | Tree):
+            return cells
         if topology.name == "plane":
-            return HashLife(rule, self._limits)
-        return TubeLife(rule, topology, self._limits, self._threads)
+            return HashLife(rule, self._limits).load(cells)
+        return TubeLife(rule, topology, self._limits, self._threads).load(cells)

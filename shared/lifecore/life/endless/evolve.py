@@ -27,6 +27,7 @@ from lifecore.life.endless.heap import (
     helper,
     home,
     leaf,
+    note_reuse,
     view_of,
 )
 from lifecore.life.endless.instructions import Pointer, leaf_hash, pointer, prefetch
@@ -85,6 +86,8 @@ def evolve(
                     future = _middle(view, square, spare)
                 else:
                     break
+            elif frame[cursor]:
+                note_reuse(view, frame[cursor])
             frame[cursor] = future
             cursor += 1
         if cursor < end:
@@ -99,6 +102,10 @@ def evolve(
             _remember(pointer(view.words, SLOT * frame[SUBJECT]), plan[WANTED], future)
             frame[SUBJECT] = future
             level += 1
+            if level < len(plans):
+                cursor = plan[CURSOR + PLAN]
+                frame[cursor + FRAME] = future
+                plan[CURSOR + PLAN] = _HALFWAY if cursor + 1 == _FOUR else cursor + 1
     return level, work
 
 

@@ -24,6 +24,8 @@ from lifecore.life.tree import Tree, in_cells, in_nodes
 _WORK_BETWEEN_PAUSES = 100_000  # Python sees Ctrl-C only when compiled code returns.
 _WORK_COST = 70_000  # One branch or one base case takes about as long as this many cell updates.
 _LONG_PART = 1 << 30
+_COLLECTIONS_PER_LEAP = 8
+_SHORTEST_RETRY, _LONGEST_RETRY = 32, 1 << 24
 
 
 class HashLife:
@@ -33,6 +35,8 @@ class HashLife:
         self.store = Store(limits)
         self._leaf_step = leaf_step_address(rule, native_lanes())
         self._long_tags = count(_LONG_PART)
+        self._longest_stride = 0  # None is set until a leap has been given up.
+        self._work = 0
 
     def load(self, cells: Bitmap | Tree) -> "HashedPlane":
         if isinstance(cells, Tree):
@@ -41,22 +45,37 @@ class HashLife:
         return HashedPlane(self, self.store.pasted(self.store.pin(0, LEAF_LEVEL + 1), bitmap))
 
     def advance(self, root: Root, generations: int) -> "HashedPlane":
-        if not self.store.node(root):
-            return HashedPlane(self, root)
+        """In one leap, unless memory is so short that futures are lost before they are reused."""
+        work_before = self._work
+        while generations and self.store.node(root):
+            stride = min(generations, self._longest_stride or generations)
+            collections_before = self.store.collections
+            future = self._leap(root, stride)
+            if future is None:
+                self._longest_stride = min(1 << stride.bit_length() - 2, _LONGEST_RETRY)
+                continue
+            if stride == self._longest_stride and self.store.collections == collections_before:
+                self._longest_stride *= 2
+            root, generations = future, generations - stride
+        return HashedPlane(self, root, (self._work - work_before) * _WORK_COST)
+
+    def _leap(self, root: Root, generations: int) -> Root | None:
         # Only the middle half comes back, and cells may spread by one each generation.
         top, store = max(root.level, generations.bit_length() + 1) + 2, self.store
         plans = self._plans(generations, top)
         frames = np.zeros((top + 1, evolve.FRAME), np.int32)
         frames[top, evolve.SUBJECT] = store.node(store.widened(root, top))
-        level, scratch, total = top, np.empty(evolve.SCRATCH, np.int32), 0
+        level, scratch = top, np.empty(evolve.SCRATCH, np.int32)
+        last_collection = store.collections + _COLLECTIONS_PER_LEAP
         while level <= top:
             store.make_room(evolve.ROOM, frames.ravel())
+            if store.collections > last_collection and generations > _SHORTEST_RETRY:
+                return None
             level, work = evolve.evolve(
                 store.heap, self._leaf_step, frames, plans, scratch, level, _WORK_BETWEEN_PAUSES
             )
-            total += work
-        future = store.pin(int(frames[top, evolve.SUBJECT]), top - 1)
-        return HashedPlane(self, store.narrowed(future), total * _WORK_COST)
+            self._work += work
+        return store.narrowed(store.pin(int(frames[top, evolve.SUBJECT]), top - 1))
 
     def _plans(self, generations: int, top: int) -> NDArray[np.int64]:
         plans = np.zeros((top + 1, evolve.PLAN), np.int64)

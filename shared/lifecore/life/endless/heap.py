@@ -36,7 +36,11 @@ RECORD, _SLOTS_PER_RECORD = 12, 16
 # A slot's words, its kind, two entries of the index, and its share of the records.
 SLOT_BYTES = 4 * SLOT + 1 + 2 * 4 + 8 * RECORD // _SLOTS_PER_RECORD
 MAX_SLOTS = 1 << 30
-_BRANCH, _LEAF, _MARKED = 1, 2, 4
+_BRANCH, _LEAF, _MARKED, _REUSED = 1, 2, 4, 8
+_KIND = _BRANCH | _LEAF
+# What a collection tries to keep, in turn: how much of the heap's reused branches, in sixteenths,
+# and how many futures deep.
+_RETENTIONS = ((16, 2), (8, 2), (4, 2), (2, 2), (1, 2), (0, 2), (0, 0))
 
 
 class Heap(NamedTuple):
@@ -150,6 +154,11 @@ def leaf(view: View, rows: Pointer, hashed: int) -> int:
     return node
 
 
+@helper
+def note_reuse(view: View, node: int) -> None:
+    view.kinds[node] = _BRANCH | _REUSED
+
+
 @compiled_lean
 def add_nodes(heap: Heap, contents: Nodes, names: Nodes) -> None:
     """Name each row of `contents`: four children, or the rows of a leaf. There must be room."""
@@ -167,7 +176,7 @@ def index_nodes(heap: Heap) -> None:
     """Enter every node in an index that is still empty."""
     view = view_of(heap)
     for node in range(view.used[0]):
-        kind = view.kinds[node]
+        kind = view.kinds[node] & _KIND
         if kind:
             words = pointer(view.words, SLOT * node)
             hashed = leaf_hash(words) if kind == _LEAF else branch_hash(words)
@@ -181,18 +190,22 @@ def index_nodes(heap: Heap) -> None:
 def collect(heap: Heap, pinned: Nodes, held: Nodes) -> None:
     """Drop the nodes that neither array leads to, close the gaps, and rename those in the arrays.
 
-    Known futures are kept too, two deep, if that leaves half the heap free.
+    As far as a third of the heap stays free, it also keeps the futures of what it keeps, and the
+    branches whose futures were reused since the last collection, the newest first.
     """
     view = view_of(heap)
-    for depth in (2, 0):
-        for node in range(view.used[0]):
-            view.kinds[node] &= ~_MARKED
+    used = view.used[0]
+    for sixteenths, future_depth in _RETENTIONS:
+        first_kept = used - used * sixteenths // 16
+        for node in range(used):
+            kind = view.kinds[node] & ~_MARKED
+            view.kinds[node] = kind | _MARKED if kind & _REUSED and node >= first_kept else kind
         for roots in (pinned, held):
             for node in roots:
                 view.kinds[node] |= _MARKED
-        for _ in range(depth):
+        for _ in range(future_depth):
             _mark(view, True)
-        if _mark(view, False) <= len(heap.kinds) // 2:
+        if _mark(view, False) <= len(heap.kinds) * 2 // 3:
             break
     renamed = view.entries  # The index is made anew, so it can hold the new names meanwhile.
     _close_gaps(view, renamed)
@@ -209,9 +222,10 @@ def _mark(view: View, futures: bool) -> int:
     """Pass the marks down to the children, in one sweep. Returns the slots that are marked."""
     slots = 0
     for node in range(view.used[0] - 1, 0, -1):
-        if view.kinds[node] == _MARKED | _LEAF:
+        kind = view.kinds[node] & ~_REUSED
+        if kind == _MARKED | _LEAF:
             slots += LEAF_SLOTS
-        elif view.kinds[node] == _MARKED | _BRANCH:
+        elif kind == _MARKED | _BRANCH:
             slots += 1
             for word in range(PART_TAG if futures else FULL_FUTURE):
                 view.kinds[max(view.words[SLOT * node + word], 0)] |= _MARKED
@@ -228,7 +242,7 @@ def _close_gaps(view: View, renamed: Pointer) -> None:
             renamed[node] = used
             used += LEAF_SLOTS if view.kinds[node] & _LEAF else 1
     for node in range(1, view.used[0]):
-        kind, view.kinds[node] = view.kinds[node] & ~_MARKED, 0
+        kind, view.kinds[node] = view.kinds[node] & _KIND, 0
         if renamed[node] != UNKNOWN:
             old, new = pointer(view.words, SLOT * node), pointer(view.words, SLOT * renamed[node])
             view.kinds[renamed[node]] = kind

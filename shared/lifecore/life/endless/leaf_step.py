@@ -15,7 +15,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from lifecore.life.compiled import compiled_address
-from lifecore.life.endless.logic import Logic, Sum
+from lifecore.life.kernel.logic import Logic, Sum
 from lifecore.life.rule import Rule
 
 _ARGUMENTS = 6

@@ -1,5 +1,7 @@
 """HashLife's nodes as Python sees them: a heap that grows to a limit and is then collected."""
 
+import weakref
+from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
@@ -33,16 +35,12 @@ _FIRST_SLOTS = 1 << 14
 _GROWTH = 4
 
 
+@dataclass(frozen=True, eq=False)
 class Root:
     """A pattern in a store, placed like a `Tree`. Its nodes last as long as this object does."""
 
-    def __init__(self, level: int, pin: int, free_pins: list[int]) -> None:
-        self.level = level
-        self.pin = pin
-        self._free_pins = free_pins
-
-    def __del__(self) -> None:
-        self._free_pins.append(self.pin)
+    level: int
+    pin: int
 
 
 class Store:
@@ -55,27 +53,29 @@ class Store:
         while slots > _FIRST_SLOTS * _GROWTH:
             slots = -(-slots // _GROWTH)
         self.heap = new_heap(slots)
+        self.collections = 0
         self._batch = min(self._most_slots // 64 + 1, _FIRST_SLOTS)
         self._pinned: Nodes = np.zeros(0, np.int32)
-        self._free_pins: list[int] = []
+        # Polled, since a finalizer could swallow Ctrl-C.
+        self._roots: dict[int, weakref.ref[Root]] = {}
 
     def make_room(self, slots: int, held: Nodes) -> None:
         while self._free_slots < slots and len(self.heap.kinds) < self._most_slots:
             self._grow()
         if self._free_slots < slots:
-            self._pinned[self._free_pins] = 0
+            self._pinned[[pin for pin, root in self._roots.items() if not root()]] = 0
             collect(self.heap, self._pinned, held)
+            self.collections += 1
             # With less than this to spare, nearly all the time would go on collecting.
             if self._free_slots < max(slots, self._most_slots // 8):
                 raise out_of_memory(self._limits)
 
     def pin(self, node: int, level: int) -> Root:
-        if not self._free_pins:
-            count = len(self._pinned)
-            self._pinned = np.pad(self._pinned, (0, count + 4))
-            self._free_pins.extend(range(count, len(self._pinned)))
-        root = Root(level, self._free_pins.pop(), self._free_pins)
-        self._pinned[root.pin] = node
+        pin = next((pin for pin, root in self._roots.items() if not root()), len(self._roots))
+        if pin == len(self._pinned):
+            self._pinned = np.pad(self._pinned, (0, 8))
+        root = Root(level, pin)
+        self._pinned[pin], self._roots[pin] = node, weakref.ref(root)
         return root
 
     def node(self, root: Root) -> int:
@@ -222,7 +222,7 @@ def _split_leaves(rows: Nodes) -> tiers.Leaves:
 
 def _without_empties(nodes: NDArray[Item]) -> tuple[NDArray[Item], tiers.Tier]:
     """Keep the first node, which is empty, and the live ones. Also gives each one's new index."""
-    alive = nodes.reshape(len(nodes), -1).any(axis=1)
+    alive = np.bitwise_or.reduce(nodes.reshape(len(nodes), -1), axis=1) != 0
     renamed = np.cumsum(alive, dtype=np.uint32) * alive
     alive[0] = True
     return nodes[alive], renamed

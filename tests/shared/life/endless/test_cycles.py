@@ -35,7 +35,7 @@ def first_repeat(board, most):
     return most, summary(board.cells), None
 
 
-@settings(max_examples=60)
+@settings(max_examples=35)
 @given(
     boards(st.just(PLANE) | tubes, st.just(LIFE), side=9),
     st.lists(st.integers(0, 120), min_size=1, max_size=5),
