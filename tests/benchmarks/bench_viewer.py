@@ -11,8 +11,7 @@ from tests.benchmarks.bench_log import seconds, service
 from tests.benchmarks.table import Row
 from tests.cli.life.terminal import in_terminal
 
-SIDES = (4096, 16384)
-STEP_SECONDS = 6
+STEP_SECONDS = 5
 PLAY_SECONDS = 5
 TRIES = 3
 
@@ -23,9 +22,8 @@ def rows():
         client.new_world("small", seed=1)
         client.step("small")
         yield frames_row("`life watch`", lifectl, "watch", "small")
-        for side in SIDES:
-            yield watched_run_row(lifectl, side)
-        yield watched_step_row(lifectl, client, SIDES[-1])
+        yield watched_run_row(lifectl, 8192)
+        yield watched_step_row(lifectl, client, 16384)
 
 
 @contextmanager
@@ -56,6 +54,7 @@ def watched_run_row(lifectl, side):
         result = lifectl.json("life", *soup, "-n", generations)
         alone.append(result["seconds"])
         with viewer(lifectl, *soup, "-n", generations, "--watch", "--json") as process:
+            process.expect(r"gen \S*?m[1-9]")  # Compiled code is loaded, as `seconds` assumes.
             process.send("+" * 30)
             watched.append(seconds(lambda: process.expect_exact("as far as you asked")))
             process.send("q")

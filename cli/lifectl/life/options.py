@@ -12,7 +12,7 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="A world.")]
 PatternArgument = Annotated[
     str | None,
     typer.Argument(
-        metavar="[PATTERN]",
+        metavar="PATTERN",
         help="A file, - for stdin, a built-in name or an apgcode. With none, a random soup.",
     ),
 ]

@@ -2,7 +2,7 @@
 
 import re
 import termios
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pexpect
 import pyte
@@ -62,12 +62,12 @@ class Terminal:
         return self.process.exitstatus
 
     def _read(self):
-        try:
-            text = self.process.read_nonblocking(1 << 20, timeout=0)
-        except (pexpect.TIMEOUT, pexpect.EOF):
-            return
-        self.output += text
-        self._stream.feed(text)
+        """Bounded, because a viewer can write faster than pyte reads."""
+        with suppress(pexpect.TIMEOUT, pexpect.EOF):
+            for _ in range(16):
+                text = self.process.read_nonblocking(1 << 12, timeout=0.005)
+                self.output += text
+                self._stream.feed(text)
 
 
 @contextmanager

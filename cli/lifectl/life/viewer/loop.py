@@ -15,7 +15,7 @@ from lifectl.life.viewer.screen import Screen
 from lifectl.life.viewer.source import Source
 from lifectl.life.viewer.status import Sparkline, Speedometer, key_lines, rate, status_line
 
-_QUIT = {"q", "KEY_ESCAPE", "KEY_CTRL_D"}
+_QUIT = {"q", "KEY_ESCAPE", "\x04"}  # The last is Ctrl-D.
 _PANS = {
     **dict.fromkeys(("KEY_LEFT", "h"), (-1, 0)),
     **dict.fromkeys(("KEY_RIGHT", "l"), (1, 0)),

@@ -15,7 +15,7 @@ from lifectl.output import notice
 _GLANCE_SECONDS = 1 / 32
 _LABOUR_SECONDS = 0.8
 _DRAWING_SECONDS = 0.003  # Roughly what the screen's thread spends on a frame.
-_WORK_PER_FRAME = 25  # While stepping is at full stretch, frames get one part in this many.
+_WORK_PER_FRAME = 32  # While stepping is at full stretch, frames get one part in this many.
 
 
 class Player:

@@ -12,7 +12,7 @@ from lifecore.life.tree import Tree
 BUDGET_BYTES = 256 << 20
 _MOST_CHECKPOINTS = 128
 _LEAST_WORK_SECONDS = 0.05
-_WORK_PER_COPY = 50
+_WORK_PER_COPY = 100
 
 
 class Timeline:
