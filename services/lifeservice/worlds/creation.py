@@ -1,6 +1,6 @@
 """From a plan to the command that creates its world, and the cells that go with it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import asdict
 
 from lifecore.life import setup
@@ -23,14 +23,12 @@ from lifeservice.worlds.ledger import Ledger
 from lifeservice.worlds.planning import is_large
 from lifeservice.worlds.requests import KIND
 from lifeservice.worlds.run import Grid, Run
-from lifeservice.worlds.surveying import add_up, survey_band
-
-_BAND_BYTES = 8 << 20
+from lifeservice.worlds.surveying import add_up, bands, survey_band
 
 OnBand = Callable[[Bitmap, dict[str, bytes]], None]
 
 
-def create_request(stores: Stores, name: str, plan: setup.Plan, id: str) -> Request:
+def create_request(stores: Stores, name: str, plan: setup.Plan, id: str | None) -> Request:
     """Stage the plan's cells. Make the plan with `seed_for(id)`, so that a repeat matches."""
     id, name, log = command_id(id), canonical_name(name), stores.log
     if log.receipt(id):
@@ -47,13 +45,6 @@ def create_order(name: str, plan: setup.Plan) -> Order:
     """For a command file. Nothing is staged until the batch is stored."""
     command = _command(plan, _measure(plan)[0])
     return Order(canonical_name(name), KIND, command, stage=lambda log: _stage(log, plan))
-
-
-def bands(box: Box) -> Iterator[range]:
-    """The rows of the box, a few MiB at a time, cut between chunks."""
-    layout = Rows.of(box)
-    rows = max(_BAND_BYTES // layout.chunk_bytes * layout.chunk_rows, 1)
-    return (range(top, min(top + rows, box.height)) for top in range(0, box.height, rows))
 
 
 def _command(plan: setup.Plan, census: Census) -> str:

@@ -30,11 +30,12 @@ from lifeservice.worlds.ledger import Ledger, Page
 from lifeservice.worlds.parts import Hand, Part
 from lifeservice.worlds.process import call_workers
 from lifeservice.worlds.requests import KIND
-from lifeservice.worlds.run import Ending, Run
+from lifeservice.worlds.run import Ending, Round, Run
 
 logger = logging.getLogger(__name__)
 
-DAMAGED_ORIGIN = "Its pattern is missing from the log, or damaged. Restore a backup."
+_MOST_IN_HAND = 4  # Each holds an engine.
+_DAMAGED_ORIGIN = "Its pattern is missing from the log, or damaged. Restore a backup."
 
 
 class Taken(NamedTuple):
@@ -42,6 +43,7 @@ class Taken(NamedTuple):
     part: int
 
 
+_jobs_in_hand: set["_Job"] = set()
 _idle_hand: list[Hand] = []
 """What this worker's last job left, for the next to take."""
 
@@ -55,7 +57,11 @@ def work(stores: Stores, uid: object = None, *_: object) -> Iterator[None]:
         ledger.forget()
     elif head.kind == KIND and head.version and (page := ledger.read()) and page.run.step:
         job = _Job(stores, uid, current_state(stores.log, head))
-        yield from job.run(page)
+        _jobs_in_hand.add(job)
+        try:
+            yield from job.run(page)
+        finally:
+            _jobs_in_hand.discard(job)
         _idle_hand[:] = [job.hand]
 
 
@@ -117,7 +123,7 @@ class _Job:
         return self._open(page.run, run, token)
 
     def _open(self, old: Run, run: Run, token: str | None = None) -> Taken | None:
-        """Put `run` in place with its next round. A round of one part stays with this job."""
+        """Put `run` in place with its next round. Returns the part that this job keeps."""
         topology, workers = self._world.definition.topology, self._workers()
         if run.ending:
             run = run.but(round=planning.resting_round(run, topology, workers))
@@ -125,15 +131,25 @@ class _Job:
             watched = self._ledger.is_watched()
             run = run.but(round=planning.next_round(run, topology, workers, watched))
         parts = len(run.round.parts) if run.round else 0
-        keeper = self._worker if parts == 1 else None
+        keeper = self._worker if run.round and self._should_keep(run.round) else None
         page = self._ledger.swap(old, run, keeper=keeper, token=token)
         if token and not page:
             self._ledger.discard(token)
         if page and run.ending and not old.ending:
             drain(self._stores, self._uid)
-        if page and parts > 1:
+        if page and parts and not keeper:
             call_workers(self._stores.scratch, self._uid, min(parts, len(workers)))
         return Taken(page, 0) if page and keeper else None
+
+    def _should_keep(self, round: Round) -> bool:
+        """A round of one part stays where its engine is warm, unless this worker is overloaded."""
+        if len(round.parts) > 1:
+            return False
+        if round.searching or len(_jobs_in_hand) == 1:
+            return True
+        others = live_workers(self._stores.scratch, SLICES)
+        has_help = any(each.state == "idle" and each.name != self._worker for each in others)
+        return not has_help and len(_jobs_in_hand) <= _MOST_IN_HAND
 
     def _recover(self, run: Run, error: Exception) -> Taken | None:
         assert run.step
@@ -148,7 +164,7 @@ class _Job:
             grid = checkpoints.best_start(self._world, run.step)
             return self._open(run, run.but(grid=grid, round=None))
         elif isinstance(error, Lost | BadInput):
-            failure = error.message if isinstance(error, BadInput) else DAMAGED_ORIGIN
+            failure = error.message if isinstance(error, BadInput) else _DAMAGED_ORIGIN
         else:
             logger.error("A step of world %s failed", self._uid, exc_info=error)
             failure = f"A worker met a {type(error).__name__}. The workers' log has the details."

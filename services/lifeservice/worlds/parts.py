@@ -10,7 +10,6 @@ from lifecore.life import reseed
 from lifecore.life.bitmap import Bitmap
 from lifecore.life.engine import Cycle, Engine, open_engine
 from lifecore.life.finite.slices import SliceStepper, rows_needed
-from lifecore.life.geometry import Topology
 from lifecore.life.kernel.trace import Tally
 from lifecore.world import packing
 from lifecore.world.facts import Definition, Repeat
@@ -25,7 +24,7 @@ from lifeservice.worlds.ledger import Ledger
 from lifeservice.worlds.planning import is_large
 from lifeservice.worlds.run import Done, Round, Run
 from lifeservice.worlds.stride import Stride
-from lifeservice.worlds.surveying import survey_band
+from lifeservice.worlds.surveying import deserves_overview, survey_band
 
 logger = logging.getLogger(__name__)
 
@@ -124,7 +123,7 @@ class Part:
 
         board, topology = engine.board(), self._definition.topology
         cells = board.cells
-        if isinstance(cells, Bitmap) and is_large(Topology(cells.box.width, cells.box.height)):
+        if isinstance(cells, Bitmap) and deserves_overview(cells.box):
             done, fields = survey_band(cells, cells.box, 0)
         else:
             done = Done(population=cells.population(), digest=cells.digest(), bounds=cells.bounds())
@@ -156,15 +155,18 @@ class Part:
 
     def _save(self) -> Done:
         checkpoints, token = Checkpoints(self._stores.log, self._uid), self._run.token
+        ledger = Ledger(self._stores.scratch, self._uid)
         names: list[object] = [*self._round.chunks(self._index)]
         if not self._index and self._run.grid.searched_from is not None:
             names.append("search")
         frames = map(packing.compress, self._source.fields(names))
         size = 0
         try:
-            if not self._index:
-                checkpoints.sweep(spare=token)
             for batch in batches(zip((f"{token}:{name}" for name in names), frames, strict=True)):
+                if not ledger.is_current(token):
+                    return Done()  # A new step wants this worker.
+                if not (self._index or size):
+                    checkpoints.sweep(spare=token)
                 checkpoints.write(batch)
                 size += sum(map(len, batch.values()))
         except Unreachable as error:

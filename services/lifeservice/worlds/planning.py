@@ -17,7 +17,7 @@ ROUND_SECONDS = 1.5
 SLICE_BYTES = 32 << 20
 """The most that a worker is given at once, unless the grid is too wide to be cut finer."""
 
-_FEWEST_CELLS, _FEWEST_ROWS = 1 << 21, 256  # A smaller slice costs more to ship than to step.
+_FEWEST_CELLS, _FEWEST_ROWS = 1 << 21, 512  # A smaller slice costs more to ship than to step.
 _SLOWEST_SHARE = 1 / 8
 _FIRST_SPEED = 15e9  # Cell updates a second, until some have been timed.
 _TRANSFER_SPEED = 400e6  # Bytes a second, likewise.
@@ -27,7 +27,7 @@ _FRAME_SECONDS = 1 / 30
 
 
 def is_large(topology: Topology) -> bool:
-    """Whether the grid is worth slicing, and has an overview."""
+    """Whether the grid is worth slicing."""
     return topology.finite and _most_slices(topology) > 1
 
 

@@ -17,7 +17,7 @@ from lifeservice.workers import queues
 from lifeservice.workers.presence import LIFETIME_SECONDS, Presence, live_workers
 from lifeservice.worlds.checkpoints import Checkpoints
 from lifeservice.worlds.ledger import Claim, Ledger, Page, Release
-from lifeservice.worlds.run import Ending, Pace, Run
+from lifeservice.worlds.run import Ending, Grid, Pace, Run
 
 if TYPE_CHECKING:
     from lifeservice.worlds.audit import Replayer
@@ -52,7 +52,8 @@ class Stepping:
         cancelled = state.last_cancelled == step.number
         if page is None or page.run.step != step:
             if cancelled or (step.goal == step.start and not step.until_stable):
-                return _conclusion(head, state, state.now, Ending())
+                saved = Checkpoints(stores.log, head.uid).best_start(state, step)
+                return _conclusion(head, state, _reached(state, saved), Ending())
             _begin(stores, head, state, step, page.run if page else None)
             return None
         run = page.run
@@ -62,7 +63,7 @@ class Stepping:
             page = _repair(stores, head.uid, page)
         if page is None:
             return self.poll(stores, head, state) if cancelled else None
-        reached = max(state.now, page.run.grid.census, key=lambda census: census.generation)
+        reached = _reached(state, page.run.grid)
         if page.run.ending:
             return _conclusion(head, state, reached, page.run.ending)
         progress = {"done": reached.generation - step.start, "total": step.goal - step.start}
@@ -87,6 +88,11 @@ class Stepping:
         if not (self._replayer and self._replayer.can_reach(head, before.now.generation)):
             self._replayer = Replayer(stores, head, before)
         return self._replayer.views(before, after.now.generation, every)
+
+
+def _reached(world: World, grid: Grid) -> Census:
+    """A step that lost its cells must first compute its own start again."""
+    return grid.census if grid.generation > world.now.generation else world.now
 
 
 def _begin(stores: Stores, head: Head, world: World, step: Running, old: Run | None) -> None:

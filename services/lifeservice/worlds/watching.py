@@ -16,11 +16,10 @@ from lifecore.world.layout import Rows
 from lifeservice.errors import NotFound
 from lifeservice.log.records import Head, Json
 from lifeservice.stores import Stores
-from lifeservice.worlds.creation import bands
 from lifeservice.worlds.grids import Lost, Reader, band_of, census_of, rule_of
 from lifeservice.worlds.history import History, stepped
 from lifeservice.worlds.ledger import Ledger
-from lifeservice.worlds.surveying import add_up, survey_band
+from lifeservice.worlds.surveying import add_up, bands, survey_band
 
 Shade = NDArray[np.float32]
 

@@ -47,7 +47,7 @@ class Crew:
     def __init__(self, client, monkeypatch):
         self.client, self.stores = client, client.stores
         self.names, self.paused, self.seconds_skipped = ["a", "b", "c"], {}, 0
-        self._monkeypatch, self._hands, self._worker = monkeypatch, {}, ""
+        self._monkeypatch, self._memories, self._worker = monkeypatch, {}, ""
         self._queue = queues.PrefixedQueue.named(queues.SLICES, self.stores.scratch)
         monkeypatch.setattr(job, "current_worker", lambda: self._worker)
         for module in (job, process):
@@ -104,7 +104,9 @@ class Crew:
         if turns is None:
             return False
         self._worker = name
-        self._monkeypatch.setattr(job, "_idle_hand", self._hands.setdefault(name, []))
+        memory = self._memories.setdefault(name, {"_idle_hand": [], "_jobs_in_hand": set()})
+        for variable, value in memory.items():
+            self._monkeypatch.setattr(job, variable, value)
         for _ in turns:
             self.paused[name] = turns
             break

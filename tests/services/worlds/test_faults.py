@@ -109,6 +109,14 @@ def test_a_long_step_resumes_from_its_last_checkpoint(crew, always_saving, until
     assert crew.finish(id)["period"] == (256 if until_stable else None)
 
 
+def test_a_cancel_right_after_a_restart_keeps_the_work_that_was_saved(crew, always_saving):
+    world = crew.create(plan(**SLICED))
+    crew.start(10**6)
+    crew.reach(50)
+    crew.lose_scratch()
+    assert agrees(crew.cancel(), engine_at(world, 40))
+
+
 def test_a_damaged_checkpoint_is_dropped(crew, always_saving):
     world = crew.create(plan(**SLICED))
     crew.step(25)

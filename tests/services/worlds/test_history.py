@@ -86,8 +86,10 @@ def test_a_frame_is_the_shade_of_the_cells_then(crew, monkeypatch, world, held_c
         check(reached - back, reached - back, running=False)
 
 
-def test_a_frame_moves_only_what_its_view_needs(crew):
-    crew.create(plan(size="4096x4096"))
+@pytest.mark.parametrize(("workers", "topology"), [("ab", None), ("a", None), ("a", "plane")])
+def test_a_frame_moves_only_what_its_view_needs(crew, workers, topology):
+    crew.names = list(workers)
+    crew.create(plan(size="4096x4096", topology=topology))
     crew.step(1)
     sent = lambda: crew.stores.scratch.info()["total_net_output_bytes"]  # noqa: E731
     for view in (Viewport(-2048, -2048, 64, 64, 64), Viewport(5, 5, 160, 96, 2)):
