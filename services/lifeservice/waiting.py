@@ -58,7 +58,9 @@ class Waiter:
         if stalled > STALL_SECONDS:
             why = self._hindrance(head) or "To see why, run: lifectl status"
             raise TimedOut(f"Nothing has advanced for {STALL_SECONDS} s. {why}")
-        if stalled > _NOTICE_SECONDS and not self._has_told and (advice := self._hindrance(head)):
+        # The private service's workers may just be starting.
+        grace = _NOTICE_SECONDS * (4 if self._stores.log.redis.revive else 1)
+        if stalled > grace and not self._has_told and (advice := self._hindrance(head)):
             self._has_told = True
             self._notify(advice)
 

@@ -9,7 +9,7 @@ import pexpect
 from lifectl.life.drawing.terminal import unstyled
 from tests.benchmarks.bench_log import seconds, service
 from tests.benchmarks.table import Row
-from tests.cli.life.terminal import in_terminal
+from tests.support.terminal import in_terminal
 
 STEP_SECONDS = 5
 PLAY_SECONDS = 5

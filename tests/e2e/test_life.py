@@ -4,7 +4,7 @@ from PIL import Image
 
 from lifecore.life.digest import as_hex
 from tests.cli.life.boards import board_of
-from tests.cli.life.terminal import in_terminal
+from tests.support.terminal import in_terminal
 
 WORLD_FIELDS = ("generation", "population", "rule", "topology", "width", "height", "digest")
 

@@ -1,70 +1,31 @@
 """`lifectl pet run` in a pseudo-terminal."""
 
 import signal
-import termios
 from contextlib import contextmanager
 
-import pexpect
-import pyte
 import pytest
 
 from tests.e2e.test_pet import lay
-from tests.support.processes import LIFECTL, eventually
-
-
-class Game:
-    def __init__(self, process):
-        self.process = process
-        self.screen = pyte.Screen(80, 24)
-        self.output = ""
-        self._stream = pyte.Stream(self.screen)
-
-    def shows(self, text):
-        eventually(lambda: self._read() or text in "\n".join(self.screen.display))
-
-    def terminal_is_as_found(self):
-        self._read()
-        modes = termios.tcgetattr(self.process.child_fd)[3]
-        return (
-            modes & termios.ECHO
-            and modes & termios.ICANON
-            and not self.screen.cursor.hidden
-            and self.output.count("\x1b[?1049h") == self.output.count("\x1b[?1049l")
-        )
-
-    def ends(self):
-        eventually(lambda: self._read() or not self.process.isalive())
-        assert self.terminal_is_as_found()
-        assert "Traceback" not in self.output
-        return self.process.exitstatus
-
-    def _read(self):
-        try:
-            text = self.process.read_nonblocking(1 << 16, timeout=0)
-        except (pexpect.TIMEOUT, pexpect.EOF):
-            return
-        self.output += text
-        self._stream.feed(text)
+from tests.support.processes import eventually
+from tests.support.terminal import in_terminal
 
 
 @contextmanager
 def playing(lifectl, *options):
-    env = lifectl.env | {"TERM": "xterm", "LC_ALL": "C.UTF-8"}
-    with pexpect.spawn(LIFECTL, ["pet", "run", *options], env=env, encoding="utf-8") as process:
-        game = Game(process)
+    with in_terminal(lifectl, "pet", "run", *options) as game:
         game.shows("[q]uit")
         yield game
 
 
 def test_single_keys_play_and_the_picture_is_redrawn_in_place(lifectl, client):
     with playing(lifectl) as game:
-        assert not game.terminal_is_as_found()
-        game.process.send("fcp")
+        assert not game.is_as_found()
+        game.press("fcp")
         game.shows("then hatches!")
         assert "".join(game.screen.display).count("hunger") == 1
-        game.process.send("h")
+        game.press("h")
         game.shows("Next: ")
-        game.process.send("q")
+        game.press("q")
         assert game.ends() == 0
     assert client.show("tama").state["age"] == 3
 
@@ -72,9 +33,9 @@ def test_single_keys_play_and_the_picture_is_redrawn_in_place(lifectl, client):
 def test_a_real_time_pets_turns_are_shown_as_they_pass_and_space_pauses(lifectl, client):
     lay(client, "rex", "pause", preset="companion", tick_seconds=0.2)
     with playing(lifectl) as game:
-        game.process.send(" ")
+        game.press(" ")
         game.shows("rex: basic")
-        game.process.send(" ")
+        game.press(" ")
         game.shows("its clock is paused")
 
 
@@ -101,8 +62,8 @@ def test_an_error_leaves_the_terminal_as_it_was_found(lifectl, client):
 def test_a_suspended_game_gives_the_terminal_back_until_it_goes_on(lifectl):
     with playing(lifectl) as game:
         game.process.sendcontrol("z")
-        eventually(game.terminal_is_as_found)
+        eventually(game.is_as_found)
         # Sent until it lands: the terminal is given back just before the game stops.
-        eventually(lambda: game.process.kill(signal.SIGCONT) or not game.terminal_is_as_found())
-        game.process.send("f")
+        eventually(lambda: game.process.kill(signal.SIGCONT) or not game.is_as_found())
+        game.press("f")
         game.shows("wiggles")

@@ -7,8 +7,8 @@ import pytest
 
 from lifeservice.worlds.requests import step_request
 from tests.cli.life.boards import board_of
-from tests.cli.life.terminal import in_terminal
 from tests.support.processes import LIFECTL, Lifectl, eventually
+from tests.support.terminal import in_terminal
 
 LEFT = "\x1b[D"
 

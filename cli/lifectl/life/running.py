@@ -13,7 +13,7 @@ from lifectl.life.options import count
 from lifectl.life.planning import plan_from
 from lifectl.life.stepping import drawn, step_plan, watch_plan
 from lifectl.output import notice, print_json, say
-from lifectl.pet.terminal import is_capable
+from lifectl.terminal import is_capable
 from lifeservice.private.home import usable_cores
 from lifeservice.worlds.requests import UNTIL_STABLE_GENERATIONS
 

@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from lifecore.command_lines import unknown_word
 from lifecore.text import decode
 from lifectl.output import notice
-from lifectl.pet.terminal import borrowed
+from lifectl.terminal import borrowed
 
 _KEYS = {
     "f": "feed",

@@ -8,7 +8,7 @@ import typer
 
 from lifectl.pet import faces
 from lifectl.pet.story import COMPLAINTS, count_turns, story
-from lifectl.pet.terminal import is_capable
+from lifectl.terminal import is_capable
 from lifeservice.snapshot import Snapshot
 
 _METER_CELLS = 12

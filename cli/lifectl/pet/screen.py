@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from lifectl.output import notice, say
-from lifectl.pet.terminal import borrowed
+from lifectl.terminal import borrowed
 
 Screen = Callable[[str, str], None]
 """Shows a frame, and a note for the player that is no part of it."""

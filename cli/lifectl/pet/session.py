@@ -17,7 +17,7 @@ from lifectl.pet.game import play
 from lifectl.pet.looking import living, look
 from lifectl.pet.player import Player, player_on_stdin
 from lifectl.pet.screen import full_screen, scrolling
-from lifectl.pet.terminal import is_capable
+from lifectl.terminal import is_capable
 from lifeservice.client import Client
 from lifeservice.errors import Refused
 from lifeservice.pets import COMMANDS, create_request
