@@ -1,8 +1,10 @@
 """Stepping an engine for about so many seconds, when nobody knows how fast it goes."""
 
-import time
+from time import monotonic
 
 from lifecore.life.engine import Cycle, Engine
+
+_REGULAR_BITS = 40  # Only a world that costs nothing more for going further reaches such strides.
 
 
 class Stride:
@@ -13,28 +15,24 @@ class Stride:
         self._last_seconds = 0.0
 
     def run(self, engine: Engine, most: int, seconds: float, searching: bool) -> Cycle | None:
-        goal, deadline = engine.generation + most, time.monotonic() + seconds
+        goal, deadline = engine.generation + most, monotonic() + seconds
         while True:
-            generations, started = (
-                min(self._generations, goal - engine.generation),
-                time.monotonic(),
-            )
+            generations, started = min(self._generations, goal - engine.generation), monotonic()
             if not searching:
                 engine.advance(generations)
             elif cycle := engine.seek_cycle(generations):
                 return cycle
-            now = time.monotonic()
+            now = monotonic()
             if generations == self._generations:
                 self._learn(now - started, seconds)
             if engine.generation == goal or now >= deadline:
                 return None
 
     def _learn(self, taken: float, allowed: float) -> None:
-        # HashLife often takes no longer for twice the stride, however long that is.
-        if taken < allowed / 8 or taken < 1.5 * self._last_seconds:
-            self._generations *= 4 if taken < allowed / 64 else 2
-            self._last_seconds = taken if taken < allowed else 0
-        elif taken > allowed:
-            self._generations, self._last_seconds = max(self._generations // 2, 1), 0
+        """It never rests, because HashLife often takes no longer for a far longer stride."""
+        if taken < allowed / 4 or taken < 1.5 * self._last_seconds:
+            boldness = (self._generations.bit_length() - _REGULAR_BITS) // 2
+            self._generations <<= max(boldness, 2 if taken < allowed / 64 else 1)
         else:
-            self._last_seconds = 0
+            self._generations = max(self._generations // 2, 1)
+        self._last_seconds = taken
