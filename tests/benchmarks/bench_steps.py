@@ -92,8 +92,7 @@ def traffic_rows(client, workers):
 
 def watched_row(client):
     def rate():
-        taken = seconds(lambda: client.step("soup", GENERATIONS // 2))
-        return peers.rate(SIDE, GENERATIONS // 2, taken)
+        return peers.rate(SIDE, GENERATIONS, seconds(lambda: client.step("soup", GENERATIONS)))
 
     def draw():
         far.frame(Viewport(-SIDE // 2, -SIDE // 2, 160, 96, 256))

@@ -19,6 +19,7 @@ from lifeservice.stores import Stores
 from lifeservice.worlds.grids import Lost, Reader, band_of, census_of, rule_of
 from lifeservice.worlds.history import History, stepped
 from lifeservice.worlds.ledger import Ledger
+from lifeservice.worlds.planning import is_large
 from lifeservice.worlds.surveying import add_up, bands, survey_band
 
 Shade = NDArray[np.float32]
@@ -86,9 +87,13 @@ class Watcher:
         head = self._stores.log.head(uid)
         if head is None:
             raise NotFound(f"{name} has been deleted.")
-        history = self.history = History(self._stores, head)
-        if head.busy:
-            Ledger(self._stores.scratch, uid).mark_watched()
+        # The head's progress changes a few times a second: often enough for a large grid's rounds.
+        is_quick = head.busy and not is_large(self.history.world.definition.topology)
+        if self._sight is None or is_quick or head != self.history.head or wanted is not None:
+            self.history = History(self._stores, head)
+            if head.busy:
+                Ledger(self._stores.scratch, uid).mark_watched()
+        history = self.history
         generation = history.check(wanted)
         if self._sight is None or self._sight.census.generation != generation:
             self._sight = self._look(generation, patient)
