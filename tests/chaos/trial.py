@@ -2,10 +2,12 @@
 
 import json
 import random
+import subprocess
 import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
+from lifecore.errors import LifectlError
 from lifecore.pet.decider import PET
 from tests.chaos.cluster import Cluster
 from tests.chaos.traffic import PETS, WORLDS, operation, read_journal
@@ -21,7 +23,7 @@ class Report:
     objections: list = field(default_factory=list)
 
 
-def run_trial(folder, faults, seed, variables=None):
+def run_trial(folder, faults, seed, variables=None, patience=120):
     """The seed fixes the faults and the operations; how they interleave is up to the machine."""
     dice, report = random.Random(seed), Report()
     with Cluster(folder, dice, seed, variables or {}) as cluster:
@@ -42,9 +44,15 @@ def run_trial(folder, faults, seed, variables=None):
             report.faults[fault.__name__] += 1
             time.sleep(dice.uniform(0.2, 1.8))
             cluster.thaw()
-        cluster.stop_traffic(120)
-        eventually(lambda: not client.stores.log.due(0), 120)
-        report.objections += _objections(cluster, report)
+        try:
+            cluster.stop_traffic(patience)
+            eventually(lambda: not client.stores.log.due(0), patience)
+        except (AssertionError, subprocess.TimeoutExpired):
+            report.objections.append(f"work is stuck {patience} s after the last fault")
+        try:
+            report.objections += _objections(cluster, report)
+        except LifectlError as error:
+            report.objections.append(error.message)
     return report
 
 
@@ -94,7 +102,7 @@ def _check_pet(client, name, commands):
             pet = PET.evolve(pet, event)
             expected.append(event.type)
     if (events := [event["type"] for event in client.events(name)]) != expected:
-        yield f"{name} has {len(events)} events, and its commands give {len(expected)}"
+        yield f"the {len(events)} events of {name} are not the {len(expected)} its commands give"
 
 
 def _check_world(cluster, name, commands):

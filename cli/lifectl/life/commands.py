@@ -27,7 +27,11 @@ from lifectl.options import IdOption, JsonFlag, NoWaitFlag, TimeoutOption, conne
 from lifectl.output import notice, print_json, say
 from lifectl.writing import write
 
-app = typer.Typer(no_args_is_help=True, help="Make, step and watch Game of Life worlds.")
+app = typer.Typer(
+    no_args_is_help=True,
+    help="Make, step and watch Game of Life worlds.",
+    epilog="Examples:\n\nlifectl life run gosper-gun\n\nlifectl life new soup --seed 1",
+)
 
 
 @app.command(

@@ -24,16 +24,16 @@ def check(records: Iterable[Record]) -> list[Head]:
         raise BadInput(f"This backup has the newer format {header.format}. Upgrade lifectl.")
     tallies: list[_Tally] = []
     last: Record = header
-    try:
-        for last in stream:
+    for last in stream:
+        try:
             if isinstance(last, Entity):
                 tallies.append(_Tally(last))
             elif isinstance(last, Entries):
                 tallies[-1].add(last)
             elif isinstance(last, Chunk):
                 last.data()
-    except (LookupError, BadInput):
-        raise ValueError("a record is incomplete or out of place") from None
+        except (LookupError, ValueError, BadInput):
+            raise ValueError("a record is malformed or out of place") from None
     if not isinstance(last, End):
         raise ValueError("it is cut short")
     return [tally.finish() for tally in tallies]

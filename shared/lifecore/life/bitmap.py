@@ -91,7 +91,7 @@ class Bitmap:
         return total
 
     def bounds(self) -> Box:
-        rows = self.words.any(axis=1)
+        rows = np.asarray(self.words.any(axis=1))
         if not rows.any():
             return Box(0, 0, 0, 0)
         top, bottom = int(rows.argmax()), len(rows) - int(rows[::-1].argmax())

@@ -48,7 +48,7 @@ def compiled_address(function: Callable[..., None], arguments: int) -> int:
     callback = CFunc(function, ((numba.int64,) * arguments, numba.void), locals={}, options={})
     _keep_on_disk(callback, function.__module__)
     callback.compile()
-    return int(callback.address)
+    return cast("int", callback.address)
 
 
 def _keep_on_disk(compiler: Any, module: str) -> None:

@@ -44,7 +44,8 @@ def _line_digests() -> list[Residues]:
 
 def _reduced(values: Residues) -> Residues:
     """From below twice the prime to below it: a subtraction that wraps round loses."""
-    return np.minimum(values, values - np.uint64(PRIME))
+    reduced: Residues = np.minimum(values, values - np.uint64(PRIME))
+    return reduced
 
 
 def _times(values: Residues, factor: int) -> Residues:
@@ -66,7 +67,8 @@ def shares(
     """
     west, north = 0x0101010101010101 * ((1 << x % 8) - 1), (1 << 8 * (y % 8)) - 1
     masks = [west & north, ~west & north, west & ~north, ~west & ~north & (1 << 64) - 1]
-    parts = np.bitwise_count(leaves[:, None] & np.array(masks, np.uint64)) / np.float32(64)
+    counts = np.bitwise_count(leaves[:, None] & np.array(masks, np.uint64))
+    parts: NDArray[np.float32] = counts / np.float32(64)
     for level, tier in enumerate(tiers, LEAF_LEVEL):
         children = parts.take(tier, axis=0).reshape(-1, 16)
         parts = children @ _gathering(x >> level & 1, y >> level & 1)

@@ -187,7 +187,7 @@ def _unpack(words: _Words, width: int) -> Runs:
     return Runs(ys.repeat(np.bitwise_count(first_bits)), firsts, lengths)
 
 
-def _columns(bits: NDArray[np.uint64], xs: Places) -> Places:
+def _columns(bits: NDArray[np.integer], xs: Places) -> Places:
     """The x of each set bit, given that of each word."""
     places = np.flatnonzero(np.unpackbits(bits.view(np.uint8), bitorder="little").view(bool))
     places += (xs - 64 * np.arange(len(xs))).repeat(np.bitwise_count(bits))
