@@ -18,7 +18,7 @@ from lifeservice.log.store import Log, id_conflict
 from lifeservice.waiting import OnProgress, Waiter
 
 PART_SIZE = 1000
-_PARTS_AT_ONCE = 50
+_PARTS_AT_ONCE = 16
 
 
 class Order(NamedTuple):

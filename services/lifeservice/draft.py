@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any
 
 from lifecore.decider import Decider, Frozen, Refusal
@@ -13,14 +13,12 @@ from lifeservice.log.records import (
     Json,
     Outcome,
     Problem,
-    StoredEvent,
     StoredRequest,
-    chain,
 )
 
 logger = logging.getLogger(__name__)
 
-COMMIT_SIZE = 2000
+COMMIT_SIZE = 4000
 """Commands and ticks in one commit: enough to share a disk sync, too few to stall the server."""
 
 
@@ -29,10 +27,9 @@ class Draft:
         self.state = state
         self._decider = decider
         self._name = head.name
-        self._version = head.version
-        self._checksum = head.checksum
+        self._first_version = head.version
         self._parse = lru_cache(maxsize=64)(decider.commands.validate_json)
-        self._events: list[StoredEvent] = []
+        self._events: list[tuple[int, Frozen]] = []
         self._outcomes: dict[Lane, list[Outcome]] = {"main": [], "urgent": []}
         self._answered_version = head.version
         self._room = COMMIT_SIZE
@@ -78,31 +75,38 @@ class Draft:
 
     def answer(self, lane: Lane, problems: Sequence[Problem]) -> None:
         """Give the lane's oldest unanswered request the state as it is now."""
-        caused, self._answered_version = self._version - self._answered_version, self._version
-        self._outcomes[lane].append(Outcome(self._version, self._view(), caused, problems))
+        version = self._first_version + len(self._events)
+        caused, self._answered_version = version - self._answered_version, version
+        self._outcomes[lane].append(Outcome(version, self._view(), caused, problems))
 
     def change(self) -> Change | None:
         if not self._events and not any(self._outcomes.values()):
             return None
         state = b"" if self.state is None else self._decider.states.dump_json(self.state)
         return Change(
-            state, self._view(), self._next_tick(), self.busy, self._events, self._outcomes
+            state,
+            self._view(),
+            self._next_tick(),
+            self.busy,
+            _encoded(self._events),
+            self._outcomes,
         )
 
     def _record(self, events: Sequence[Frozen], time: int) -> None:
-        # Folded and encoded before anything is kept, so that a crash leaves no half command.
-        state, encoded = self.state, []
+        # Folded before anything is kept, so that a crash leaves no half command.
+        self.state = reduce(self._decider.evolve, events, self.state)
         for event in events:
-            state = self._decider.evolve(state, event)
-            encoded.append(event.__pydantic_serializer__.to_json(event))
-        self.state = state
-        for text in encoded:
-            self._version += 1
-            self._checksum = chain(self._checksum, time, text)
-            self._events.append(StoredEvent(self._version, time, text, self._checksum))
+            self._events.append((time, event))
 
     def _view(self) -> Json:
         return {} if self.state is None else self._decider.view(self.state)
 
     def _next_tick(self) -> int | None:
         return None if self.state is None else self._decider.next_tick(self.state)
+
+
+def _encoded(events: Sequence[tuple[int, Frozen]]) -> list[tuple[int, bytes]]:
+    # A decider may hand out the same frozen event many times.
+    distinct = {id(event): event for _, event in events}
+    texts = {key: event.model_dump_json().encode() for key, event in distinct.items()}
+    return [(time, texts[id(event)]) for time, event in events]

@@ -48,8 +48,10 @@ class Backup:
             entries = self._log.entries(keys.part(uid, stream), 0, length, _ENTRIES_A_RECORD)
             while page := [fields for _, fields in islice(entries, _ENTRIES_A_RECORD)]:
                 missing -= len(page)
-                rows = [[value.decode() for value in fields.values()] for fields in page]
-                yield Entries(stream=stream, names=tuple(map(bytes.decode, page[0])), rows=rows)
+                rows = [[value.decode() for value in fields[1::2]] for fields in page]
+                yield Entries(
+                    stream=stream, names=tuple(map(bytes.decode, page[0][::2])), rows=rows
+                )
         chunks: Any = self._log.redis.hscan_iter(keys.part(uid, "attachment"), count=1)
         for name, data in chunks:
             yield Chunk.of(name.decode(), data)

@@ -1,5 +1,6 @@
 -- Write events, outcomes and cursors together, if the entity is still as the worker read it.
--- `events` has one a line. After the named arguments come a lane and an outcome for each answer.
+-- `events` has a line of TIME CHECKSUM JSON for each.
+-- After the named arguments come a lane and an outcome for each answer.
 local bell, uid, version, main, urgent, state, view, next_tick, busy, events = unpack(ARGV, 1, 10)
 local head = key(uid, 'head')
 version = tonumber(version)
@@ -11,9 +12,12 @@ if redis.call('EXISTS', head) == 0
   return 0
 end
 
-local stream, checksum = key(uid, 'events'), nil
-for time, sum, event in events:gmatch('(%d+) (%d+) ([^\n]+)') do
-  version, checksum = version + 1, sum
+local stream, at, checksum = key(uid, 'events'), 1, nil
+while at <= #events do
+  local _, gap, time, sum = events:find('^(%d+) (%d+) ', at)
+  local line_end = events:find('\n', gap, true)
+  local event = events:sub(gap + 1, line_end - 1)
+  version, at, checksum = version + 1, line_end + 1, sum
   redis.call('XADD', stream, entry_id(version), 'time', time, 'event', event, 'checksum', sum)
 end
 if checksum then redis.call('HSET', head, 'version', version, 'checksum', checksum) end

@@ -171,5 +171,6 @@ class Change:
     view: Json
     next_tick: int | None = None
     busy: bool = False
-    events: Sequence[StoredEvent] = ()
+    events: Sequence[tuple[int, bytes]] = ()
+    """Each with its time."""
     outcomes: Mapping[Lane, Sequence[Outcome]] = field(default_factory=dict)

@@ -18,11 +18,13 @@ from lifeservice.log.records import (
     Request,
     StoredEvent,
     StoredRequest,
+    chain,
     to_json,
 )
 from lifeservice.server import Server
 
-Entry = tuple[int, dict[bytes, bytes]]
+Entry = tuple[int, list[bytes]]
+"""A stream entry's number, and its fields' names and values in turn."""
 
 PAGE = 1000
 
@@ -41,6 +43,8 @@ def id_conflict(id: str) -> BadInput:
 class Log:
     def __init__(self, redis: Server) -> None:
         self.redis = redis
+        # Making a dict of each entry would take a third of a replay's time.
+        redis.set_response_callback("XRANGE", lambda reply, **_: reply)
         # Channels, unlike keys, are shared by all the databases of a server.
         self.bell = f"{keys.PREFIX}bell:{redis.get_connection_kwargs().get('db', 0)}"
 
@@ -80,8 +84,7 @@ class Log:
             *(change.state, to_json(change.view)),
             "" if change.next_tick is None else change.next_tick,
             "busy" if change.busy else "",
-            # One argument, since redis-py takes longer to pack three than Redis does to store them.
-            b"\n".join([b"%d %d %b" % (e.time, e.checksum, e.event) for e in change.events]),
+            _event_lines(head.checksum, change.events),
         ]
         for lane, outcomes in change.outcomes.items():
             for outcome in outcomes:
@@ -129,24 +132,25 @@ class Log:
         return parse_receipt(stored) if stored else None
 
     def events(self, uid: str, after: int = 0, until: int | None = None) -> Iterator[StoredEvent]:
-        for version, fields in self.entries(keys.part(uid, "events"), after, until, PAGE):
-            time, checksum = int(fields[b"time"]), int(fields[b"checksum"])
-            yield StoredEvent(version, time, fields[b"event"], checksum)
+        entries = self.entries(keys.part(uid, "events"), after, until, PAGE)
+        for version, (_, time, _, event, _, checksum) in entries:
+            yield StoredEvent(version, int(time), event, int(checksum))
 
     def requests(
         self, uid: str, lane: Lane, after: int = 0, until: int | None = None
     ) -> Iterator[StoredRequest]:
         # Small pages, since one request can hold a thousand commands.
         for number, fields in self.entries(keys.commands(uid, lane), after, until, 16):
-            id, time = fields[b"id"].decode(), int(fields[b"time"])
-            commands, lines = fields[b"commands"].splitlines(), json.loads(fields[b"lines"])
-            yield StoredRequest(number, id, time, commands, lines)
+            id, time, commands, lines = fields[1::2]
+            yield StoredRequest(
+                number, id.decode(), int(time), commands.splitlines(), json.loads(lines)
+            )
 
     def outcomes(
         self, uid: str, lane: Lane, after: int = 0, until: int | None = None
     ) -> Iterator[Outcome]:
-        for _, fields in self.entries(keys.outcomes(uid, lane), after, until, 100):
-            yield Outcome.decode(fields[b"outcome"])
+        for _, (_, outcome) in self.entries(keys.outcomes(uid, lane), after, until, 100):
+            yield Outcome.decode(outcome)
 
     def await_outcome(self, receipt: Receipt, seconds: float) -> Outcome | None:
         key = keys.outcomes(receipt.uid, receipt.lane)
@@ -168,6 +172,15 @@ class Log:
                 yield after, fields
             if len(entries) < page:
                 return
+
+
+def _event_lines(checksum: int, events: Sequence[tuple[int, bytes]]) -> bytes:
+    """One argument for them all: redis-py packs arguments more slowly than Redis stores events."""
+    lines = []
+    for time, event in events:
+        checksum = chain(checksum, time, event)
+        lines.append(b"%d %d %b\n" % (time, checksum, event))
+    return b"".join(lines)
 
 
 def parse_receipt(stored: bytes) -> Receipt | None:

@@ -49,6 +49,7 @@ def main(queue: str, name: str, supervisor: str) -> None:
         for kind in kinds if queue != COMMANDS else ():
             kind.warm_up()
         gc.freeze()
+        gc.set_threshold(50_000)  # A commit's events are many, and none of them is garbage.
 
     presence = Presence(name, os.getpid(), socket.gethostname(), supervisor, [queue])
     worker = Worker(stores, presence, jobs)

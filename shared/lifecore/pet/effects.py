@@ -3,7 +3,7 @@
 from typing import Final
 
 from lifecore.pet.rules import NEED_MET_BY, Action, Care, Change, Evolution, Rates, Rules, Species
-from lifecore.pet.state import Cause, Pet, Stats
+from lifecore.pet.state import Cause, Stats
 
 _EVOLVED: Final[tuple[Species, ...]] = ("fairy", "ghoul", "dragon", "dave")  # first match wins
 
@@ -29,24 +29,23 @@ def after_drift(stats: Stats, species: Species, asleep: bool, rules: Rules) -> S
     return _after(stats, rates, rates.rest if asleep else rates.energy, rules)
 
 
-def evolution(pet: Pet, action: Action) -> Species | None:
-    """The species that this action turns the pet into, if any."""
-    if pet.species == "basic" and pet.age >= pet.rules.evolve_age:
-        for species in _EVOLVED:
-            way: Evolution = getattr(pet.rules.evolve, species)
-            if way.command == action and _within(pet.stats, way, pet.rules):
-                return species
+def evolution(stats: Stats, action: Action, rules: Rules) -> Species | None:
+    """The species that this action turns a grown basic pet into, if any."""
+    for species in _EVOLVED:
+        way: Evolution = getattr(rules.evolve, species)
+        if way.command == action and _within(stats, way, rules):
+            return species
     return None
 
 
-def cause_of_death(stats: Stats, age: int, rules: Rules) -> Cause | None:
+def cause_of_death(stats: Stats, is_last_turn: bool, rules: Rules) -> Cause | None:
     if stats.hunger == rules.max_need:
         return "hunger"
     if stats.waste == rules.max_need:
         return "waste"
     if stats.boredom == rules.max_need:
         return "boredom"
-    return "old_age" if age == rules.lifespan else None
+    return "old_age" if is_last_turn else None
 
 
 def _within(stats: Stats, way: Evolution, rules: Rules) -> bool:

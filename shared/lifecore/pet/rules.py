@@ -113,6 +113,10 @@ class Rules(Frozen, frozen=True):
     species: SpeciesTable
     evolve: EvolutionTable
 
+    def __hash__(self) -> int:
+        """Rules key a cache at every turn, and hashing all their tables would outweigh it."""
+        return self.lifespan
+
     @property
     def turn_ms(self) -> int:
         """The length of a turn in real time; 0 when only commands pass turns."""

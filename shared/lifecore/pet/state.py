@@ -1,6 +1,9 @@
 """A pet at one moment. It is only ever derived from events, so its shape is free to change."""
 
-from typing import Literal, NamedTuple, Self
+from functools import lru_cache
+from typing import Annotated, Literal, NamedTuple, Self
+
+from pydantic import AfterValidator
 
 from lifecore.decider import Frozen
 from lifecore.pet.rules import Need, Rules, Species
@@ -17,8 +20,14 @@ class Stats(NamedTuple):
     energy: int
 
 
+@lru_cache(maxsize=256)
+def _shared(rules: Rules) -> Rules:
+    """One object for equal rules, so that comparing them takes no time."""
+    return rules
+
+
 class Pet(Frozen, frozen=True):
-    rules: Rules
+    rules: Annotated[Rules, AfterValidator(_shared)]
     stats: Stats
     age: int = 0
     stage: Literal["egg", "adult", "dead"] = "egg"

@@ -19,7 +19,7 @@ from lifecore.pet.events import (
     Warmed,
     Woke,
 )
-from lifecore.pet.rules import NEED_MET_BY, Action
+from lifecore.pet.rules import NEED_MET_BY, Action, Rules, Species
 from lifecore.pet.state import Pet, Stats
 
 _DONE = {"feed": Fed, "clean": Cleaned, "play": Played, "sleep": PutToBed}
@@ -30,7 +30,14 @@ def take_turn(pet: Pet, action: Action, next_turn_at: int | None = None) -> list
     """`next_turn_at` is given when the clock plays the turn."""
     if pet.stage == "egg":
         return _egg_turn(pet, action, next_turn_at)
-    return _adult_turn(pet, action, next_turn_at)
+    rules = pet.rules
+    may_evolve = pet.species == "basic" and pet.age >= rules.evolve_age
+    is_last = pet.age + 1 == rules.lifespan
+    return list(
+        _adult_turn(
+            rules, pet.stats, pet.species, pet.asleep, may_evolve, is_last, action, next_turn_at
+        )
+    )
 
 
 def _egg_turn(egg: Pet, action: Action, next_turn_at: int | None) -> list[Event]:
@@ -45,19 +52,29 @@ def _egg_turn(egg: Pet, action: Action, next_turn_at: int | None) -> list[Event]
     return events
 
 
-def _adult_turn(pet: Pet, action: Action, next_turn_at: int | None) -> list[Event]:
-    rules, stats = pet.rules, pet.stats
-    roused = pet.asleep and rules.care_wakes and action in NEED_MET_BY
-    oblivious = pet.asleep and not roused
+@lru_cache(maxsize=4096)  # It is not told the age, so a long life keeps asking the same things.
+def _adult_turn(
+    rules: Rules,
+    before: Stats,
+    species: Species,
+    was_asleep: bool,
+    may_evolve: bool,
+    is_last: bool,
+    action: Action,
+    next_turn_at: int | None,
+) -> tuple[Event, ...]:
+    roused = was_asleep and rules.care_wakes and action in NEED_MET_BY
+    oblivious = was_asleep and not roused
     asleep = oblivious or action == "sleep"
-    evolved = None if oblivious else effects.evolution(pet, action)
+    evolved = effects.evolution(before, action, rules) if may_evolve and not oblivious else None
 
+    stats = before
     if action in NEED_MET_BY and not oblivious:
         stats = effects.after_care(stats, action, rules)
     if evolved:
         stats = effects.after_shock(stats, evolved, rules)
-    stats = effects.after_drift(stats, evolved or pet.species, asleep, rules)
-    change = _change(pet.stats, stats)
+    stats = effects.after_drift(stats, evolved or species, asleep, rules)
+    change = _change(before, stats)
 
     events: list[Event] = [_WOKE] if roused else []
     if oblivious:
@@ -68,13 +85,13 @@ def _adult_turn(pet: Pet, action: Action, next_turn_at: int | None) -> list[Even
         events.append(_record(_DONE[action], change))
     if evolved:
         events.append(Evolved(species=evolved))
-    if cause := effects.cause_of_death(stats, pet.age + 1, rules):
+    if cause := effects.cause_of_death(stats, is_last, rules):
         events.append(Died(cause=cause))
     elif asleep and stats.energy == rules.max_energy:
         events.append(_WOKE)
     elif not asleep and stats.energy == 0:
         events.append(_FELL_ASLEEP)
-    return events
+    return tuple(events)
 
 
 def _change(before: Stats, after: Stats) -> tuple[int, ...]:
