@@ -34,9 +34,10 @@ def up(
 @app.command(epilog="Example: lifectl down")
 def down(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     """Stop the private service. Nothing is lost, and the next command starts it again."""
-    from lifeservice import control
+    from lifeservice.private.service import PrivateService
+    from lifeservice.settings import Settings
 
-    was_running = control.down(connect(ctx).settings)
+    was_running = PrivateService.chosen_by(Settings.resolve(*ctx.obj), "down").stop()
     if as_json:
         print_json({"running": False, "was_running": was_running})
     else:

@@ -17,7 +17,7 @@ _DRAIN_SECONDS = 8  # Less than the 10 s that Docker allows after SIGTERM.
 
 def up(client: Client, step_workers: int | None) -> None:
     """Start or resize the private service, and return when its workers are ready."""
-    service = _private(client.settings, "up")
+    service = PrivateService.chosen_by(client.settings, "up")
     _check_count(step_workers)
     stores = client.stores
     service.want_step_workers(step_workers)
@@ -33,11 +33,6 @@ def up(client: Client, step_workers: int | None) -> None:
     raise TimedOut(f"The workers did not get ready. See {service.home.logs / 'service.log'}.")
 
 
-def down(settings: Settings) -> bool:
-    """Stop the private service, and say whether it was running."""
-    return _private(settings, "down").stop()
-
-
 def work(settings: Settings, step_workers: int, notify: Notify) -> None:
     """Run a command worker and step workers until SIGTERM or SIGINT."""
     from lifeservice.workers.supervisor import Supervisor
@@ -49,15 +44,6 @@ def work(settings: Settings, step_workers: int, notify: Notify) -> None:
         settings = Settings(*PrivateService(settings.home).urls, settings.home)
     stores.scratch.ping()
     Supervisor(settings, lambda _: step_workers).run(_DRAIN_SECONDS)
-
-
-def _private(settings: Settings, command: str) -> PrivateService:
-    if settings.url:
-        raise BadInput(
-            f'"{command}" is for the private service, but a URL is set (--url or LIFECTL_URL). '
-            "For that server, run: lifectl worker"
-        )
-    return PrivateService(settings.home)
 
 
 def _check_count(step_workers: int | None) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO
 from urllib.parse import quote
 
+from lifecore.errors import BadInput
 from lifeservice.errors import Unreachable
 from lifeservice.private.daemon import Daemon
 from lifeservice.private.home import Home
@@ -35,6 +36,16 @@ class PrivateService:
         self.supervisor = self._daemon("supervisor")
         self._notify = notify
         self._saw_stop = False
+
+    @staticmethod
+    def chosen_by(settings: Settings, command: str) -> "PrivateService":
+        """For a command that makes no sense on someone else's server."""
+        if settings.url:
+            raise BadInput(
+                f'"{command}" is for the private service, but a URL is set (--url or LIFECTL_URL). '
+                "For that server, run: lifectl worker"
+            )
+        return PrivateService(settings.home)
 
     @property
     def urls(self) -> tuple[str, str]:
