@@ -35,6 +35,7 @@ class FiniteEngine:
             board.rule, wrap_x=board.topology.wraps, wrap_y=board.topology.wraps
         )
         self._threads = max(min(threads, self._box.area // _CELLS_PER_THREAD), 1)
+        self._depth = self._stepper.depth(self._box.width, self._box.height, self._threads)
         self._pool = ThreadPoolExecutor(self._threads, "life")
         self._search: CycleSearch | None = None
         self._shortcut = Shortcut(board.generation)
@@ -71,7 +72,9 @@ class FiniteEngine:
         return cycle
 
     def _leap_and_look(self, most: int) -> None:
-        generations = min(most, DEPTH, self._shortcut.next_look(self._generation))
+        # A torus that is traced needs margins, and they grow with the depth.
+        depth = DEPTH if self._shortcut.tally else self._depth
+        generations = min(most, depth, self._shortcut.next_look(self._generation))
         trace = self._fill_spare(generations, self._shortcut.tally)
         self._grid, self._spare = self._spare, self._grid
         self._generation += generations

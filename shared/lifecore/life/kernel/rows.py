@@ -54,9 +54,10 @@ def _copy_with_margins(strip: Strip, grid: Words, y: int, line: Words) -> None:
 def store_rows(
     strip: Strip, grid: Words, top: int, rows: int, line: Words, memory: Bytes, row: int
 ) -> None:
-    """Unfold into the grid's rows from `top` on, leaving out the margins."""
-    words, blocks = grid.shape[1], strip.length // 64
-    for y in range(top, top + rows):
+    """Unfold into the grid's rows from `top` on, leaving out the margins. Rows come round too."""
+    (height, words), blocks = grid.shape, strip.length // 64
+    y = top % height
+    for _ in range(rows):
         if strip.right - strip.left == FOLDS * blocks:
             unfold(
                 grid.ctypes.data + 8 * (y * words + strip.left), memory.ctypes.data + row, blocks
@@ -67,7 +68,7 @@ def store_rows(
                 grid[np.uint64(y), np.uint64(word)] = line[np.uint64(word - strip.first)]
         if strip.right == words and strip.width & 63:
             grid[y, words - 1] &= ~np.uint64(0) >> np.uint64(-strip.width & 63)
-        row += strip.stride
+        y, row = (y + 1 if y + 1 < height else 0), row + strip.stride
 
 
 @compiled_lean

@@ -18,6 +18,8 @@ Tile = tuple[Strip, int, int]
 Runner = Callable[[Callable[[Tile], Trace], list[Tile]], Iterable[Trace]]
 
 _TILE_ROWS = 8192  # Python sees Ctrl-C only between tiles.
+_DEEPEST = 256  # Generations in a pass. By then, folding and unfolding cost next to nothing.
+_WAKE_BYTES = 400_000  # Two rows of each generation stay in the second-level cache.
 
 
 def step(
@@ -49,12 +51,23 @@ class Stepper:
         self._sweep = sweep_address(rule, lanes or native_lanes())
         self._wrap_x, self._wrap_y = wrap_x, wrap_y
 
+    def depth(self, width: int, height: int, shares: int = 1) -> int:
+        """The most generations in a leap over a grid of that size: DEPTH, or more if that pays."""
+        strips = strips_of(width, self._wrap_x)
+        if len(strips) != 1:
+            return DEPTH
+        depth = min(_DEEPEST, _WAKE_BYTES // (2 * strips[0].stride))
+        if shares > 1:
+            depth = min(depth, height // shares // 8)  # A tile's margins are stepped in vain.
+        return max(depth, DEPTH)
+
     def advance(
         self, grid: Words, spare: Words, width: int, generations: int
     ) -> tuple[Words, Words]:
         """Step any distance, overwriting both arrays. Returns the result, then the other one."""
-        for done in range(0, generations, DEPTH):
-            self.leap(grid, spare, width, min(DEPTH, generations - done))
+        depth = self.depth(width, len(grid))
+        for done in range(0, generations, depth):
+            self.leap(grid, spare, width, min(depth, generations - done))
             grid, spare = spare, grid
         return grid, spare
 
@@ -72,7 +85,7 @@ class Stepper:
         shares: int = 1,
         runner: Runner = map,
     ) -> Trace:
-        """Write `rows` of `target` as `source` will be after at most DEPTH generations.
+        """Write `rows` of `target` as `source` will be after at most `depth` generations.
 
         The trace covers the `counted` rows, and `origin` tells it which row of the world is row 0
         here. The work is cut up to suit `shares` threads, and `runner` is what runs the pieces.
@@ -82,7 +95,8 @@ class Stepper:
         # The compiled code checks no bounds.
         if not source.shape == target.shape == (len(source), words_for(width)):
             raise ValueError(f"{source.shape} and {target.shape} are not grids {width} wide")
-        if not (0 <= generations <= DEPTH and 0 <= rows.start <= rows.stop <= len(source)):
+        depth = self.depth(width, len(source), shares)
+        if not (0 <= generations <= depth and 0 <= rows.start <= rows.stop <= len(source)):
             raise ValueError(f"Cannot leap {generations} generations in {rows} of {len(source)}")
 
         def run(tile: Tile) -> Trace:

@@ -8,7 +8,9 @@ from lifecore.life.bitmap import words_for
 from lifecore.life.kernel.folding import FOLDS
 
 STRIP_WORDS = 256  # The widest, with its margins.
-_GAP = 64  # Between rows, a cache line holds the byte after one row and the byte before the next.
+CACHE_LINE = 64
+# Between rows, one line holds the byte after a row, and another the byte before the next.
+_GAP = 2 * CACHE_LINE
 
 
 class Strip(NamedTuple):

@@ -51,7 +51,10 @@ def sweep_address(rule: Rule, lanes: int) -> int:
 def _call_sweep(
     _: Any, address: Any, source: Any, target: Any, rows: Any, length: Any, stride: Any
 ) -> Any:
-    """Step `rows` rows of `length` bytes, `stride` bytes apart, between two addresses."""
+    """Step `rows` rows of `length` bytes, `stride` bytes apart, between two addresses.
+
+    Columns are taken from left to right, so the target may overlap those already read.
+    """
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
         kind = ir.FunctionType(ir.VoidType(), [_WORD] * _ARGUMENTS)

@@ -1,9 +1,15 @@
 """Many generations of one tile of a grid, for one reading and one writing of memory.
 
 A band of rows is folded into a small buffer and advanced through every generation while it is
-in cache. Each generation stays one row behind the last, so two buffers suffice and no cell is
-computed twice. Around the tile goes a margin as wide as the generations are many, which shrinks
-by a cell each generation: so tiles need nothing from each other, and may be stepped in any order.
+in cache. Each generation stays one row behind the last, so no cell is computed twice. It is
+written over the last, a row higher and a cache line to the left: that spares what the sweep has
+yet to read, and the last two rows, which the next band needs.
+
+Around the tile goes a margin as wide as the generations are many, which shrinks by a cell each
+generation: so tiles need nothing from each other, and may be stepped in any order.
+
+A tile as tall as its torus is a ring, and needs no margin above or below. Each generation starts
+a row further round, and its first two rows are kept to be laid again after its last.
 """
 
 from typing import NamedTuple
@@ -14,13 +20,13 @@ from lifecore.life.bitmap import Words
 from lifecore.life.compiled import compiled_lean
 from lifecore.life.kernel.counting import fingerprint, own_cells, population
 from lifecore.life.kernel.rows import Bytes, load_rows, seal_rows, store_rows
-from lifecore.life.kernel.strips import Strip
+from lifecore.life.kernel.strips import CACHE_LINE, Strip
 from lifecore.life.kernel.sweep import UNROLL, call_sweep
 
-DEPTH = 64  # The most generations in a pass: as far as a side margin of one word lasts.
-_BAND_BYTES = 12_000  # A band and its next generation stay in the first-level cache.
-_LEAST_BAND = 24  # Rows. Each band sums the two above it again.
-_BUFFER_BYTES = 1 << 18  # Room for the wavefront to travel before it is moved back to the top.
+DEPTH = 64  # Generations that any pass can take: as far as a side margin of one word lasts.
+_BAND_BYTES = 21_000  # A band stays in the first-level cache.
+_LEAST_BAND = 12  # Rows. Each band sums the two above it again.
+_TRAVEL_BYTES = 1 << 18  # How far the wavefront goes before it is moved back to the top.
 
 
 class Plan(NamedTuple):
@@ -33,6 +39,14 @@ class Plan(NamedTuple):
     generations: int
 
 
+class _Layout(NamedTuple):
+    """The buffer holds the seams, the wake, and then room for the front to travel."""
+
+    band: int  # rows
+    seams: int  # bytes for the first two rows of each generation, in a ring only
+    wake: int  # bytes for the last two rows of each generation
+
+
 def advance_tile(
     plan: Plan,
     strip: Strip,
@@ -41,17 +55,21 @@ def advance_tile(
     counted: tuple[int, int, int],
     tallies: Words,
 ) -> None:
-    """Write one tile of `target`: the same cells of `source`, up to DEPTH generations later.
+    """Write one tile of `target`: the same cells of `source`, `plan.generations` later.
 
     `counted` is the first row to add to `tallies`, the row past the last, and the y of row 0.
     """
-    band = min(max(_BAND_BYTES // strip.stride, _LEAST_BAND), DEPTH) // UNROLL * UNROLL
-    room = max(_BUFFER_BYTES // strip.stride, 4 * DEPTH)
-    capacity = min(room, plan.bottom - plan.top + 2 * plan.generations + 2)
-    memory = np.empty(2 * (capacity + 2) * strip.stride, np.uint8)
+    band = max(_BAND_BYTES // strip.stride, _LEAST_BAND) // UNROLL * UNROLL
+    travel = max(_TRAVEL_BYTES // strip.stride, 2 * DEPTH, band)
+    travel = min(travel, plan.bottom - plan.top + 2 * plan.generations)
+    # Counting takes rows by their place in the grid, so it cannot follow them round a ring.
+    ring = plan.wrap_y and plan.bottom - plan.top == len(source) > 1 and not len(tallies)
+    pairs = (plan.generations + 1) * (2 * strip.stride + CACHE_LINE)
+    layout = _Layout(band, seams=pairs if ring else 0, wake=pairs)
+    memory = np.empty(CACHE_LINE + layout.seams + pairs + (travel + 2) * strip.stride, np.uint8)
     line = np.empty(strip.length // 8, np.uint64)
     own = own_cells(strip) if len(tallies) else line
-    _travel(plan, strip, source, target, memory, capacity, band, line, counted, own, tallies)
+    _travel(plan, strip, source, target, memory, layout, line, counted, own, tallies)
 
 
 @compiled_lean
@@ -61,45 +79,45 @@ def _travel(
     source: Words,
     target: Words,
     memory: Bytes,
-    capacity: int,
-    band: int,
+    layout: _Layout,
     line: Words,
     counted: tuple[int, int, int],
     own: Words,
     tallies: Words,
 ) -> None:
     sweep, top, bottom, wrap_y, generations = plan
+    band, seams, wake = layout
     height, length, stride = len(source), strip.length, strip.stride
-    start, stop = top - generations, bottom + generations
+    slide = stride + CACHE_LINE  # From a row back to the same row, a generation earlier.
+    ring, pair = seams > 0, stride + length + 2  # The bytes of two rows, with their sealed ends.
+    margin, turn = (0, generations) if ring else (generations, 0)
+    start, stop = top - margin, bottom + margin
     if not wrap_y:
         start, stop = max(start, 0), min(stop, height)
     address = int(np.int64(memory.ctypes.data))
-    even = 64 + (-address & 63)  # Where the two buffers start, each on a cache line.
-    odd = even + capacity * stride
-    origin = start - 1  # The row at the top of both buffers.
+    base = -address % CACHE_LINE + seams
+    head = base + wake  # Where the row at the front is loaded.
 
-    for front in range(start, bottom + generations, band):
-        if min(front + band, stop) - origin >= capacity:
-            oldest = front - generations - 1
-            for buffer in (even, odd):
-                _move_back(
-                    memory, buffer - 1, (oldest - origin) * stride, (generations + 1) * stride
-                )
-            origin = oldest
+    for front in range(start, bottom + turn + generations, band):
+        if head + (min(band, stop - front) + 2) * stride > len(memory):
+            _copy(memory, head - wake, base, wake)
+            head = base + wake
         for age in range(generations + 1):
-            upper = max(front - age, top - generations + age, start)
-            lower = min(front - age + band, bottom + generations - age, stop)
+            first = max(top - margin + age, start)
+            last = height + age if ring else min(bottom + margin - age, stop)
+            upper, lower = max(front - age, first), min(front - age + band, last)
             if upper >= lower:
                 continue
-            rows, offset = lower - upper, (upper - origin) * stride
-            here, before = (
-                (odd + offset, even + offset) if age & 1 else (even + offset, odd + offset)
-            )
+            rows, here = lower - upper, head + (upper - front) * stride - age * slide
             if age:
-                call_sweep(sweep, address + before, address + here, rows, length, stride)
+                call_sweep(sweep, address + here + slide, address + here, rows, length, stride)
             else:
                 load_rows(strip, source, upper, rows, line, memory, here)
             seal_rows(strip, memory, here, rows)
+            if ring and upper == first:
+                _copy(memory, here - 1, age * pair, pair)
+            if ring and lower == last:
+                _copy(memory, age * pair, here + rows * stride - 1, pair)
             if upper == 0 and not wrap_y:
                 _clear(memory, here - stride - 1, length + 2)
             if lower == height and not wrap_y:
@@ -113,12 +131,13 @@ def _travel(
                     tallies[1, age] += fingerprint(*span, length, stride, own.ctypes.data, place)
             if age == generations:
                 store_rows(strip, target, upper, rows, line, memory, here)
+        head += band * stride
 
 
 @compiled_lean
-def _move_back(memory: Bytes, target: int, distance: int, count: int) -> None:
+def _copy(memory: Bytes, source: int, target: int, count: int) -> None:
     for index in range(np.uint64(count)):
-        memory[np.uint64(target) + index] = memory[np.uint64(target + distance) + index]
+        memory[np.uint64(target) + index] = memory[np.uint64(source) + index]
 
 
 @compiled_lean

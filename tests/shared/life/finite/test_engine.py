@@ -162,10 +162,10 @@ def test_an_interrupted_engine_is_at_a_true_generation_and_can_go_on(monkeypatch
 
     monkeypatch.setattr(stepper, "advance_tile", interrupting)
     with pytest.raises(KeyboardInterrupt):
-        engine.advance(300)
-    assert 0 < engine.generation < 300
-    engine.advance(300 - engine.generation)
-    assert np.array_equal(engine.board().cells.words, stepper.step(board.cells, LIFE, 300).words)
+        engine.advance(900)
+    assert 0 < engine.generation < 900
+    engine.advance(900 - engine.generation)
+    assert np.array_equal(engine.board().cells.words, stepper.step(board.cells, LIFE, 900).words)
 
 
 def test_an_engine_holds_little_more_than_two_grids():

@@ -45,8 +45,20 @@ def test_a_wide_grid_has_no_seams_between_its_strips(width, wraps):
 @pytest.mark.parametrize("wraps", [False, True])
 @pytest.mark.parametrize("height", [126, 127, 128, 253, 254, 255, 256, 700, stepper._TILE_ROWS + 1])
 def test_a_tall_grid_has_no_seams_between_its_bands(monkeypatch, height, wraps):
-    monkeypatch.setattr("lifecore.life.kernel.wavefront._BUFFER_BYTES", 0)  # It fills at 256 rows.
+    monkeypatch.setattr("lifecore.life.kernel.wavefront._TRAVEL_BYTES", 0)  # It fills at 128 rows.
     check(random_cells(20, height), REPLICATOR, DEPTH + 3, wrap_y=wraps)
+
+
+@pytest.mark.parametrize("wraps", [False, True])
+@pytest.mark.parametrize(("width", "height"), [(9, 1), (9, 2), (9, 3), (70, 801), (4096, 37)])
+def test_a_grid_of_one_strip_takes_deeper_leaps(width, height, wraps):
+    depth = Stepper(LIFE, wrap_x=wraps, wrap_y=wraps).depth(width, height)
+    assert depth > DEPTH
+    check(random_cells(width, height), REPLICATOR, depth + 3, wrap_x=wraps, wrap_y=wraps)
+
+
+def test_a_leap_goes_no_further_than_the_margins_of_strips_last():
+    assert Stepper(LIFE).depth(STRIP + 1, 10_000) == DEPTH
 
 
 def test_stepping_leaves_its_input_alone_and_takes_any_view():
@@ -90,7 +102,7 @@ def test_what_would_overrun_memory_is_refused():
     with pytest.raises(ValueError, match="not grids 129 wide"):
         kernel.leap(grid, grid.copy(), 129, 1)
     with pytest.raises(ValueError, match="Cannot leap"):
-        kernel.leap(grid, grid.copy(), 128, DEPTH + 1)
+        kernel.leap(grid, grid.copy(), 128, kernel.depth(128, 4) + 1)
     with pytest.raises(ValueError, match="Cannot leap"):
         kernel.leap(grid, grid.copy(), 128, 1, rows=range(5))
     with pytest.raises(ValueError, match="not 3"):
