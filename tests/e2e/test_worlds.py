@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import lifeservice
-from lifeservice.control import down, up
+from lifeservice.control import up
+from lifeservice.private.service import PrivateService
 from lifeservice.workers.presence import live_workers
 from lifeservice.worlds.checkpoints import Checkpoints
 from lifeservice.worlds.history import History
@@ -24,7 +25,7 @@ def two_workers(tmp_path_factory):
     with Lifectl(tmp_path_factory.mktemp("home")).client() as client:
         up(client, 2)
         yield client
-    down(client.settings)
+    PrivateService(client.settings.home).stop()
 
 
 @pytest.fixture
@@ -115,7 +116,7 @@ def test_long_steps_starve_no_other_world_and_go_on_after_a_restart(client):
     assert client.step("short", 3, timeout=20).state["generation"] == 3
 
     (saved, *_) = eventually(Checkpoints(client.stores.log, client.head("long").uid).all)
-    down(client.settings)
+    PrivateService(client.settings.home).stop()
     client.close()
     ledger = Ledger(client.stores.scratch, client.head("long").uid)
     assert eventually(ledger.run).grid.generation >= saved.generation > 0
