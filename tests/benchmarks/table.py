@@ -26,15 +26,19 @@ class Row:
         return ratio < (self.at_least or 0) or ratio > (self.at_most or float("inf"))
 
     def __str__(self):
-        cells = [self.work, f"{self.ours:,.4g} {self.unit}", self.peer]
+        cells = [self.work, f"{_figure(self.ours)} {self.unit}", self.peer]
         if self.theirs is None:
             cells += ["not installed", "", ""]
         else:
             target = f"≥ {self.at_least:g}" if self.at_least else ""
             target += f"≤ {self.at_most:g}" if self.at_most else ""
             target += " **missed**" if self.missed else ""
-            cells += [f"{self.theirs:,.4g}", f"{self.ours / self.theirs:.2f}", target]
+            cells += [_figure(self.theirs), f"{self.ours / self.theirs:.2f}", target]
         return "| " + " | ".join(cells) + " |"
+
+
+def _figure(value):
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
 HEADER = "| work | ours | beside | theirs | ratio | target |\n" + "| --- " * 6 + "|"
