@@ -15,6 +15,7 @@ from lifecore.life.rule import Rule
 
 _CELLS_PER_THREAD = 1 << 20
 _VECTOR_CELLS = 512
+_ROWS_PER_MARGIN = 20
 _CALL_COST = 10_000_000
 _COPY_COST = 6  # Generations that could be stepped while a box is copied in and out.
 
@@ -49,6 +50,13 @@ class Dense:
         )
         return area * generations // self._shares(box) + leaps * (area * _COPY_COST + _CALL_COST)
 
+    def stride(self, bounds: Box) -> int:
+        """How far to step at once: long leaps copy less, if their margins need no more vectors."""
+        if self._walls.width:
+            return DEPTH
+        room = (DEPTH + -(bounds.width + DEPTH) % _VECTOR_CELLS) // 2
+        return min(room, max(bounds.height // _ROWS_PER_MARGIN, DEPTH))
+
     def advance(self, cells: Cells, bounds: Box, generations: int) -> Bitmap:
         """Step cells that all lie within `bounds`."""
         box = self.reach(bounds, generations)
@@ -69,8 +77,9 @@ class Dense:
         """Step a bitmap, which is used up, as if nothing lay outside its box."""
         shares = self._shares(bitmap.box)
         grid, spare = bitmap.words, np.empty_like(bitmap.words)
-        for done in range(0, generations, DEPTH):
-            leap, runner = min(DEPTH, generations - done), self._pool.map if shares > 1 else map
+        depth = self._stepper.depth(bitmap.box.width, len(grid), shares)
+        for done in range(0, generations, depth):
+            leap, runner = min(depth, generations - done), self._pool.map if shares > 1 else map
             self._stepper.leap(grid, spare, bitmap.box.width, leap, shares=shares, runner=runner)
             grid, spare = spare, grid
         return Bitmap(bitmap.box, grid)
@@ -87,20 +96,25 @@ class Dense:
 def bounds_from_rim(bitmap: Bitmap) -> Box:
     """`Bitmap.bounds`, but quicker when the live cells nearly fill the box: it looks inwards."""
     words, box = bitmap.words, bitmap.box
-    top = _first_live(words, DEPTH)
+    top = _first_live(words)
     if top is None:
         return Box(0, 0, 0, 0)
-    words = words[top : len(words) - (_first_live(words[::-1], DEPTH) or 0)]
-    first, last = (_first_live(columns, 1) or 0 for columns in (words.T, words.T[::-1]))
-    west, east = (int(np.bitwise_or.reduce(words[:, column])) for column in (first, -1 - last))
+    words = words[top : len(words) - (_first_live(words[::-1]) or 0)]
+    (first, west), (last, east) = _first_column(words), _first_column(words[:, ::-1])
     left = 64 * first + (west & -west).bit_length() - 1
     right = 64 * (words.shape[1] - 1 - last) + east.bit_length()
     return Box(box.left + left, box.top + top, right - left, len(words))
 
 
-def _first_live(lines: Words, at_once: int) -> int | None:
-    for start in range(0, len(lines), at_once):
-        live = lines[start : start + at_once].any(axis=1)
+def _first_column(words: Words) -> tuple[int, int]:
+    """The first column of words with a live cell, and all its words or-ed together."""
+    merged = (int(np.bitwise_or.reduce(column)) for column in words.T)
+    return next((index, bits) for index, bits in enumerate(merged) if bits)
+
+
+def _first_live(rows: Words) -> int | None:
+    for start in range(0, len(rows), DEPTH):
+        live = rows[start : start + DEPTH].any(axis=1)
         if live.any():
             return start + int(live.argmax())
     return None

@@ -98,7 +98,8 @@ class EndlessEngine:
                 cost = self.step(Way.HASHLIFE, stride)
                 self._referee.hashed(stride, cost, self._cheapest(stride)[1])
             else:
-                self._referee.stepped_densely(self.step(way, min(left, DEPTH)))
+                stride = self._dense.stride(self._now.bounds) if way is Way.DENSE else DEPTH
+                self._referee.stepped_densely(self.step(way, min(left, stride)))
 
     def step(self, way: Way, generations: int) -> int:
         """Step in one piece, in that way. Returns the cost, in cell updates."""
