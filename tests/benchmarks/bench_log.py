@@ -9,6 +9,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from lifeservice.pets import action_request
 from lifeservice.private.service import PrivateService
 from tests.benchmarks.table import Row
 from tests.support.pets import immortal
@@ -120,7 +121,25 @@ def growth(lifectl, client):
     yield Row("make, feed and list 2,000 pets", "200", many, few, "s", at_most=10)
 
 
+def leftovers(lifectl, client):
+    """Each command is its own request, so each rings for a job."""
+
+    def send(count):
+        for _ in range(count // 100):
+            requests = [action_request("wait", f"p{n % 10}") for n in range(100)]
+            client.stores.log.append_many(requests)
+            client.outcome(requests[-1].id)
+        eventually(lambda: not client.stores.log.due(0))
+        return client.stores.scratch.info()["used_memory"] / 2**20, worker_mib(lifectl)
+
+    for n in range(10):
+        immortal(client, f"p{n}")
+    before, after = send(COMMANDS // 10), send(COMMANDS)
+    for work, now, then in zip(("the scratch server", "the worker"), after, before, strict=True):
+        yield Row(f"{work}'s memory, 100,000 requests on", "before", now, then, "MiB", at_most=1.1)
+
+
 def rows():
-    for group in (throughput, growth, feeding):
+    for group in (throughput, growth, leftovers, feeding):
         with service() as (lifectl, client):
             yield from group(lifectl, client)
