@@ -15,7 +15,7 @@ import pytest
 from lifeservice.errors import Unreachable
 from lifeservice.private.service import PrivateService
 from tests.support.pets import immortal
-from tests.support.processes import Lifectl, eventually, is_running
+from tests.support.processes import Lifectl, eventually, is_running, redis_binary
 
 
 def pids(lifectl):
@@ -125,7 +125,9 @@ def test_damage_inside_the_log_is_one_clear_error_and_the_file_is_untouched(own_
 
 
 @pytest.fixture
-def small_disk(tmp_path):
+def small_disk(tmp_path, monkeypatch):
+    """It has no room to fetch a server into."""
+    monkeypatch.setenv("PATH", str(Path(redis_binary()).parent), prepend=os.pathsep)
     folder = tmp_path / "disk"
     folder.mkdir()
     mount = ["mount", "-t", "tmpfs", "-o", "size=4m", "tmpfs", folder]
@@ -233,8 +235,8 @@ def test_a_foreground_worker_joins_the_private_service(own_lifectl):
 
 
 @pytest.mark.slow
-def test_with_no_redis_on_path_one_is_fetched_once(tmp_path):
-    lifectl = Lifectl(tmp_path / "home", PATH=str(Path(sys.executable).parent))
+def test_with_no_redis_on_path_one_is_fetched_once_even_into_a_deep_home(tmp_path):
+    lifectl = Lifectl(tmp_path / ("deep" * 40) / ("home" * 40), PATH=str(Path(sys.executable).parent))
     try:
         assert "conda-forge" in lifectl("pet", "feed").stderr
         lifectl("down")

@@ -1,5 +1,6 @@
 """The installed `lifectl` and real Redis servers, as tests drive them."""
 
+import fcntl
 import json
 import os
 import socket
@@ -88,7 +89,9 @@ def free_port():
 def redis_binary():
     """TEST_REDIS_SERVER, else the server that lifectl itself would run."""
     fetched = Path(tempfile.gettempdir()) / f"lifectl-test-server-{os.getuid()}"
-    return os.environ.get("TEST_REDIS_SERVER") or server_binary(fetched, print)
+    with fetched.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # Several test processes may come to fetch it at once.
+        return os.environ.get("TEST_REDIS_SERVER") or server_binary(fetched, print)
 
 
 class RedisServer:

@@ -27,7 +27,8 @@ def server_binary(home: Path, notify: Callable[[str], None]) -> str:
         except Exception as error:
             raise Unreachable(
                 f"Redis could not be fetched from conda-forge ({error or 'timed out'}). Check the "
-                "network, install redis-server or valkey-server, or give a server with --url."
+                "network and the disk, install redis-server or valkey-server, or give a server "
+                "with --url."
             ) from error
         finished.touch()
     return str(prefix / "bin" / "redis-server")
@@ -47,4 +48,5 @@ async def _fetch(prefix: Path) -> None:
 
     wanted = [f"redis-server >={OLDEST_REDIS}"]
     records = await solve(["conda-forge"], wanted, virtual_packages=VirtualPackage.detect())
-    await install(records, prefix, show_progress=False)
+    # The path is patched into libraries, where a long one does not fit. The server never uses it.
+    await install(records, prefix, show_progress=False, alternative_target_prefix="/nonexistent")
