@@ -7,6 +7,7 @@ submit that was cut off can be repeated: the parts already there are skipped.
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from lifecore.errors import LifectlError
@@ -80,15 +81,16 @@ def misdirected(client: Client, lines: Sequence[Line]) -> Iterator[tuple[int, st
 
 def store_batch(client: Client, id: str, lines: Sequence[Line]) -> None:
     log, fingerprint = client.stores.log, _fingerprint(lines)
+    cut = cache(partial(_cut, lines))
     if not log.redis.hexists(keys.IDS, id):
         unnamed = any(order.name is None for _, order in lines)
         default_pet = client.choose_pet() if unnamed else "-"
-        count = len(_cut(lines, default_pet))
+        count = len(cut(default_pet))
         log.redis.hsetnx(keys.IDS, id, f"{fingerprint} batch {count} {len(lines)} {default_pet}")
     header = _header(log, id)
     if header is None or header.fingerprint != fingerprint:
         raise id_conflict(id)
-    parts = _cut(lines, header.default_pet)
+    parts = cut(header.default_pet)
     try:
         for start in range(0, len(parts), _PARTS_AT_ONCE):
             numbered = enumerate(parts[start : start + _PARTS_AT_ONCE], start)

@@ -1,24 +1,17 @@
-"""An entity in a worker's memory, gathering events and outcomes for one commit."""
+"""An entity in a worker's memory, gathering events and outcomes for the next commit."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache, reduce
 from typing import Any
 
 from lifecore.decider import Decider, Frozen, Refusal
 from lifeservice.log.keys import Lane
-from lifeservice.log.records import (
-    Change,
-    Head,
-    Json,
-    Outcome,
-    Problem,
-    StoredRequest,
-)
+from lifeservice.log.records import Change, Head, Json, Outcome, Problem, StoredRequest
 
 logger = logging.getLogger(__name__)
 
-COMMIT_SIZE = 4000
+COMMIT_SIZE = 2000
 """Commands and ticks in one commit: enough to share a disk sync, too few to stall the server."""
 
 
@@ -27,26 +20,24 @@ class Draft:
         self.state = state
         self._decider = decider
         self._name = head.name
-        self._first_version = head.version
+        self._version = self._answered_version = head.version
         self._parse = lru_cache(maxsize=64)(decider.commands.validate_json)
-        self._events: list[tuple[int, Frozen]] = []
-        self._outcomes: dict[Lane, list[Outcome]] = {"main": [], "urgent": []}
-        self._answered_version = head.version
-        self._room = COMMIT_SIZE
+        self._begin()
 
     @property
     def busy(self) -> bool:
         return self.state is not None and self._decider.busy(self.state)
 
-    def catch_up(self, now: int) -> bool:
-        """Record the ticks due by `now`. False if the commit filled up first."""
-        while self._room > 0:
+    def catch_up(self, now: int) -> Iterator[Change]:
+        """Record the ticks due by `now`, handing over each commit that is full on the way."""
+        while True:
+            if self._room <= 0:
+                yield from self.flush()
             due = self._next_tick()
             if due is None or due > now:
-                return True
+                return
             self._record(self._decider.tick(self.state), due)
             self._room -= 1
-        return False
 
     def decide_all(self, request: StoredRequest) -> list[Problem]:
         """Decide a request's commands in order. A bad one is skipped and blocks nothing."""
@@ -75,22 +66,23 @@ class Draft:
 
     def answer(self, lane: Lane, problems: Sequence[Problem]) -> None:
         """Give the lane's oldest unanswered request the state as it is now."""
-        version = self._first_version + len(self._events)
+        version = self._version + len(self._events)
         caused, self._answered_version = version - self._answered_version, version
         self._outcomes[lane].append(Outcome(version, self._view(), caused, problems))
 
-    def change(self) -> Change | None:
-        if not self._events and not any(self._outcomes.values()):
-            return None
-        state = b"" if self.state is None else self._decider.states.dump_json(self.state)
-        return Change(
-            state,
-            self._view(),
-            self._next_tick(),
-            self.busy,
-            _encoded(self._events),
-            self._outcomes,
-        )
+    def flush(self) -> Iterator[Change]:
+        """Hand over what has been gathered, if anything."""
+        events, outcomes = _encoded(self._events), self._outcomes
+        self._version += len(events)
+        self._begin()
+        if events or any(outcomes.values()):
+            state = b"" if self.state is None else self._decider.states.dump_json(self.state)
+            yield Change(state, self._view(), self._next_tick(), self.busy, events, outcomes)
+
+    def _begin(self) -> None:
+        self._events: list[tuple[int, Frozen]] = []
+        self._outcomes: dict[Lane, list[Outcome]] = {"main": [], "urgent": []}
+        self._room = COMMIT_SIZE
 
     def _record(self, events: Sequence[Frozen], time: int) -> None:
         # Folded before anything is kept, so that a crash leaves no half command.

@@ -5,6 +5,7 @@ current head is written, and the sweep rings again for whatever is left.
 """
 
 import logging
+from collections.abc import Iterator
 from itertools import islice
 
 from lifeservice.draft import Draft
@@ -19,6 +20,7 @@ from lifeservice.stores import Stores
 logger = logging.getLogger(__name__)
 
 MAX_TRIES = 6
+_COMMITS_A_TURN = 6  # Then the other entities have theirs.
 _GAVE_UP = Problem(
     0,
     "failed",
@@ -32,10 +34,13 @@ def drain(stores: Stores, uid: str) -> None:
     tries_key = f"{keys.PREFIX}tries:{uid}"
     tries, _ = stores.scratch.batch(lambda pipe: (pipe.incr(tries_key), pipe.expire(tries_key, 60)))
     try:
-        while head := stores.log.head(uid):
-            change = _decide(stores, head, tries) if tries <= MAX_TRIES else _give_up(stores, head)
+        head = stores.log.head(uid)
+        while head:
+            changes = _decide(stores, head, tries) if tries <= MAX_TRIES else _give_up(stores, head)
+            stores.log.commit(head, islice(changes, _COMMITS_A_TURN))
+            before, head = head, stores.log.head(uid)
             # Work that has just begun is polled at once, not at the next sweep.
-            if not (change and stores.log.commit(head, change) and change.busy):
+            if head and not (head.busy and head.version > before.version):
                 break
     except Unreachable:
         stores.scratch.delete(tries_key)
@@ -43,7 +48,7 @@ def drain(stores: Stores, uid: str) -> None:
     stores.scratch.delete(tries_key)
 
 
-def _decide(stores: Stores, head: Head, tries: int) -> Change | None:
+def _decide(stores: Stores, head: Head, tries: int) -> Iterator[Change]:
     log, kind = stores.log, kind_named(head.kind)
     draft = Draft(kind.decider, head, current_state(log, head))
     answered, now = head.answered["main"], log.now()
@@ -59,19 +64,17 @@ def _decide(stores: Stores, head: Head, tries: int) -> Change | None:
         draft.answer("urgent", problems)
 
     if not draft.busy:
-        for request in islice(
-            log.requests(head.uid, "main", answered, head.appended["main"]), most
-        ):
-            if not draft.catch_up(request.time):
-                break
+        waiting = log.requests(head.uid, "main", answered, head.appended["main"])
+        for request in islice(waiting, most):
+            yield from draft.catch_up(request.time)
             problems = draft.decide_all(request)
             if draft.busy:
                 break  # Its answer comes when its work is concluded.
             draft.answer("main", problems)
             answered += 1
     if answered == head.appended["main"]:
-        draft.catch_up(now)
-    return draft.change()
+        yield from draft.catch_up(now)
+    yield from draft.flush()
 
 
 def _conclude(draft: Draft, conclusion: Conclusion, now: int) -> None:
@@ -80,7 +83,7 @@ def _conclude(draft: Draft, conclusion: Conclusion, now: int) -> None:
     draft.answer("main", [conclusion.problem] if conclusion.problem else [])
 
 
-def _give_up(stores: Stores, head: Head) -> Change | None:
+def _give_up(stores: Stores, head: Head) -> Iterator[Change]:
     """Fail the oldest pending request without deciding it."""
     logger.error("Giving up on the oldest request of %s", head.name)
     lanes: list[Lane] = [lane for lane in keys.LANES if head.appended[lane] > head.answered[lane]]
@@ -90,7 +93,7 @@ def _give_up(stores: Stores, head: Head) -> Change | None:
         if draft.busy and kind.process and lanes == ["main"]:
             ending = Conclusion(kind.process.abandon(head, draft.state), _GAVE_UP)
             _conclude(draft, ending, stores.log.now())
-            return draft.change()
+            return draft.flush()
     except Unreachable:
         raise
     except Exception:
@@ -100,4 +103,4 @@ def _give_up(stores: Stores, head: Head) -> Change | None:
         request = next(stores.log.requests(head.uid, lane, head.answered[lane]))
         problems = [_GAVE_UP._replace(position=at) for at in range(len(request.commands) or 1)]
         outcomes[lane] = [Outcome(head.version, head.view, problems=problems)]
-    return Change(head.state, head.view, outcomes=outcomes)
+    return iter([Change(head.state, head.view, outcomes=outcomes)])

@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from redis import Redis, exceptions
@@ -11,7 +12,7 @@ from redis.client import Pipeline
 from lifecore.errors import BadInput
 from lifeservice.errors import Unreachable
 
-Reply = TypeVar("Reply")
+Result = TypeVar("Result")
 
 REPLY_SECONDS = 10
 """No command may block for this long."""
@@ -75,7 +76,24 @@ class Server(Redis):
 
         return self._persist(send)
 
-    def _persist(self, call: Callable[[], Reply]) -> Reply:
+    def call_during(self, work: Callable[[], Result], *command: Any) -> tuple[Result, Any]:
+        """Do `work` while the server runs a command. It gets one try, and None is its failure."""
+        connection = self._persist(self.connection_pool.get_connection)
+        was_sent, reply = False, None
+        try:
+            with suppress(exceptions.RedisError):
+                connection.send_command(*command)
+                was_sent = True
+            result = work()
+            with suppress(exceptions.RedisError):
+                reply = connection.read_response() if was_sent else None
+            return result, reply
+        finally:
+            if reply is None:
+                connection.disconnect()  # Or the next call could be given this one's reply.
+            self.connection_pool.release(connection)
+
+    def _persist(self, call: Callable[[], Result]) -> Result:
         first_failure: float | None = None
         while True:
             try:

@@ -93,7 +93,7 @@ def test_of_two_commits_from_one_head_only_the_first_is_written(client):
     log = client.stores.log
     stale = log.head(client.store(add("c", 1)).uid)
     settle(client)
-    assert not log.commit(stale, Change(b"", {}, outcomes={"main": [Outcome(0, {})]}))
+    assert not log.commit(stale, [Change(b"", {}, outcomes={"main": [Outcome(0, {})]})])
     assert client.show("c").state["total"] == 1
 
 
@@ -102,7 +102,7 @@ def test_a_commit_that_only_moved_the_cursor_also_beats_a_rival(client):
     log = client.stores.log
     stale = log.head(client.store(add("c", -1)).uid)
     settle(client)
-    assert not log.commit(stale, Change(b"", {}, outcomes={"main": [Outcome(1, {})]}))
+    assert not log.commit(stale, [Change(b"", {}, outcomes={"main": [Outcome(1, {})]})])
 
 
 def test_a_commit_for_a_deleted_entity_does_not_reach_its_namesake(client):
@@ -110,9 +110,20 @@ def test_a_commit_for_a_deleted_entity_does_not_reach_its_namesake(client):
     stale = log.head(client.store(add("c", 1)).uid)
     client.delete("c")
     client.store(add("c", 5))
-    assert not log.commit(stale, Change(b"", {}, outcomes={"main": [Outcome(0, {})]}))
+    assert not log.commit(stale, [Change(b"", {}, outcomes={"main": [Outcome(0, {})]})])
     settle(client)
     assert amounts(client, "c") == [5]
+
+
+def test_no_change_is_written_after_one_that_lost(client):
+    def changes():
+        settle(client)  # The rival leaves the very version and cursor that the next one expects.
+        for _ in range(2):
+            yield Change(b"", {}, events=[(0, b"{}")], outcomes={"main": [Outcome(0, {})]})
+
+    log = client.stores.log
+    assert not log.commit(log.head(client.store(add("c", 1)).uid), changes())
+    assert amounts(client, "c") == [1]
 
 
 def test_racing_drains_apply_each_command_once(client):
@@ -128,6 +139,7 @@ def test_racing_drains_apply_each_command_once(client):
         "version": 10_000,
         "total": 10_000,
     }
+    assert client.verify("c") is None
 
 
 def test_deleting_leaves_only_the_ids(client, server):

@@ -1,6 +1,6 @@
 """The Lua scripts, which are the only writers of commands, events and outcomes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from hashlib import sha1
 from pathlib import Path
@@ -44,6 +44,17 @@ def run_many(server: Server, script: str, calls: Sequence[Arguments]) -> list[An
             if str(error).endswith("NEWERFORMAT"):
                 raise newer_store() from None
             raise
+
+
+def run_in_turn(server: Server, script: str, calls: Iterator[Arguments]) -> bool:
+    """Run calls until one answers 0. Each is taken while the server runs the one before."""
+    call, digest = next(calls, None), _load(script)[1]
+    while call is not None:
+        ahead, reply = server.call_during(lambda: next(calls, None), "EVALSHA", digest, 0, *call)
+        if not (run(server, script, call) if reply is None else reply):
+            return False
+        call = ahead
+    return True
 
 
 @cache

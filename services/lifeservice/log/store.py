@@ -1,7 +1,7 @@
 """The log: for each entity, streams of requests, outcomes and events. It knows no game rules."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from lifecore.errors import BadInput, LifectlError
@@ -77,19 +77,29 @@ class Log:
         replies = scripts.run_many(self.redis, "append", calls)
         return [_appended(each, *reply) for each, reply in zip(requests, replies, strict=True)]
 
-    def commit(self, head: Head, change: Change) -> bool:
-        """Write a change, unless another worker has written one since `head` was read."""
-        arguments: list[str | bytes | int] = [
-            *(self.bell, head.uid, head.version, head.answered["main"], head.answered["urgent"]),
-            *(change.state, to_json(change.view)),
-            "" if change.next_tick is None else change.next_tick,
-            "busy" if change.busy else "",
-            _event_lines(head.checksum, change.events),
-        ]
-        for lane, outcomes in change.outcomes.items():
-            for outcome in outcomes:
-                arguments += (lane, outcome.encode())
-        return bool(scripts.run(self.redis, "commit", arguments))
+    def commit(self, head: Head, changes: Iterable[Change]) -> bool:
+        """Write the changes that follow from `head`, unless another worker writes one first.
+
+        Each is taken from `changes`, and so can be decided, while the one before is stored.
+        """
+        return scripts.run_in_turn(self.redis, "commit", self._commit_calls(head, changes))
+
+    def _commit_calls(self, head: Head, changes: Iterable[Change]) -> Iterator[scripts.Arguments]:
+        version, checksum, answered = head.version, head.checksum, dict(head.answered)
+        for change in changes:
+            lines, checksum = _event_lines(checksum, change.events)
+            arguments: list[str | bytes | int] = [
+                *(self.bell, head.uid, version, answered["main"], answered["urgent"]),
+                *(change.state, to_json(change.view)),
+                "" if change.next_tick is None else change.next_tick,
+                "busy" if change.busy else "",
+                lines,
+            ]
+            version += len(change.events)
+            for lane, outcomes in change.outcomes.items():
+                answered[lane] += len(outcomes)
+                arguments += (word for each in outcomes for word in (lane, each.encode()))
+            yield arguments
 
     def report_progress(self, uid: str, version: int, progress: Json) -> bool:
         """Set `Head.progress` until the next commit. False if the entity has left `version`."""
@@ -174,13 +184,16 @@ class Log:
                 return
 
 
-def _event_lines(checksum: int, events: Sequence[tuple[int, bytes]]) -> bytes:
-    """One argument for them all: redis-py packs arguments more slowly than Redis stores events."""
+def _event_lines(checksum: int, events: Sequence[tuple[int, bytes]]) -> tuple[bytes, int]:
+    """One argument for them all, and the last checksum.
+
+    redis-py packs arguments more slowly than Redis stores events.
+    """
     lines = []
     for time, event in events:
         checksum = chain(checksum, time, event)
         lines.append(b"%d %d %b\n" % (time, checksum, event))
-    return b"".join(lines)
+    return b"".join(lines), checksum
 
 
 def parse_receipt(stored: bytes) -> Receipt | None:
