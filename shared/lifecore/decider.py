@@ -8,7 +8,7 @@ from pydantic import BaseModel, TypeAdapter
 
 
 class Frozen(BaseModel, frozen=True, extra="forbid"):
-    """The base of every command, event and state."""
+    """The base of every command and event."""
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Refusal:
     fix: str
 
 
-State = TypeVar("State", bound=Frozen)
+State = TypeVar("State")
 Command = TypeVar("Command", bound=Frozen)
 Event = TypeVar("Event", bound=Frozen)
 

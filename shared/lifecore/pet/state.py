@@ -4,8 +4,8 @@ from functools import lru_cache
 from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator
+from pydantic.dataclasses import dataclass
 
-from lifecore.decider import Frozen
 from lifecore.pet.rules import Need, Rules, Species
 
 Cause = Literal[Need, "old_age"]
@@ -26,7 +26,8 @@ def _shared(rules: Rules) -> Rules:
     return rules
 
 
-class Pet(Frozen, frozen=True):
+@dataclass(frozen=True, config={"extra": "forbid"})
+class Pet:
     rules: Annotated[Rules, AfterValidator(_shared)]
     stats: Stats
     age: int = 0
@@ -38,10 +39,7 @@ class Pet(Frozen, frozen=True):
     paused_at: int | None = None
 
     def but(self, **changes: object) -> Self:
-        """A changed copy. Folding is little else, and `model_copy` takes several times as long."""
-        changed, fill = object.__new__(type(self)), object.__setattr__
-        fill(changed, "__dict__", self.__dict__ | changes)
-        fill(changed, "__pydantic_fields_set__", self.__pydantic_fields_set__)
-        fill(changed, "__pydantic_extra__", None)
-        fill(changed, "__pydantic_private__", None)
+        """A changed copy. Folding is little else, and `replace` takes many times as long."""
+        changed = object.__new__(type(self))
+        changed.__dict__.update(self.__dict__, **changes)
         return changed
