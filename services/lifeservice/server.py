@@ -78,7 +78,7 @@ class Server(Redis):
 
     def call_during(self, work: Callable[[], Result], *command: Any) -> tuple[Result, Any]:
         """Do `work` while the server runs a command. It gets one try, and None is its failure."""
-        connection = self._persist(self.connection_pool.get_connection)
+        connection: Any = self._persist(self.connection_pool.get_connection)
         was_sent, reply = False, None
         try:
             with suppress(exceptions.RedisError):

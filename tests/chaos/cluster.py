@@ -11,14 +11,14 @@ from pathlib import Path
 from lifeservice.client import Client
 from lifeservice.workers import queues
 from lifeservice.workers.presence import live_workers
-from tests.support.processes import LIFECTL, Lifectl, RedisServer, eventually
+from tests.support.processes import EAGER_PLOTS, LIFECTL, Lifectl, RedisServer, eventually
 from tests.support.proxy import Proxy
 
 ROOT = Path(__file__).parents[2]
 
 
 class Cluster(ExitStack):
-    def __init__(self, folder, dice, seed, variables):
+    def __init__(self, folder, dice, seed, path):
         super().__init__()
         self.folder, self.dice = folder, dice
         self.log = self.enter_context(RedisServer(folder / "log"))
@@ -26,7 +26,9 @@ class Cluster(ExitStack):
         self.proxies = [self.enter_context(Proxy(each.port)) for each in (self.log, self.scratch)]
         self.client = self.enter_context(Client(self.log.url, scratch_url=self.scratch.url))
         urls = {"LIFECTL_URL": self.proxies[0].url, "LIFECTL_SCRATCH_URL": self.proxies[1].url}
-        self.lifectl = Lifectl(folder / "unused", **urls, **variables)
+        self.lifectl = Lifectl(
+            folder / "unused", **urls, PYTHONPATH=os.pathsep.join([*path, EAGER_PLOTS])
+        )
         self.output = self.enter_context((folder / "output.txt").open("a"))
         self.journals = [folder / f"seed{seed}-client{n}" for n in range(3)]
         self.supervisors = [self._start([LIFECTL, "worker", "-n", "1"]) for _ in range(2)]

@@ -19,7 +19,5 @@ def test_the_trial_objects_to_a_log_without_its_version_check(tmp_path):
     assert found
     after = rest[rest.index("local stream") :]
     script.write_text(f"{before} then return 0 end\nversion = count(uid, 'version')\n{after}")
-    report = run_trial(
-        tmp_path, faults=6, seed=2, variables={"PYTHONPATH": str(copy.parent)}, patience=5
-    )
+    report = run_trial(tmp_path, faults=6, seed=2, path=[str(copy.parent)], patience=5)
     assert any("its commands give" in each or "in-process" in each for each in report.objections)

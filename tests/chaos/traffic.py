@@ -15,7 +15,8 @@ from lifeservice.errors import Unreachable
 
 PETS = ("ann", "bob")
 WORLDS = {
-    "sliced": {"size": (2048, 2048), "topology": "torus", "seed": 1},
+    "plots": {"size": (2048, 2048), "topology": "torus", "seed": 1},
+    "sliced": {"size": (2048, 2048), "seed": 3, "reseed": True},
     "reseeding": {"size": (48, 48), "seed": 2, "reseed": True},
     "plane": {"pattern": "acorn"},
 }

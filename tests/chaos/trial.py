@@ -23,10 +23,10 @@ class Report:
     objections: list = field(default_factory=list)
 
 
-def run_trial(folder, faults, seed, variables=None, patience=120):
+def run_trial(folder, faults, seed, path=(), patience=120):
     """The seed fixes the faults and the operations; how they interleave is up to the machine."""
     dice, report = random.Random(seed), Report()
-    with Cluster(folder, dice, seed, variables or {}) as cluster:
+    with Cluster(folder, dice, seed, path) as cluster:
         client = cluster.client
         for name in PETS:
             immortal(client, name)

@@ -236,7 +236,9 @@ def test_a_foreground_worker_joins_the_private_service(own_lifectl):
 
 @pytest.mark.slow
 def test_with_no_redis_on_path_one_is_fetched_once_even_into_a_deep_home(tmp_path):
-    lifectl = Lifectl(tmp_path / ("deep" * 40) / ("home" * 40), PATH=str(Path(sys.executable).parent))
+    lifectl = Lifectl(
+        tmp_path / ("deep" * 40) / ("home" * 40), PATH=str(Path(sys.executable).parent)
+    )
     try:
         assert "conda-forge" in lifectl("pet", "feed").stderr
         lifectl("down")

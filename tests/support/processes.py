@@ -18,6 +18,7 @@ from lifeservice.client import Client
 from lifeservice.private.binary import server_binary
 
 LIFECTL = str(Path(sys.executable).with_name("lifectl"))
+EAGER_PLOTS = str(Path(__file__).with_name("eager_plots"))
 
 
 def eventually(check, seconds=30):

@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from typing import Literal, NamedTuple
 
 from redis.exceptions import RedisError
 from rq.exceptions import DequeueTimeout
@@ -21,8 +22,12 @@ from lifeservice.workers.queues import PrefixedJob, PrefixedQueue
 
 logger = logging.getLogger(__name__)
 
-JobFunction = Callable[..., Iterator[None] | None]
-"""A long job can be a generator: wherever it yields, the jobs that are waiting get a turn."""
+Pause = Literal["in a task", "between tasks"]
+JobFunction = Callable[..., Iterator[Pause] | None]
+"""A long job can be a generator: wherever it yields, the jobs that are waiting get a turn.
+
+A worker that is told to stop drops its jobs only between tasks.
+"""
 
 _TURN_SECONDS = 1
 
@@ -32,6 +37,12 @@ _current: Presence | None = None
 def current_worker() -> str:
     """The name under which this process appears in `live_workers`."""
     return _current.name if _current else ""
+
+
+class _Paused(NamedTuple):
+    id: str
+    turns: Iterator[Pause]
+    where: Pause
 
 
 class Worker(SimpleWorker):
@@ -56,30 +67,33 @@ class Worker(SimpleWorker):
         )
         self.stores, self.presence, self.jobs = stores, presence, jobs
         self.stopping = threading.Event()
-        self._paused: deque[tuple[str, Iterator[None]]] = deque()
+        self._paused: deque[_Paused] = deque()
         self._resume_at = 0.0
         _current = presence
 
     def serve(self, warm_up: Callable[[], None]) -> None:
-        """Take jobs until `stopping` is set. The job in hand is finished first."""
-        heart = threading.Thread(target=self._beat, daemon=True)
+        """Take jobs until `stopping` is set. The tasks in hand are finished first."""
+        ended = threading.Event()
+        heart = threading.Thread(target=self._beat, args=[ended], daemon=True)
         heart.start()
         warm_up()
         self.presence.state = "idle"
         self._announce()
-        while not self.stopping.is_set():
+        while not self.stopping.is_set() or self._wind_down():
             try:
                 is_due = self._paused and time.monotonic() >= self._resume_at
-                if not is_due and (taken := self._take()):
+                if not (is_due or self.stopping.is_set()) and (taken := self._take()):
                     self.execute_job(*taken)
                 elif self._paused:
-                    self._advance(*self._paused.popleft())
+                    id, turns, _ = self._paused.popleft()
+                    self._advance(id, turns)
                     self._resume_at = time.monotonic() + _TURN_SECONDS
             except (Unreachable, RedisError) as error:
                 logger.warning("%s", error)
                 time.sleep(0.25)
             except Exception:
                 logger.exception("A job failed")
+        ended.set()
         heart.join()
         with suppress(Unreachable, RedisError):
             withdraw(self.stores.scratch, self.name)
@@ -93,24 +107,28 @@ class Worker(SimpleWorker):
             logger.warning("Dropped a job that names the unknown function %r", job.func_name)
             return
 
-        def turns() -> Iterator[None]:
+        def turns() -> Iterator[Pause]:
             yield from function(self.stores, *job.args) or ()
 
         self._advance(job.id, turns())
 
-    def _advance(self, id: str, turns: Iterator[None]) -> None:
+    def _advance(self, id: str, turns: Iterator[Pause]) -> None:
         """Run a job to its end or its next pause."""
         presence = self.presence
         presence.state, presence.job = "working", id
-        presence.jobs_in_hand = [id, *(other for other, _ in self._paused)]
+        presence.jobs_in_hand = [id, *(other.id for other in self._paused)]
         try:
-            next(turns)
-            self._paused.append((id, turns))
+            self._paused.append(_Paused(id, turns, next(turns)))
         except StopIteration:
             presence.jobs_done += 1
         finally:
-            presence.jobs_in_hand = [other for other, _ in self._paused]
+            presence.jobs_in_hand = [other.id for other in self._paused]
             presence.state, presence.job = "working" if self._paused else "idle", None
+
+    def _wind_down(self) -> bool:
+        """Drop the jobs that another worker can take up. Returns whether any are left."""
+        self._paused = deque(each for each in self._paused if each.where == "in a task")
+        return bool(self._paused)
 
     def _take(self) -> tuple[Job, Queue] | None:
         # A plain blocking pop: `dequeue_any` would also park the id in a list for RQ to clean up.
@@ -126,10 +144,9 @@ class Worker(SimpleWorker):
             self.connection, queue_key, job_id, serializer=JSONSerializer
         )
 
-    def _beat(self) -> None:
+    def _beat(self, ended: threading.Event) -> None:
         self._announce()
-        while not (self.stopping.is_set() and self.presence.job is None):
-            time.sleep(BEAT_SECONDS)
+        while not ended.wait(BEAT_SECONDS):
             self._announce()
 
     def _announce(self) -> None:

@@ -41,6 +41,7 @@ def close(stores: Stores, uid: str, world: World, page: Page, next_token: str) -
         layout=reports[0].layout or Rows.of(topology.box),
         bounds=bounds,
         tiles=sum(done.has_tiles for done in reports),
+        columns=round.columns,
     )
     ruling = round.ruling or Ruling(
         recent=reports[0].recent, patch_due=False, repeat=reports[0].repeat
@@ -52,7 +53,7 @@ def close(stores: Stores, uid: str, world: World, page: Page, next_token: str) -
             key = Ledger(stores.scratch, uid).grid_key(run.token if stands else next_token)
             write_fields(stores.scratch, key, [("search", search.to_bytes())])
         reach = pace.reach and 2 * pace.reach if stands else max(generations * 5 // 4, 32)
-        pace = pace.model_copy(update={"reach": reach if reach and reach < 1 << 20 else None})
+        pace = pace.but(reach=reach if reach and reach < 1 << 20 else None)
         if not stands:
             again = round.model_copy(update={"generations": generations, "ruling": ruling})
             return run.but(round=again, pace=pace, losses=0)
@@ -60,7 +61,7 @@ def close(stores: Stores, uid: str, world: World, page: Page, next_token: str) -
     searched_from = step.start if keeps_search else None
     grid = grid.model_copy(update={"recent": ruling.recent, "searched_from": searched_from})
     run = run.but(grid=grid, round=None, pace=pace, losses=0)
-    if round.task == "slices" and not (world.definition.reseed or step.until_stable):
+    if round.task != "whole" and not (world.definition.reseed or step.until_stable):
         run = _past_whole_laps(run)
     return run.but(ending=_ending(run, round.searching, ruling.repeat))
 
@@ -74,9 +75,10 @@ def _ending(run: Run, searched: bool, repeat: Repeat | None) -> Ending | None:
 def _saved(stores: Stores, uid: str, world: World, run: Run, reports: list[Done]) -> Run:
     if all(done.stored_bytes for done in reports) or not (run.grid.layout and run.grid.layout.size):
         size = sum(done.stored_bytes for done in reports)
-        moved = {"place": "checkpoint", "token": run.token, "tiles": 0, "stored_bytes": size}
-        Checkpoints(stores.log, uid).add(run.grid.model_copy(update=moved), world.first.generation)
-    return run.but(round=None, pace=run.pace.model_copy(update={"unsaved": 0}))
+        moved = {"place": "checkpoint", "token": run.token, "stored_bytes": size}
+        saved = run.grid.model_copy(update=moved | {"tiles": 0, "columns": ()})
+        Checkpoints(stores.log, uid).add(saved, world.first.generation)
+    return run.but(round=None, pace=run.pace.but(unsaved=0))
 
 
 def _judge(
@@ -125,8 +127,13 @@ def _measured(page: Page, reports: list[Done]) -> Pace:
     finishers = {done.worker for done in reports}
     for overtaken in {claim.worker for claim in claims} - finishers if speeds else ():
         speeds[overtaken] = speeds.get(overtaken, max(speeds.values())) / 3
-    overhead = median_low(done.seconds - done.stepping_seconds for done in reports)
-    if page.run.grid.place != "scratch":
-        overhead = pace.overhead  # Making a soup or unpacking says little about the next round.
     unsaved = pace.unsaved + sum(done.stepping_seconds for done in reports)
-    return Pace(speeds=speeds or pace.speeds, overhead=overhead, reach=pace.reach, unsaved=unsaved)
+    pace = pace.but(speeds=speeds or pace.speeds, unsaved=unsaved)
+    if page.run.round and page.run.round.task == "plots":
+        return pace.but(stalls=0)
+    # Making a soup or unpacking says little about the next round.
+    if page.run.grid.place == "scratch" and not page.run.grid.columns:
+        pace = pace.but(
+            overhead=median_low(done.seconds - done.stepping_seconds for done in reports)
+        )
+    return pace.but(wary=max(pace.wary - max(done.seconds for done in reports), 0))

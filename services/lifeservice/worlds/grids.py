@@ -20,6 +20,7 @@ from lifecore.world.packing import Piece
 from lifeservice.log import keys
 from lifeservice.server import Server
 from lifeservice.stores import Stores
+from lifeservice.worlds import blocks
 from lifeservice.worlds.ledger import LIFETIME_SECONDS, Ledger
 from lifeservice.worlds.run import Grid
 
@@ -54,9 +55,11 @@ def band_of(box: Box, rows: range) -> Box:
     return Box(box.left, box.top + rows.start, box.width, len(rows))
 
 
-def batches(fields: Iterable[tuple[str, Piece]]) -> Iterator[dict[str, Piece]]:
+def batches(
+    fields: Iterable[tuple[str, Piece]], size: int = CHUNKS_AT_ONCE
+) -> Iterator[dict[str, Piece]]:
     fields = iter(fields)
-    while batch := dict(islice(fields, CHUNKS_AT_ONCE)):
+    while batch := dict(islice(fields, size)):
         yield batch
 
 
@@ -64,7 +67,9 @@ def numbered(chunks: Iterable[Piece], first: int = 0) -> dict[str, Piece]:
     return {str(index): chunk for index, chunk in enumerate(chunks, first)}
 
 
-def write_fields(scratch: Server, key: str, fields: Iterable[tuple[str, Piece]]) -> None:
+def write_fields(
+    scratch: Server, key: str, fields: Iterable[tuple[str, Piece]], at_once: int = CHUNKS_AT_ONCE
+) -> None:
     """Add to a grid in scratch. It expires unless a run goes on using it."""
 
     def write(batch: Mapping[Any, Any]) -> None:
@@ -72,7 +77,7 @@ def write_fields(scratch: Server, key: str, fields: Iterable[tuple[str, Piece]])
             lambda pipe: (pipe.hset(key, mapping=batch), pipe.expire(key, LIFETIME_SECONDS))
         )
 
-    for batch in batches(fields):
+    for batch in batches(fields, at_once):
         write(batch)
 
 
@@ -107,6 +112,15 @@ class Reader:
     def field(self, name: str) -> bytes:
         return next(self._fetch([name]))
 
+    def chunks(self, indexes: range) -> Iterator[Piece]:
+        if not self.grid.columns:
+            yield from self.fields(indexes)
+            return
+        layout = Rows.of(self._definition.topology.box)
+        for start in indexes[::CHUNKS_AT_ONCE]:
+            rows = layout.rows_in(range(start, min(start + CHUNKS_AT_ONCE, indexes.stop)))
+            yield from packing.pack_band(self.crop(band_of(layout.box, rows)), layout)
+
     def board(self) -> Board:
         definition, grid = self._definition, self.grid
         reseeding = reseeding_of(definition, grid.recent)
@@ -133,14 +147,29 @@ class Reader:
             return self._cells.window(box)
         return band if band.box == box else band.window(box)
 
+    def fill(self, target: Bitmap) -> None:
+        """Copy in a box that starts between words, of a large grid in scratch."""
+        layout, box = Rows.of(self._definition.topology.box), target.box
+        if self.grid.columns:
+            blocks.fill(target, layout, self.grid.columns, self._fetch)
+            return
+        rows, step = _rows_within(layout.box, box), CHUNKS_AT_ONCE * layout.chunk_rows
+        for top in rows[::step]:
+            band = self.window(band_of(layout.box, range(top, min(top + step, rows.stop))))
+            target.part_around(band.box).words[:] = band.part_around(box).words
+
     def crop(self, box: Box) -> Bitmap:
-        """The words that `box` touches, of a large grid in scratch. The server cuts them out."""
+        """The words that `box` touches, of a large grid in scratch. Little else is fetched."""
         layout = self.grid.layout
         assert isinstance(layout, Rows)
         grid, seen, step = layout.box, layout.box.overlap(box), layout.chunk_rows
         if not seen.area:
             return Bitmap.empty(seen)
         first, stop = (seen.left - grid.left) // 64, (seen.right - grid.left + 63) // 64
+        words = Box(grid.left + 64 * first, seen.top, 64 * (stop - first), seen.height)
+        if self.grid.columns:
+            self.fill(target := Bitmap.empty(words))
+            return target
         rows, calls = _rows_within(grid, seen), []
         for chunk in range(rows.start // step, -(-rows.stop // step)):
             top, bottom = max(rows.start - chunk * step, 0), min(rows.stop - chunk * step, step)
@@ -151,7 +180,6 @@ class Reader:
         )
         if None in pieces:
             raise Lost(self.grid)
-        words = Box(grid.left + 64 * first, seen.top, 64 * (stop - first), seen.height)
         return packing.unpack_band(words, pieces)
 
     @cached_property
@@ -161,7 +189,7 @@ class Reader:
             assert isinstance(origin, Soup)
             return self._soup(origin, range(origin.box.height))
         try:
-            cells = packing.unpack(layout, self.fields(range(chunk_count(layout))))
+            cells = packing.unpack(layout, self.chunks(range(chunk_count(layout))))
             if not self.grid.is_on_disk or cells.digest() == int(self.grid.census.digest, 16):
                 return cells
         except (ValueError, IndexError):
@@ -175,7 +203,7 @@ class Reader:
         start, stop = rows.start * layout.row_bytes, rows.stop * layout.row_bytes
         size = layout.chunk_bytes
         chunks = range(start // size, -(-stop // size)) if start < stop else range(0)
-        for index, chunk in zip(chunks, self.fields(chunks), strict=True):
+        for index, chunk in zip(chunks, self.chunks(chunks), strict=True):
             if len(chunk) != min(size, layout.size - index * size):
                 raise Lost(self.grid, damaged=True)
             yield memoryview(chunk)[max(start - index * size, 0) : stop - index * size]

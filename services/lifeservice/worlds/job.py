@@ -6,7 +6,7 @@ next and calls the workers for it, so nothing waits for a coordinator.
 
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -21,20 +21,23 @@ from lifeservice.log.records import fresh_id
 from lifeservice.stores import Stores
 from lifeservice.workers.presence import live_workers
 from lifeservice.workers.queues import SLICES
-from lifeservice.workers.worker import current_worker
+from lifeservice.workers.worker import Pause, current_worker
 from lifeservice.worlds import planning
 from lifeservice.worlds.checkpoints import Checkpoints
 from lifeservice.worlds.closing import close
 from lifeservice.worlds.grids import Lost
+from lifeservice.worlds.hand import Hand
 from lifeservice.worlds.ledger import Ledger, Page
-from lifeservice.worlds.parts import Hand, Part
+from lifeservice.worlds.parts import Part
 from lifeservice.worlds.process import call_workers
 from lifeservice.worlds.requests import KIND
 from lifeservice.worlds.run import Ending, Round, Run
+from lifeservice.worlds.trading import Stalled, Trader
 
 logger = logging.getLogger(__name__)
 
 _MOST_IN_HAND = 4  # Each holds an engine.
+_MOST_LOOKED_AT = 50
 _DAMAGED_ORIGIN = "Its pattern is missing from the log, or damaged. Restore a backup."
 
 
@@ -48,8 +51,8 @@ _idle_hand: list[Hand] = []
 """What this worker's last job left, for the next to take."""
 
 
-def work(stores: Stores, uid: object = None, *_: object) -> Iterator[None]:
-    """Pauses between the rounds that it keeps for itself, so that other worlds get their turn."""
+def work(stores: Stores, uid: object = None, *_: object) -> Iterator[Pause]:
+    """Pauses between legs, and between the rounds that it keeps, to give other worlds a turn."""
     if not (isinstance(uid, str) and uid.isalnum()):
         return
     ledger, head = Ledger(stores.scratch, uid), stores.log.head(uid)
@@ -72,27 +75,32 @@ class _Job:
         self._worker = current_worker()
         self.hand = _idle_hand.pop() if _idle_hand else Hand()
 
-    def run(self, page: Page) -> Iterator[None]:
-        taken = self._take(page) if page.unfinished() else self._turn(page, None)
-        while taken and (taken := self._turn(*taken)):
-            yield
+    def run(self, page: Page) -> Iterator[Pause]:
+        taken = self._take(page) if page.unfinished() else (yield from self._turn(page, None))
+        while taken and (taken := (yield from self._turn(*taken))):
+            yield "between tasks"
 
     def _take(self, page: Page | None) -> Taken | None:
         """Claim a part, the one that was cut for this worker if it is free."""
         while page and page.run.round and (free := page.free()):
             owners = page.run.round.workers
-            part = next((each for each in free if self._worker in owners[each : each + 1]), free[0])
+            own = [each for each in free if self._worker in owners[each : each + 1]]
+            if page.run.round.task == "plots" and not own:
+                return None  # Plots keep in step, so the wrong worker would slow them all.
+            part = (own or free)[0]
             attempt = len(page.claims(part))
             page = self._ledger.claim(page, part, self._worker)
             if page and page.claims(part)[attempt].worker == self._worker:
                 return Taken(page, part)
         return None
 
-    def _turn(self, page: Page, part: int | None) -> Taken | None:
+    def _turn(self, page: Page, part: int | None) -> Generator[Pause, None, Taken | None]:
         """Do the part, and open the next round if that ends this one."""
         try:
-            after = page if part is None else self._do(page, part)
+            after = page if part is None else (yield from self._do(page, part))
             return self._go_on(after) if after and not after.unfinished() else None
+        except Stalled:
+            return self._open(page.run, page.run.after_stall())
         except (Unreachable, RedisError):
             for claim in page.claims(part)[-1:] if part is not None else ():
                 with suppress(Unreachable, RedisError):
@@ -102,9 +110,13 @@ class _Job:
             self.hand = Hand()
             return self._recover(page.run, error)
 
-    def _do(self, page: Page, part: int) -> Page | None:
+    def _do(self, page: Page, part: int) -> Generator[Pause, None, Page | None]:
         started, run = time.monotonic(), page.run
-        done = Part(self._stores, self._uid, self._world.definition, run, part, self.hand).do()
+        assignment = (self._stores, self._uid, self._world.definition, run, part, self.hand)
+        if run.round and run.round.task == "plots":
+            done = yield from Trader(*assignment).do()
+        else:
+            done = Part(*assignment).do()
         timed = {"worker": self._worker, "seconds": time.monotonic() - started}
         reported = self._ledger.report(page, part, done.model_copy(update=timed))
         if reported is None:
@@ -124,12 +136,8 @@ class _Job:
 
     def _open(self, old: Run, run: Run, token: str | None = None) -> Taken | None:
         """Put `run` in place with its next round. Returns the part that this job keeps."""
-        topology, workers = self._world.definition.topology, self._workers()
-        if run.ending:
-            run = run.but(round=planning.resting_round(run, topology, workers))
-        elif not run.round:
-            watched = self._ledger.is_watched()
-            run = run.but(round=planning.next_round(run, topology, workers, watched))
+        workers = self._workers()
+        run = run.but(round=self._plan(run, workers, old.round))
         parts = len(run.round.parts) if run.round else 0
         keeper = self._worker if run.round and self._should_keep(run.round) else None
         page = self._ledger.swap(old, run, keeper=keeper, token=token)
@@ -137,9 +145,29 @@ class _Job:
             self._ledger.discard(token)
         if page and run.ending and not old.ending:
             drain(self._stores, self._uid)
+        if page and run.round and run.round.task == "plots":
+            taken = self._take(page)
+            call_workers(self._stores.scratch, self._uid, len(workers) - 1)
+            return taken
         if page and parts and not keeper:
             call_workers(self._stores.scratch, self._uid, min(parts, len(workers)))
         return Taken(page, 0) if page and keeper else None
+
+    def _plan(self, run: Run, workers: list[str], last: Round | None) -> Round | None:
+        definition, topology = self._world.definition, self._world.definition.topology
+        if run.ending:
+            return planning.resting_round(run, topology, workers)
+        if run.round:
+            return run.round
+        round = planning.next_round(run, topology, workers, self._ledger.is_watched())
+        plots = planning.plots_instead(round, run, definition, workers, last)
+        return plots if plots and self._is_alone() else round
+
+    def _is_alone(self) -> bool:
+        """Whether no other world wants the workers."""
+        log = self._stores.log
+        others = (log.head(uid) for uid in log.due(0, _MOST_LOOKED_AT) if uid != self._uid)
+        return not any(head and head.busy for head in others)
 
     def _should_keep(self, round: Round) -> bool:
         """A round of one part stays where its engine is warm, unless this worker is overloaded."""

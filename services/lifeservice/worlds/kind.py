@@ -1,14 +1,18 @@
 """Worlds as the workers know them. What steps cells is loaded only by the workers that do."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from lifecore.world.decider import WORLD
 from lifeservice.kinds import Kind
 from lifeservice.stores import Stores
 from lifeservice.worlds.process import JOB, Stepping
 
+if TYPE_CHECKING:
+    from lifeservice.workers.worker import Pause
 
-def _work(stores: Stores, *arguments: object) -> Iterator[None]:
+
+def _work(stores: Stores, *arguments: object) -> Iterator["Pause"]:
     from lifeservice.worlds.job import work
 
     return work(stores, *arguments)

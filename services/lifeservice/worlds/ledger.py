@@ -76,6 +76,9 @@ class Ledger:
     def grid_key(self, token: str) -> str:
         return f"{self._prefix}grid:{token}"
 
+    def mailbox(self, token: str, leg: int, part: int) -> str:
+        return f"{self._prefix}mail:{token}:{leg}:{part}"
+
     def read(self) -> Page | None:
         stored, (seconds, microseconds) = self._scratch.batch(
             lambda pipe: (pipe.hgetall(self._key), pipe.time())

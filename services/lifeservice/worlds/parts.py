@@ -2,14 +2,14 @@
 
 import logging
 import time
-from collections import deque
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
+from itertools import chain
 
 from lifecore.life import reseed
 from lifecore.life.bitmap import Bitmap
 from lifecore.life.engine import Cycle, Engine, open_engine
-from lifecore.life.finite.slices import SliceStepper, rows_needed
+from lifecore.life.finite.slices import rows_needed
 from lifecore.life.kernel.trace import Tally
 from lifecore.world import packing
 from lifecore.world.facts import Definition, Repeat
@@ -19,7 +19,8 @@ from lifeservice.errors import Unreachable
 from lifeservice.settings import limits
 from lifeservice.stores import Stores
 from lifeservice.worlds.checkpoints import Checkpoints
-from lifeservice.worlds.grids import Lost, Reader, band_of, batches, numbered, rule_of, write_fields
+from lifeservice.worlds.grids import Lost, Reader, band_of, batches, numbered, write_fields
+from lifeservice.worlds.hand import Hand
 from lifeservice.worlds.ledger import Ledger
 from lifeservice.worlds.planning import is_large
 from lifeservice.worlds.run import Done, Round, Run
@@ -27,34 +28,6 @@ from lifeservice.worlds.stride import Stride
 from lifeservice.worlds.surveying import deserves_overview, survey_band
 
 logger = logging.getLogger(__name__)
-
-
-@dataclass
-class Hand:
-    """What a worker still holds of the grid `token`, which it wrote and need not read back.
-
-    `chunks` share the memory of `engine` or of a stepper, so a hand has one owner at a time.
-    """
-
-    token: str = ""
-    chunks: dict[str, Piece] = field(default_factory=dict)
-    engine: Engine | None = None
-    stride: Stride = field(default_factory=Stride)
-    _steppers: deque[SliceStepper] = field(default_factory=deque)
-    _stepped: Definition | None = None
-
-    def empty(self) -> None:
-        self.token, self.chunks, self.engine = "", {}, None
-
-    def free_stepper(self, definition: Definition) -> SliceStepper:
-        """One whose buffers are not the chunks'. Fresh buffers would cost more than a transfer."""
-        if definition != self._stepped:
-            rule, topology = rule_of(definition), definition.topology
-            self._steppers = deque(SliceStepper(rule, topology) for _ in range(2))
-            self._stepped = definition
-        if self.chunks:
-            self._steppers.rotate()
-        return self._steppers[0]
 
 
 def tally(definition: Definition, round: Round) -> Tally:
@@ -156,10 +129,11 @@ class Part:
     def _save(self) -> Done:
         checkpoints, token = Checkpoints(self._stores.log, self._uid), self._run.token
         ledger = Ledger(self._stores.scratch, self._uid)
-        names: list[object] = [*self._round.chunks(self._index)]
-        if not self._index and self._run.grid.searched_from is not None:
-            names.append("search")
-        frames = map(packing.compress, self._source.fields(names))
+        chunks = self._round.chunks(self._index)
+        search = ["search"] if not self._index and self._run.grid.searched_from is not None else []
+        names = [*chunks, *search]
+        pieces = chain(self._source.chunks(chunks), self._source.fields(search))
+        frames = map(packing.compress, pieces)
         size = 0
         try:
             for batch in batches(zip((f"{token}:{name}" for name in names), frames, strict=True)):
@@ -176,7 +150,8 @@ class Part:
 
     def _write(self, first: int, chunks: Iterable[Piece], others: dict[str, bytes]) -> None:
         hand, scratch, token = self._hand, self._stores.scratch, self._run.token
-        hand.token, hand.chunks, hand.engine = token, numbered(chunks, first), None
+        hand.empty()
+        hand.token, hand.chunks = token, numbered(chunks, first)
         ledger = Ledger(scratch, self._uid)
         if ledger.is_current(token):
             write_fields(scratch, ledger.grid_key(token), (hand.chunks | others).items())

@@ -2,28 +2,35 @@
 
 A slice of h rows that goes k generations also steps k rows of halo, on average, and each round has
 a fixed cost. So the waste is k/h + C/k, where C is that cost in generations: least at k = √(Ch).
+Many workers make h small and C large, and then plots that trade only their borders do better.
 """
 
 from collections.abc import Sequence
-from itertools import accumulate
 from math import sqrt
 from statistics import median
 
 from lifecore.life.geometry import Topology
+from lifecore.world.facts import Definition
 from lifecore.world.layout import CHUNK_BYTES, Rows, chunk_count
+from lifeservice.worlds import division
 from lifeservice.worlds.run import Pace, Round, Run
 
 ROUND_SECONDS = 1.5
 SLICE_BYTES = 32 << 20
 """The most that a worker is given at once, unless the grid is too wide to be cut finer."""
+WORK_PER_SAVING = 50
+"""A long step runs this many times as long as a checkpoint takes, before it makes the next."""
 
 _FEWEST_CELLS, _FEWEST_ROWS = 1 << 21, 512  # A smaller slice costs more to ship than to step.
 _SLOWEST_SHARE = 1 / 8
 _FIRST_SPEED = 15e9  # Cell updates a second, until some have been timed.
 _TRANSFER_SPEED = 400e6  # Bytes a second, likewise.
 _HANDOVER_SECONDS = 0.005  # From the end of one round's last job to the start of the next.
+_CALLING_SECONDS = 0.001  # More, for each job that must be queued.
 _SAVING_SPEED = 80e6  # Bytes a second, compressed and on disk.
+_LOG_SPEED = 400e6  # The same, for the log server, which every worker's share goes through.
 _FRAME_SECONDS = 1 / 30
+_PLOTS_GAIN = 1.1  # Slices cope better with a slow or lost worker, so they win a near tie.
 
 
 def is_large(topology: Topology) -> bool:
@@ -34,7 +41,7 @@ def is_large(topology: Topology) -> bool:
 def next_round(run: Run, topology: Topology, workers: Sequence[str], watched: bool) -> Round:
     step, generation = run.step, run.grid.generation
     assert step
-    if _needs_saving(run, least_seconds=3, times_cost=30):
+    if _needs_saving(run, workers, least_seconds=3, times_cost=WORK_PER_SAVING):
         return saving_round(run, topology, workers)
     searching = step.until_stable and generation >= step.start
     left = (step.start if step.until_stable and not searching else step.goal) - generation
@@ -58,9 +65,34 @@ def next_round(run: Run, topology: Topology, workers: Sequence[str], watched: bo
     return Round(task="whole", generations=left, seconds=seconds, searching=searching)
 
 
+def plots_instead(
+    slices: Round, run: Run, definition: Definition, workers: Sequence[str], last: Round | None
+) -> Round | None:
+    """A round of plots, if that would end the step sooner."""
+    pace, step, topology = run.pace, run.step, definition.topology
+    assert step
+    must_count = step.until_stable or definition.reseed  # Plots keep no trace.
+    is_calm = pace.speeds and run.grid.place == "scratch" and not (pace.wary or run.losses)
+    if slices.task != "slices" or must_count or not is_calm:
+        return None
+    speeds = dict(zip(workers, _speeds(pace, workers), strict=True))
+    if (plots := division.divide(topology, speeds, last)) is None:
+        return None
+    left, each = step.goal - run.grid.generation, division.seconds(topology, plots, speeds)
+    writing = Rows.of(topology.box).size / division.SERVER_SPEED
+    # Until the grid is cut into columns, every plot reads whole rows.
+    setting_up = 0 if run.grid.columns else writing * len(plots.columns)
+    saved = _sliced_seconds(slices, pace, topology, workers) - _PLOTS_GAIN * each
+    if saved <= 0 or left < setting_up / saved:
+        return None
+    seconds = min(max(ROUND_SECONDS, 20 * writing), 3 * ROUND_SECONDS)
+    most = max(round(seconds / each / plots.leg), 1) * plots.leg
+    return plots.model_copy(update={"generations": left if left <= 1.25 * most else most})
+
+
 def resting_round(run: Run, topology: Topology, workers: Sequence[str]) -> Round | None:
     """What to do once the step has been answered. The next step does not wait for it."""
-    worth_it = _needs_saving(run, least_seconds=1, times_cost=4)
+    worth_it = _needs_saving(run, workers, least_seconds=1, times_cost=4)
     return saving_round(run, topology, workers) if worth_it else None
 
 
@@ -72,10 +104,13 @@ def saving_round(run: Run, topology: Topology, workers: Sequence[str]) -> Round:
     return Round(task="save", cuts=cuts, workers=owners)
 
 
-def _needs_saving(run: Run, least_seconds: float, times_cost: float) -> bool:
+def _needs_saving(
+    run: Run, workers: Sequence[str], least_seconds: float, times_cost: float
+) -> bool:
     if run.grid.place != "scratch" or run.grid.layout is None:
         return False
-    return run.pace.unsaved >= max(least_seconds, times_cost * run.grid.layout.size / _SAVING_SPEED)
+    cost = run.grid.layout.size * (1 / _SAVING_SPEED + (len(workers) - 1) / _LOG_SPEED)
+    return run.pace.unsaved >= max(least_seconds, times_cost * cost)
 
 
 def _most_slices(topology: Topology) -> int:
@@ -96,16 +131,22 @@ def _slices(
     owners = tuple(workers) if count == len(workers) else ()
     speeds = _speeds(pace, owners) or [1.0] * count
     shares = [max(speed / max(speeds), _SLOWEST_SHARE) for speed in speeds]
-    cuts = [0]
-    for index, reached in enumerate(accumulate(shares), 1):
-        cut = round(chunks * reached / sum(shares))
-        cuts.append(min(max(cut, cuts[-1] + 1), chunks - count + index))
-    return tuple(cuts), owners
+    return division.in_proportion(chunks, shares), owners
 
 
 def _speeds(pace: Pace, workers: Sequence[str]) -> list[float]:
     usual = median(pace.speeds.values()) if pace.speeds else _FIRST_SPEED
     return [pace.speeds.get(worker, usual) for worker in workers]
+
+
+def _sliced_seconds(slices: Round, pace: Pace, topology: Topology, workers: Sequence[str]) -> float:
+    """About how long a generation of that round takes."""
+    count, generations = len(slices.parts), slices.generations
+    halos = (count - 1 + topology.wraps) * generations
+    stepping = (topology.height + halos) * topology.width / sum(_speeds(pace, workers[:count]))
+    writing = Rows.of(topology.box).size / division.SERVER_SPEED
+    overhead = max(pace.overhead * count / len(workers), writing)
+    return stepping + (overhead + _HANDOVER_SECONDS + _CALLING_SECONDS * count) / generations
 
 
 def _generations(
@@ -114,7 +155,7 @@ def _generations(
     rows, speeds = topology.height / slices, _speeds(pace, workers)
     one_generation = rows * topology.width * len(speeds) / sum(speeds)
     overhead = pace.overhead or rows * topology.width / 8 / _TRANSFER_SPEED
-    cost = (overhead + _HANDOVER_SECONDS) / one_generation
+    cost = (overhead + _HANDOVER_SECONDS + _CALLING_SECONDS * len(workers)) / one_generation
     seams = slices if topology.wraps else slices - 1
     thriftiest = min(sqrt(cost * topology.height / seams), rows) if seams else float("inf")
     # A grid that needs many waves would otherwise spend its short rounds on transfer alone.

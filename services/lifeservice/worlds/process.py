@@ -3,7 +3,7 @@
 This runs in the command worker, several times a second, so it loads neither NumPy nor Numba.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
 from lifecore.world.commands import Finish
@@ -123,17 +123,28 @@ def _repair(stores: Stores, uid: str, page: Page) -> Page | None:
             if (released := ledger.release(page, claim, why)) is None:
                 return None
             page = released
+    if _lacks_a_plot(page, workers):
+        ledger.swap(run, run.after_stall())  # It cannot be redone without the others.
+        call_workers(scratch, uid, 1)
+        return page
     lost = [claim.part for claim in page.all_claims() if claim.release == "lost"]
     losses = max(map(lost.count, page.unfinished()), default=0)
     if run.losses + losses >= MAX_LOSSES:
         return ledger.swap(run, run.but(round=None, ending=Ending(failure=_DEADLY)))
     if losses >= _LOSSES_OF_ONE_PART:
-        pace = run.pace.model_copy(update={"unsaved": 0})  # It may be the checkpoint that kills.
+        pace = run.pace.but(unsaved=0)  # It may be the checkpoint that kills.
         ledger.swap(run, run.but(round=None, losses=run.losses + losses, pace=pace))
     # With no part unfinished, a job is needed to close the round or to plan one.
     wanted = min(len(page.free()), len(workers) or 1) if page.unfinished() else 1
     call_workers(scratch, uid, wanted, again=not queues.length(scratch, queues.SLICES))
     return page
+
+
+def _lacks_a_plot(page: Page, workers: Collection[str]) -> bool:
+    round = page.run.round
+    if not (round and round.task == "plots"):
+        return False
+    return any(page.claims(part) or round.workers[part] not in workers for part in page.free())
 
 
 def _trouble(page: Page, claim: Claim, uid: str, worker: Presence | None) -> Release | None:

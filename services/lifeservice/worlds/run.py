@@ -10,6 +10,8 @@ from lifecore.world.facts import Census, Repeat
 from lifecore.world.layout import Layout
 from lifecore.world.state import Running
 
+_WARY_SECONDS = 10
+
 
 class Grid(Frozen, frozen=True):
     """The cells of one generation, and where they are. A soup at its origin has no layout."""
@@ -25,6 +27,8 @@ class Grid(Frozen, frozen=True):
     bounds: Box | None = None
     tiles: int = 0
     """The number of bands in its overview, if it has one."""
+    columns: tuple[int, ...] = ()
+    """Where its chunks are cut into `blocks`, if plots wrote it."""
     stored_bytes: int = 0
 
     @property
@@ -52,26 +56,34 @@ class Ruling(Frozen, frozen=True):
 
 
 class Round(Frozen, frozen=True):
-    """Work in parts, one job each. Part i is the chunks from `cuts[i]` to `cuts[i + 1]`.
+    """Work in parts, one job each. The grid's chunks are shared out at `cuts`.
 
-    `slices` go exactly `generations` on, `whole` goes as far towards that as it can in `seconds`,
-    and `save` makes a checkpoint. `workers[i]` is whom part i would suit best.
+    `slices` go exactly `generations` on. So do `plots`, which are also cut at the words in
+    `columns`, and trade borders every `leg` generations. `whole` goes as far as it can in
+    `seconds`, and `save` makes a checkpoint. `workers[i]` is whom part i would suit best.
     """
 
-    task: Literal["whole", "slices", "save"]
+    task: Literal["whole", "slices", "plots", "save"]
     generations: int = 0
     seconds: float = 0
     cuts: tuple[int, ...] = (0, 0)
+    columns: tuple[int, ...] = ()
+    leg: int = 0
     workers: tuple[str, ...] = ()
     searching: bool = False
     ruling: Ruling | None = None
 
     @property
     def parts(self) -> range:
-        return range(len(self.cuts) - 1)
+        return range((len(self.cuts) - 1) * max(len(self.columns) - 1, 1))
 
     def chunks(self, part: int) -> range:
         return range(self.cuts[part], self.cuts[part + 1])
+
+    def plot(self, part: int) -> tuple[range, int]:
+        """Its chunks and its column."""
+        row, column = divmod(part, len(self.columns) - 1)
+        return self.chunks(row), column
 
 
 class Done(Frozen, frozen=True):
@@ -105,6 +117,13 @@ class Pace(Frozen, frozen=True):
     """The most generations worth running ahead, since reseeding last cut a round short."""
     unsaved: float = 0
     """The seconds of work since the last checkpoint."""
+    stalls: int = 0
+    """The rounds of plots that were given up since one last stood."""
+    wary: float = 0
+    """The seconds of other rounds to go before plots are tried again."""
+
+    def but(self, **changes: object) -> "Pace":
+        return self.model_copy(update=changes)
 
 
 class Ending(Frozen, frozen=True):
@@ -132,3 +151,9 @@ class Run(Frozen, frozen=True):
 
     def but(self, **changes: object) -> "Run":
         return self.model_copy(update=changes)
+
+    def after_stall(self) -> "Run":
+        """With its round of plots given up. Slices can do without any worker, so they take over."""
+        stalls = self.pace.stalls + 1
+        wary = _WARY_SECONDS * 2 ** min(stalls - 1, 6)
+        return self.but(round=None, pace=self.pace.but(stalls=stalls, wary=wary))

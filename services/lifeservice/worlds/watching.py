@@ -142,7 +142,7 @@ class Watcher:
             return band(rows) if seen.area else Bitmap.empty(band_of(box, range(0)))
 
         surveys = [survey_band(band(rows), box, 0) for rows in bands(box)]
-        tiles = [overview.Tiles.from_bytes(fields["tiles:0"], box) for _, fields in surveys]
+        tiles = [overview.Tiles.from_bytes(fields["tiles:0"]) for _, fields in surveys]
         census, bounds = add_up([report for report, _ in surveys], topology, generation)
         return _surveyed(census, bounds, box, lambda: tiles, near)
 
@@ -159,7 +159,7 @@ def _from_scratch(source: Reader) -> _Sight:
     @cache
     def tiles() -> list[overview.Tiles]:
         fields = source.fields(f"tiles:{index}" for index in range(grid.tiles))
-        return [overview.Tiles.from_bytes(data, box) for data in fields]
+        return [overview.Tiles.from_bytes(data) for data in fields]
 
     return _surveyed(grid.census, grid.bounds, box, tiles, source.crop)
 

@@ -119,13 +119,13 @@ class Bitmap:
 
     def shade(self, view: Viewport) -> NDArray[np.float32]:
         counts = np.zeros((view.rows, view.columns), np.int64)
-        seen = self._part_around(view.box)
+        seen = self.part_around(view.box)
         for top, left, part in seen.chunks(_CHUNK_WORDS // 64 * min(view.scale, 256)):
             box = Box(seen.box.left + 64 * left, seen.box.top + top, 64 * part.shape[1], len(part))
             shading.add_counts(counts, view, box, part)
         return shading.shares(counts, view.scale)
 
-    def _part_around(self, box: Box) -> "Bitmap":
+    def part_around(self, box: Box) -> "Bitmap":
         """A view of the whole words that `box` touches."""
         shared = self.box.overlap(box)
         if not shared.area:

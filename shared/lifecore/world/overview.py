@@ -4,6 +4,7 @@ It is a 256th of the grid's size, and counting it gives the population and bound
 every slice makes its own, and any number of viewers can zoom out without touching the cells.
 """
 
+import struct
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
@@ -11,35 +12,40 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from lifecore.life.bitmap import Bitmap, words_for
+from lifecore.life.bitmap import Bitmap
 from lifecore.life.geometry import Box, Viewport
 from lifecore.life.shading import shares
 
 TILE = 64
 NOWHERE = Box(0, 0, 0, 0)
 
+_HEADER = struct.Struct("<QQQ")
+
 
 @dataclass(frozen=True, eq=False)
 class Tiles:
-    """The counts for one band, from tile row `first` on. Bands may share a row of tiles."""
+    """The counts for one band or plot, from that row and column of tiles. Two may share a row."""
 
-    first: int
+    row: int
+    column: int
     counts: NDArray[np.uint16]
 
     @staticmethod
-    def from_bytes(data: bytes | memoryview, grid: Box) -> "Tiles":
-        counts = np.frombuffer(data, "<u2", offset=8).reshape(-1, words_for(grid.width))
-        return Tiles(int.from_bytes(data[:8], "little"), counts)
+    def from_bytes(data: bytes | memoryview) -> "Tiles":
+        row, column, across = _HEADER.unpack_from(data)
+        counts = np.frombuffer(data, "<u2", offset=_HEADER.size)
+        return Tiles(row, column, counts.reshape(-1, across))
 
     def to_bytes(self) -> bytes:
-        return self.first.to_bytes(8, "little") + self.counts.astype("<u2").tobytes()
+        header = _HEADER.pack(self.row, self.column, self.counts.shape[1])
+        return header + self.counts.astype("<u2").tobytes()
 
     def population(self) -> int:
         return int(self.counts.sum(dtype=np.uint64))
 
 
 def survey(band: Bitmap, grid: Box) -> tuple[Tiles, Box]:
-    """The tiles of a full-width band of the grid, and the box around its live cells."""
+    """The tiles of a band or a plot of the grid, and the box around its live cells."""
     first, skipped = divmod(band.box.top - grid.top, TILE)
     edges = [0, *range(TILE - skipped, band.box.height, TILE), band.box.height]
     counts = np.empty((len(edges) - 1, band.words.shape[1]), np.uint16)
@@ -49,7 +55,8 @@ def survey(band: Bitmap, grid: Box) -> tuple[Tiles, Box]:
     # Only the outermost live tiles can hold the outermost cells.
     rims = [_part(band, edges[row], edges[row + 1], 0, counts.shape[1]) for row in _ends(rows)]
     rims += [_part(band, 0, band.box.height, word, word + 1) for word in _ends(words)]
-    return Tiles(first, counts), around(rim.bounds() for rim in rims)
+    tiles = Tiles(first, (band.box.left - grid.left) // TILE, counts)
+    return tiles, around(rim.bounds() for rim in rims)
 
 
 def around(boxes: Iterable[Box]) -> Box:
@@ -70,8 +77,9 @@ def shade(bands: Iterable[Tiles], grid: Box, view: Viewport) -> NDArray[np.float
     counts = np.zeros((view.rows, view.columns), np.int64)
     for band in bands:
         height, width = band.counts.shape
-        ys, rows = _pixels(grid.top + TILE * band.first - view.top, height, view.rows, view.scale)
-        xs, columns = _pixels(grid.left - view.left, width, view.columns, view.scale)
+        left, top = grid.left + TILE * band.column, grid.top + TILE * band.row
+        ys, rows = _pixels(top - view.top, height, view.rows, view.scale)
+        xs, columns = _pixels(left - view.left, width, view.columns, view.scale)
         if len(ys) > 1 and len(xs) > 1:
             seen = band.counts[: ys[-1], : xs[-1]]
             across = np.add.reduceat(seen[ys[0] :], xs[:-1], axis=1, dtype=np.int64)

@@ -39,7 +39,7 @@ def short_rounds(monkeypatch):
 
 @pytest.fixture
 def always_saving(monkeypatch):
-    def needs_saving(run, **_):
+    def needs_saving(run, *_, **__):
         return run.grid.place == "scratch" and run.pace.unsaved > 0
 
     monkeypatch.setattr(planning, "_needs_saving", needs_saving)

@@ -12,7 +12,7 @@ from lifecore.world.facts import Census
 from lifecore.world.layout import Rows
 from lifeservice.errors import NotFound
 from lifeservice.log import keys
-from lifeservice.worlds import checkpoints, parts, watching
+from lifeservice.worlds import checkpoints, hand, watching
 from lifeservice.worlds.checkpoints import Checkpoints, thinned
 from lifeservice.worlds.history import History
 from lifeservice.worlds.run import Grid
@@ -132,7 +132,7 @@ def test_a_fork_can_start_at_any_generation_reached(crew, always_saving, generat
 def test_verify_names_the_first_step_that_a_worker_got_wrong(crew, monkeypatch):
     crew.create(plan(size="100x90"))
     crew.step(5)
-    monkeypatch.setattr(parts, "rule_of", lambda _: plan(rule="B3678/S34678").rule)
+    monkeypatch.setattr(hand, "rule_of", lambda _: plan(rule="B3678/S34678").rule)
     crew.names = ["fresh", "workers"]
     crew.step(5), crew.step(5)
     difference = crew.client.verify("w")

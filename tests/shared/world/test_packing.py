@@ -68,7 +68,7 @@ def surveyed(bitmap, cut):
     bands = [Box(box.left, box.top + cut, box.width, box.height - cut)]
     bands += [Box(box.left, box.top, box.width, cut)] if cut else []
     tiles, bounds = zip(*(overview.survey(bitmap.window(band), box) for band in bands), strict=True)
-    return [overview.Tiles.from_bytes(each.to_bytes(), box) for each in tiles], bounds
+    return [overview.Tiles.from_bytes(each.to_bytes()) for each in tiles], bounds
 
 
 @given(soups, sides, st.integers(-9, 9), st.integers(-9, 9), st.sampled_from([64, 128, 2**80]))

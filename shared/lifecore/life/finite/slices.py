@@ -8,7 +8,6 @@ from lifecore.life.bitmap import Bitmap, Words, words_for
 from lifecore.life.geometry import Box, Topology
 from lifecore.life.kernel.stepper import Stepper
 from lifecore.life.kernel.trace import Tally, Trace
-from lifecore.life.kernel.wavefront import DEPTH
 from lifecore.life.rule import Rule
 
 
@@ -20,6 +19,29 @@ def rows_needed(topology: Topology, rows: range, generations: int) -> list[range
     reach, height = _reach(topology, rows, generations), topology.height
     laps = range(reach.start // height * height, reach.stop, height)
     return [range(max(reach.start - lap, 0), min(reach.stop - lap, height)) for lap in laps]
+
+
+def advance_rows(
+    stepper: Stepper,
+    grid: Words,
+    spare: Words,
+    width: int,
+    own: range,
+    generations: int,
+    tally: Tally = Tally.NOTHING,
+    origin: int = 0,
+) -> tuple[Words, Words, Trace]:
+    """Like `Stepper.advance`, for the `own` rows alone: their halos shrink as they are used."""
+    trace, depth = Trace.zeros(tally, generations), stepper.depth(width, len(grid))
+    for done in range(0, max(generations, 1), depth):
+        leap = min(depth, generations - done)
+        halo = generations - done - leap
+        rows = range(max(own.start - halo, 0), min(own.stop + halo, len(grid)))
+        trace.tallies[:, done : done + leap + 1] = stepper.leap(
+            grid, spare, width, leap, rows=rows, tally=tally, counted=own, origin=origin
+        ).tallies
+        grid, spare = spare, grid
+    return grid, spare, trace
 
 
 class SliceStepper:
@@ -45,21 +67,10 @@ class SliceStepper:
         reach = _reach(self._topology, rows, generations)
         grid, spare = self._filled(len(reach), pieces)
         own = range(rows.start - reach.start, rows.stop - reach.start)
-        box, trace = self._topology.box, Trace.zeros(tally, generations)
-        for done in range(0, max(generations, 1), DEPTH):
-            leap = min(DEPTH, generations - done)
-            halo = generations - done - leap
-            trace.tallies[:, done : done + leap + 1] = self._stepper.leap(
-                grid,
-                spare,
-                box.width,
-                leap,
-                rows=range(max(own.start - halo, 0), min(own.stop + halo, len(grid))),
-                tally=tally,
-                counted=own,
-                origin=reach.start,
-            ).tallies
-            grid, spare = spare, grid
+        box = self._topology.box
+        grid, _, trace = advance_rows(
+            self._stepper, grid, spare, box.width, own, generations, tally, reach.start
+        )
         band = Box(box.left, box.top + rows.start, box.width, len(rows))
         return Bitmap(band, grid[own.start : own.stop]), trace
 
