@@ -25,7 +25,7 @@ from lifeservice.workers.worker import Pause, current_worker
 from lifeservice.worlds import planning
 from lifeservice.worlds.checkpoints import Checkpoints
 from lifeservice.worlds.closing import close
-from lifeservice.worlds.grids import Lost
+from lifeservice.worlds.grids import Lost, rule_of
 from lifeservice.worlds.hand import Hand
 from lifeservice.worlds.ledger import Ledger, Page
 from lifeservice.worlds.parts import Part
@@ -33,6 +33,7 @@ from lifeservice.worlds.process import call_workers
 from lifeservice.worlds.requests import KIND
 from lifeservice.worlds.run import Ending, Round, Run
 from lifeservice.worlds.trading import Stalled, Trader
+from lifeservice.worlds.trial import trial_speed
 
 logger = logging.getLogger(__name__)
 
@@ -136,7 +137,10 @@ class _Job:
 
     def _open(self, old: Run, run: Run, token: str | None = None) -> Taken | None:
         """Put `run` in place with its next round. Returns the part that this job keeps."""
-        workers = self._workers()
+        workers, definition = self._workers(), self._world.definition
+        if not run.pace.speeds and planning.is_large(definition.topology):
+            speeds = {self._worker: trial_speed(rule_of(definition))}
+            run = run.but(pace=run.pace.but(speeds=speeds))
         run = run.but(round=self._plan(run, workers, old.round))
         parts = len(run.round.parts) if run.round else 0
         keeper = self._worker if run.round and self._should_keep(run.round) else None

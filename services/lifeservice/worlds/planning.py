@@ -23,8 +23,7 @@ WORK_PER_SAVING = 50
 
 _FEWEST_CELLS, _FEWEST_ROWS = 1 << 21, 512  # A smaller slice costs more to ship than to step.
 _SLOWEST_SHARE = 1 / 8
-_FIRST_SPEED = 15e9  # Cell updates a second, until some have been timed.
-_TRANSFER_SPEED = 400e6  # Bytes a second, likewise.
+_TRANSFER_SPEED = 400e6  # Bytes a second, until some have been timed.
 _HANDOVER_SECONDS = 0.005  # From the end of one round's last job to the start of the next.
 _CALLING_SECONDS = 0.001  # More, for each job that must be queued.
 _SAVING_SPEED = 80e6  # Bytes a second, compressed and on disk.
@@ -72,7 +71,7 @@ def plots_instead(
     pace, step, topology = run.pace, run.step, definition.topology
     assert step
     must_count = step.until_stable or definition.reseed  # Plots keep no trace.
-    is_calm = pace.speeds and run.grid.place == "scratch" and not (pace.wary or run.losses)
+    is_calm = run.grid.place == "scratch" and not (pace.wary or run.losses)
     if slices.task != "slices" or must_count or not is_calm:
         return None
     speeds = dict(zip(workers, _speeds(pace, workers), strict=True))
@@ -135,7 +134,7 @@ def _slices(
 
 
 def _speeds(pace: Pace, workers: Sequence[str]) -> list[float]:
-    usual = median(pace.speeds.values()) if pace.speeds else _FIRST_SPEED
+    usual = median(pace.speeds.values())
     return [pace.speeds.get(worker, usual) for worker in workers]
 
 
@@ -160,5 +159,5 @@ def _generations(
     thriftiest = min(sqrt(cost * topology.height / seams), rows) if seams else float("inf")
     # A grid that needs many waves would otherwise spend its short rounds on transfer alone.
     waves, in_time = -(-slices // len(workers)), seconds / one_generation
-    most = min(thriftiest, in_time, max(in_time / waves, 10 * cost), pace.reach or in_time)
+    most = min(thriftiest, in_time, max(in_time / waves, 20 * cost), pace.reach or in_time)
     return max(int(most) // 64 * 64 or int(most), 1)

@@ -26,12 +26,11 @@ def crew(crew, monkeypatch):
     """Four workers, who take to plots at once: two by two, with three legs of 8 in a round."""
     plots_instead = planning.plots_instead
 
-    def eagerly(slices, run, *others):
-        measured = run.but(pace=run.pace.but(speeds={"a": 1e9}))
-        round = plots_instead(slices, measured, *others)
+    def cut_short(slices, run, *others):
+        round = plots_instead(slices, run.but(pace=run.pace.but(speeds={"a": 1e9})), *others)
         return round and round.model_copy(update={"generations": min(round.generations, 24)})
 
-    monkeypatch.setattr(planning, "plots_instead", eagerly)
+    monkeypatch.setattr(planning, "plots_instead", cut_short)
     monkeypatch.setattr(planning, "_generations", lambda *_: 10)
     monkeypatch.setattr(planning, "_PLOTS_GAIN", 0)
     monkeypatch.setattr(
