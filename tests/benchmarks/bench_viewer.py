@@ -13,7 +13,7 @@ from tests.support.terminal import in_terminal
 
 STEP_SECONDS = 5
 PLAY_SECONDS = 5
-TRIES = 3
+TRIES = 5
 
 
 def rows():
