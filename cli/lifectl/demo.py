@@ -68,7 +68,7 @@ def _tour() -> None:
 
 
 def _race() -> None:
-    from lifeservice.private.home import usable_cores
+    from lifeservice.settings import usable_cores
 
     _type(f"life new soup --size {_SOUP_SIDE}x{_SOUP_SIDE} --seed 1")
     # Machines differ tenfold, so a trial sizes the race.

@@ -54,7 +54,7 @@ def worker(
 ) -> None:
     """Run step workers and a command worker in the foreground, until Ctrl-C or SIGTERM."""
     from lifeservice import control
-    from lifeservice.private.home import usable_cores
+    from lifeservice.settings import usable_cores
 
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     control.work(connect(ctx).settings, usable_cores() if count is None else count, notice)

@@ -43,6 +43,12 @@ def _default_home() -> Path:
     return user_data_path("lifectl")
 
 
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
 def idle_seconds() -> float:
     """How long the private service stays up with nothing to do."""
     return parse_seconds(os.environ.get("LIFECTL_IDLE") or "30m", "LIFECTL_IDLE")

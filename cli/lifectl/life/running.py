@@ -14,7 +14,7 @@ from lifectl.life.planning import plan_from
 from lifectl.life.stepping import drawn, step_plan, watch_plan
 from lifectl.output import notice, print_json, say
 from lifectl.terminal import is_capable
-from lifeservice.private.home import usable_cores
+from lifeservice.settings import usable_cores
 from lifeservice.worlds.requests import UNTIL_STABLE_GENERATIONS
 
 _MOST_THREADS = 1024

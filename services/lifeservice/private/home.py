@@ -7,15 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lifeservice.errors import Unreachable
+from lifeservice.settings import usable_cores
 
 # The shortest limit among Linux, macOS and the BSDs is 104 bytes.
 _MAX_SOCKET_PATH = 100
-
-
-def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 @dataclass(frozen=True)

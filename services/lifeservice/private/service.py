@@ -17,6 +17,7 @@ from lifeservice.private.home import Home
 from lifeservice.settings import Settings, idle_seconds
 
 _START_SECONDS = 30
+_BINDING_SECONDS = 5
 _START_TRIES = 3
 _CONTROL_SECONDS = 330  # The holder may be fetching Redis.
 _SERVER_OPTIONS = {
@@ -132,20 +133,19 @@ class PrivateService:
     def _start_server(self, role: str) -> None:
         from lifeservice.private.diagnosis import check_disk, why_it_stopped
 
-        server, tries = self.servers[role], 0
-        deadline = time.monotonic() + _START_SECONDS
+        server, tries, since = self.servers[role], 0, time.monotonic()
         while not self._ready(role):
             if not server.alive():
                 if tries == _START_TRIES:
                     raise why_it_stopped(server.output, self.home.data)
                 check_disk(self.home.data)
                 server.start(self._server_command(role))
-                tries, deadline = tries + 1, time.monotonic() + _START_SECONDS
-            elif not self._socket(role).exists() and time.monotonic() > deadline - 25:
+                tries, since = tries + 1, time.monotonic()
+            elif not self._socket(role).exists() and time.monotonic() > since + _BINDING_SECONDS:
                 server.stop(grace=1)  # Its socket was removed, as cleaners of /tmp do.
             if self._listening(role):
-                deadline = time.monotonic() + _START_SECONDS  # It is loading a long log.
-            if time.monotonic() > deadline:
+                since = time.monotonic()  # It is loading a long log.
+            if time.monotonic() > since + _START_SECONDS:
                 raise Unreachable(f"The {role} server does not answer. See {server.output}.")
             time.sleep(0.01)
 

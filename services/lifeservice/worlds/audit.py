@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from lifecore.life.board import Board
 from lifecore.life.digest import PRIME, weight
+from lifecore.world.boards import census_of
 from lifecore.world.facts import Census, Repeat
 from lifecore.world.state import World, view
 from lifeservice.errors import Failed
@@ -12,9 +13,9 @@ from lifeservice.folding import fold
 from lifeservice.log.records import Head, Json
 from lifeservice.stores import Stores
 from lifeservice.worlds.checkpoints import Checkpoints, origin
-from lifeservice.worlds.grids import Lost, Reader, census_of
 from lifeservice.worlds.history import engine_for, stepped
 from lifeservice.worlds.ledger import Ledger
+from lifeservice.worlds.reader import Lost, Reader
 from lifeservice.worlds.run import Grid
 
 

@@ -8,14 +8,16 @@ from lifecore.life.digest import PRIME, as_hex
 from lifecore.life.finite.cycles import CycleSearch
 from lifecore.life.finite.verdict import judge
 from lifecore.life.kernel.trace import Trace
+from lifecore.world.boards import reseeding_of, rule_of
 from lifecore.world.facts import Repeat
 from lifecore.world.layout import Rows
 from lifecore.world.state import World
 from lifeservice.stores import Stores
 from lifeservice.worlds.checkpoints import Checkpoints
-from lifeservice.worlds.grids import Lost, Reader, reseeding_of, rule_of, write_fields
+from lifeservice.worlds.fields import write_fields
 from lifeservice.worlds.ledger import Ledger, Page
 from lifeservice.worlds.parts import as_repeat, tally
+from lifeservice.worlds.reader import Lost, Reader
 from lifeservice.worlds.run import Done, Ending, Grid, Pace, Ruling, Run
 from lifeservice.worlds.surveying import add_up
 

@@ -9,6 +9,7 @@ from lifecore.life.geometry import Box
 from lifecore.life.soup import soup
 from lifecore.names import canonical_name
 from lifecore.world import packing
+from lifecore.world.boards import census_of
 from lifecore.world.commands import Create
 from lifecore.world.facts import Census, Credits, Drawing, Soup
 from lifecore.world.layout import Rows
@@ -18,7 +19,7 @@ from lifeservice.log.records import Request, command_id, fresh_id
 from lifeservice.log.staging import Staging
 from lifeservice.log.store import Log
 from lifeservice.stores import Stores
-from lifeservice.worlds.grids import census_of, numbered, write_fields
+from lifeservice.worlds.fields import numbered, write_fields
 from lifeservice.worlds.ledger import Ledger
 from lifeservice.worlds.planning import is_large
 from lifeservice.worlds.requests import KIND

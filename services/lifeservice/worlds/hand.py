@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from lifecore.life.engine import Engine
 from lifecore.life.finite.plots import Plot
 from lifecore.life.finite.slices import SliceStepper
+from lifecore.world.boards import rule_of
 from lifecore.world.facts import Definition
 from lifecore.world.packing import Piece
-from lifeservice.worlds.grids import rule_of
 from lifeservice.worlds.stride import Stride
 
 

@@ -1,6 +1,5 @@
 """A world's cells at any generation: the nearest stored grid before it, stepped in this process."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import TypeVar
@@ -8,26 +7,26 @@ from typing import TypeVar
 from lifecore.life.board import Board
 from lifecore.life.engine import Engine, open_engine
 from lifecore.life.formats.pattern import About
+from lifecore.world.boards import census_of
 from lifecore.world.events import Created
 from lifecore.world.facts import Census
 from lifecore.world.state import World, view
 from lifeservice.errors import Failed, NotFound
 from lifeservice.folding import current_state
 from lifeservice.log.records import Head, Json
-from lifeservice.settings import limits
+from lifeservice.settings import limits, usable_cores
 from lifeservice.snapshot import snapshot
 from lifeservice.stores import Stores
 from lifeservice.worlds.checkpoints import Checkpoints, origin
-from lifeservice.worlds.grids import Lost, Reader, census_of
 from lifeservice.worlds.ledger import Ledger
+from lifeservice.worlds.reader import Lost, Reader
 from lifeservice.worlds.run import Grid
 
 Result = TypeVar("Result")
 
 
 def engine_for(board: Board) -> Engine:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return open_engine(board, limits(), cores or 1)
+    return open_engine(board, limits(), usable_cores())
 
 
 def stepped(board: Board, generation: int) -> Board:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from redis.exceptions import RedisError
 
 from lifecore.errors import BadInput
+from lifecore.world.boards import rule_of
 from lifecore.world.state import World
 from lifeservice.drain import drain
 from lifeservice.errors import Unreachable
@@ -25,11 +26,11 @@ from lifeservice.workers.worker import Pause, current_worker
 from lifeservice.worlds import planning
 from lifeservice.worlds.checkpoints import Checkpoints
 from lifeservice.worlds.closing import close
-from lifeservice.worlds.grids import Lost, rule_of
 from lifeservice.worlds.hand import Hand
 from lifeservice.worlds.ledger import Ledger, Page
 from lifeservice.worlds.parts import Part
 from lifeservice.worlds.process import call_workers
+from lifeservice.worlds.reader import Lost
 from lifeservice.worlds.requests import KIND
 from lifeservice.worlds.run import Ending, Round, Run
 from lifeservice.worlds.trading import Stalled, Trader

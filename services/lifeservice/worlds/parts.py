@@ -19,10 +19,11 @@ from lifeservice.errors import Unreachable
 from lifeservice.settings import limits
 from lifeservice.stores import Stores
 from lifeservice.worlds.checkpoints import Checkpoints
-from lifeservice.worlds.grids import Lost, Reader, band_of, batches, numbered, write_fields
+from lifeservice.worlds.fields import batches, numbered, write_fields
 from lifeservice.worlds.hand import Hand
 from lifeservice.worlds.ledger import Ledger
 from lifeservice.worlds.planning import is_large
+from lifeservice.worlds.reader import Lost, Reader
 from lifeservice.worlds.run import Done, Round, Run
 from lifeservice.worlds.stride import Stride
 from lifeservice.worlds.surveying import deserves_overview, survey_band
@@ -66,7 +67,7 @@ class Part:
         pieces = [piece for span in needed for piece in self._source.pieces(span)]
         stepper, source_digest = self._hand.free_stepper(definition), 0
         if self._run.grid.is_on_disk:
-            source_digest = self._source.window(band_of(topology.box, rows)).digest()
+            source_digest = self._source.window(topology.box.band(rows)).digest()
 
         started = time.monotonic()
         band, trace = stepper.advance(rows, generations, pieces, tally(definition, self._round))

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from lifecore.decider import Frozen
-from lifecore.life.geometry import Box
+from lifecore.life.geometry import NOWHERE, Box
 from lifecore.world.facts import Census, Repeat
 from lifecore.world.layout import Layout
 from lifecore.world.state import Running
@@ -94,7 +94,7 @@ class Done(Frozen, frozen=True):
     population: int = 0
     digest: int = 0
     source_digest: int = 0
-    bounds: Box = Box(0, 0, 0, 0)
+    bounds: Box = NOWHERE
     has_tiles: bool = False
     layout: Layout | None = None
     recent: tuple[int, ...] = ()

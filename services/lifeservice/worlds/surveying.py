@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from lifecore.life.bitmap import Bitmap
 from lifecore.life.digest import PRIME
-from lifecore.life.geometry import Box, Topology
+from lifecore.life.geometry import Box, Topology, around
 from lifecore.world import overview
 from lifecore.world.facts import Census
 from lifecore.world.layout import Rows
@@ -35,7 +35,7 @@ def survey_band(band: Bitmap, grid: Box, index: int) -> tuple[Done, dict[str, by
 
 def add_up(parts: Sequence[Done], topology: Topology, generation: int) -> tuple[Census, Box]:
     """The census of the whole, and the box around its live cells."""
-    bounds = overview.around(part.bounds for part in parts)
+    bounds = around(part.bounds for part in parts)
     population = sum(part.population for part in parts)
     digest = sum(part.digest for part in parts) % PRIME
     return Census.of(topology, generation, population, digest, bounds), bounds

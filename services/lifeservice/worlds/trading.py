@@ -14,14 +14,16 @@ from redis.client import Pipeline
 
 from lifecore.life.finite.plots import Label, Plot
 from lifecore.world import packing
+from lifecore.world.boards import rule_of
 from lifecore.world.facts import Definition
 from lifecore.world.layout import Rows
 from lifeservice.stores import Stores
 from lifeservice.workers.worker import Pause
 from lifeservice.worlds import blocks
-from lifeservice.worlds.grids import Reader, rule_of, write_fields
+from lifeservice.worlds.fields import write_fields
 from lifeservice.worlds.hand import Hand
 from lifeservice.worlds.ledger import Ledger
+from lifeservice.worlds.reader import Reader
 from lifeservice.worlds.run import Done, Run
 from lifeservice.worlds.surveying import survey_band
 

@@ -11,15 +11,16 @@ from lifecore.life.bitmap import Bitmap
 from lifecore.life.board import Board
 from lifecore.life.geometry import Box, Viewport
 from lifecore.world import overview
+from lifecore.world.boards import census_of, rule_of
 from lifecore.world.facts import Census
 from lifecore.world.layout import Rows
 from lifeservice.errors import NotFound
 from lifeservice.log.records import Head, Json
 from lifeservice.stores import Stores
-from lifeservice.worlds.grids import Lost, Reader, band_of, census_of, rule_of
 from lifeservice.worlds.history import History, stepped
 from lifeservice.worlds.ledger import Ledger
 from lifeservice.worlds.planning import is_large
+from lifeservice.worlds.reader import Lost, Reader
 from lifeservice.worlds.surveying import add_up, bands, survey_band
 
 Shade = NDArray[np.float32]
@@ -139,7 +140,7 @@ class Watcher:
         def near(seen: Box) -> Bitmap:
             seen = box.overlap(seen)
             rows = range(seen.top - box.top, seen.bottom - box.top)
-            return band(rows) if seen.area else Bitmap.empty(band_of(box, range(0)))
+            return band(rows) if seen.area else Bitmap.empty(box.band(range(0)))
 
         surveys = [survey_band(band(rows), box, 0) for rows in bands(box)]
         tiles = [overview.Tiles.from_bytes(fields["tiles:0"]) for _, fields in surveys]

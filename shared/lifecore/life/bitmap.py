@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from lifecore.life import shading
 from lifecore.life.digest import PRIME, ROW_BASE, weight, word_weights
-from lifecore.life.geometry import Box, Viewport
+from lifecore.life.geometry import NOWHERE, Box, Viewport
 
 Words = NDArray[np.uint64]
 
@@ -93,7 +93,7 @@ class Bitmap:
     def bounds(self) -> Box:
         rows = np.asarray(self.words.any(axis=1))
         if not rows.any():
-            return Box(0, 0, 0, 0)
+            return NOWHERE
         top, bottom = int(rows.argmax()), len(rows) - int(rows[::-1].argmax())
         columns = int.from_bytes(np.bitwise_or.reduce(self.words, axis=0).tobytes(), "little")
         first = (columns & -columns).bit_length() - 1
@@ -129,7 +129,7 @@ class Bitmap:
         """A view of the whole words that `box` touches."""
         shared = self.box.overlap(box)
         if not shared.area:
-            return Bitmap.empty(Box(0, 0, 0, 0))
+            return Bitmap.empty(NOWHERE)
         top, first = shared.top - self.box.top, (shared.left - self.box.left) // 64
         words = self.words[
             top : top + shared.height, first : words_for(shared.right - self.box.left)

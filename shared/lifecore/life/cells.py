@@ -18,7 +18,7 @@ class Cells(Protocol):
         """The fingerprint defined in `lifecore.life.digest`."""
 
     def bounds(self) -> Box:
-        """The smallest box around the live cells; `Box(0, 0, 0, 0)` if there are none."""
+        """The smallest box around the live cells; `NOWHERE` if there are none."""
 
     def window(self, box: Box) -> "Bitmap":
         """A new bitmap of exactly `box`, which may lie partly or wholly in empty space."""

@@ -12,6 +12,8 @@ from typing import Any, ParamSpec, TypeVar, cast
 import numba
 from numba.core.ccallback import CFunc
 
+from lifecore import __version__
+
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
@@ -20,7 +22,7 @@ def compiled(function: Callable[Arguments, Result]) -> Callable[Arguments, Resul
     """Compile once per machine, and run without the GIL.
 
     It is compiled again when its module changes, or a module of ours that it imports a function
-    or class from. A change to an imported constant goes unnoticed.
+    or class from. A change to an imported constant goes unnoticed until the next release.
     """
     return _dispatcher(function)
 
@@ -80,7 +82,7 @@ class _FilesByKey:
             self._files._save_data(self._name(key), code)
 
     def _name(self, key: object) -> str:
-        contents = _hash(repr((key, self._source_hash, numba.__version__)))
+        contents = _hash(repr((key, self._source_hash, __version__, numba.__version__)))
         return f"{self._files._index_name.removesuffix('.nbi')}.{contents}.nbc"
 
 

@@ -1,5 +1,6 @@
 """Places on the grid. x grows right and y grows down."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -29,11 +30,35 @@ class Box:
     def centred(width: int, height: int) -> "Box":
         return Box(-(width // 2), -(height // 2), width, height)
 
+    def moved(self, dx: int, dy: int = 0) -> "Box":
+        return Box(self.left + dx, self.top + dy, self.width, self.height)
+
+    def grown(self, margin: int) -> "Box":
+        sides = self.width + 2 * margin, self.height + 2 * margin
+        return Box(self.left - margin, self.top - margin, *sides)
+
+    def band(self, rows: range) -> "Box":
+        """Those rows, counting from 0 at the top."""
+        return Box(self.left, self.top + rows.start, self.width, len(rows))
+
     def overlap(self, other: "Box") -> "Box":
         """The cells in both boxes; its area is 0 if there are none."""
         left, top = max(self.left, other.left), max(self.top, other.top)
         right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
         return Box(left, top, max(right - left, 0), max(bottom - top, 0))
+
+
+NOWHERE = Box(0, 0, 0, 0)
+
+
+def around(boxes: Iterable[Box]) -> Box:
+    """The smallest box that holds them all."""
+    boxes = [box for box in boxes if box.area]
+    if not boxes:
+        return NOWHERE
+    left, top = min(box.left for box in boxes), min(box.top for box in boxes)
+    right, bottom = max(box.right for box in boxes), max(box.bottom for box in boxes)
+    return Box(left, top, right - left, bottom - top)
 
 
 @dataclass(frozen=True)

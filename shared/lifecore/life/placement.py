@@ -23,7 +23,7 @@ def place(pattern: Pattern, topology: Topology, limits: Limits) -> Cells:
     dx = dy = 0
     if isinstance(pattern.position, Floating):
         dx, dy = _corner(pattern.position, live, topology)
-    placed = Box(live.left + dx, live.top + dy, live.width, live.height)
+    placed = live.moved(dx, dy)
     if extent(topology, placed).overlap(placed) != placed:
         raise BadInput(_misfit(placed, topology, isinstance(pattern.position, Absolute)))
     return moved(cells, dx, dy, limits)

@@ -22,7 +22,7 @@ def soup(box: Box, density: float, seed: int, rows: range | None = None) -> Bitm
     if not 0 <= seed < 2**64:
         raise BadInput("The seed must be a whole number from 0 to 2^64-1.")
     rows = range(box.height) if rows is None else rows
-    band = Bitmap.empty(Box(box.left, box.top + rows.start, box.width, len(rows)))
+    band = Bitmap.empty(box.band(rows))
     key = key_for(_STREAM, seed)
     for top, left, words in band.chunks(_CHUNK_WORDS):
         ys = np.arange(len(words), dtype=np.uint64) + np.uint64(rows.start + top)

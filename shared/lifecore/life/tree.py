@@ -10,7 +10,7 @@ from lifecore.life import tiers as tiering
 from lifecore.life import tree_sums
 from lifecore.life.bitmap import Bitmap
 from lifecore.life.digest import PRIME, weight
-from lifecore.life.geometry import Box, Viewport
+from lifecore.life.geometry import NOWHERE, Box, Viewport
 from lifecore.life.tiers import LEAF_LEVEL, Leaves, Places, Tier
 
 _EAST, _SOUTH = np.array([0, 1, 0, 1]), np.array([0, 0, 1, 1])
@@ -60,15 +60,6 @@ class Tree:
 
     leaves: Leaves
     tiers: tuple[Tier, ...]
-
-    @staticmethod
-    def from_points(xs: Places, ys: Places) -> "Tree":
-        ys = ys - 1
-        bits = np.uint64(1) << (8 * (ys & 7) + (xs & 7)).astype(np.uint64)
-        columns, rows, groups = tiering.group_places(xs >> 3, ys >> 3)
-        leaves = np.zeros(len(columns), np.uint64)
-        np.bitwise_or.at(leaves, groups, bits)
-        return Tree(*tiering.stack(leaves, columns, rows))
 
     @staticmethod
     def from_bitmap(bitmap: Bitmap) -> "Tree":
@@ -171,7 +162,7 @@ class Tree:
     @cached_property
     def _bounds(self) -> Box:
         if not self._alive[-1][-1]:
-            return Box(0, 0, 0, 0)
+            return NOWHERE
         left, top, right, bottom = (self._margin(*side) for side in _SIDES)
         root = root_box(self.level)
         width, height = root.width - left - right, root.height - top - bottom

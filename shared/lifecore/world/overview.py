@@ -13,11 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifecore.life.bitmap import Bitmap
-from lifecore.life.geometry import Box, Viewport
+from lifecore.life.geometry import Box, Viewport, around
 from lifecore.life.shading import shares
 
 TILE = 64
-NOWHERE = Box(0, 0, 0, 0)
 
 _HEADER = struct.Struct("<QQQ")
 
@@ -57,16 +56,6 @@ def survey(band: Bitmap, grid: Box) -> tuple[Tiles, Box]:
     rims += [_part(band, 0, band.box.height, word, word + 1) for word in _ends(words)]
     tiles = Tiles(first, (band.box.left - grid.left) // TILE, counts)
     return tiles, around(rim.bounds() for rim in rims)
-
-
-def around(boxes: Iterable[Box]) -> Box:
-    """The smallest box that holds them all."""
-    boxes = [box for box in boxes if box.area]
-    if not boxes:
-        return NOWHERE
-    left, top = min(box.left for box in boxes), min(box.top for box in boxes)
-    right, bottom = max(box.right for box in boxes), max(box.bottom for box in boxes)
-    return Box(left, top, right - left, bottom - top)
 
 
 def shade(bands: Iterable[Tiles], grid: Box, view: Viewport) -> NDArray[np.float32]:

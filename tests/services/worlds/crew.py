@@ -7,13 +7,13 @@ from pathlib import Path
 from lifecore.life.engine import open_engine
 from lifecore.life.limits import Limits
 from lifecore.life.setup import GridOptions
+from lifecore.world.boards import census_of
 from lifeservice.drain import drain
 from lifeservice.workers import queues
 from lifeservice.workers.presence import Presence
 from lifeservice.worlds import job, process
 from lifeservice.worlds.arrays import plan_for
 from lifeservice.worlds.creation import create_request
-from lifeservice.worlds.grids import census_of
 from lifeservice.worlds.ledger import Ledger
 from lifeservice.worlds.requests import cancel_request, step_request
 

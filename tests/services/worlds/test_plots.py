@@ -11,9 +11,9 @@ from lifecore.life.geometry import Box, Viewport
 from lifeservice.worlds import blocks, division, planning, trading
 from lifeservice.worlds.checkpoints import Checkpoints
 from lifeservice.worlds.creation import create_request
-from lifeservice.worlds.grids import Reader
 from lifeservice.worlds.history import History
 from lifeservice.worlds.ledger import Ledger
+from lifeservice.worlds.reader import Reader
 from lifeservice.worlds.requests import step_request
 from lifeservice.worlds.watching import Watcher
 from tests.services.worlds.crew import Died, agrees, engine_at, plan

@@ -10,7 +10,7 @@ from lifecore.life.geometry import Topology
 from lifeservice.errors import Refused
 from lifeservice.worlds import planning
 from lifeservice.worlds.creation import create_order
-from lifeservice.worlds.grids import Reader
+from lifeservice.worlds.reader import Reader
 from lifeservice.worlds.requests import cancel_request, seed_for, step_request
 from lifeservice.worlds.run import Pace
 from tests.services.worlds.crew import agrees, engine_at, plan

@@ -3,8 +3,10 @@
 import numpy as np
 from hypothesis import strategies as st
 
+from lifecore.life import tiers
 from lifecore.life.bitmap import Bitmap
 from lifecore.life.rule import LIFE, Rule
+from lifecore.life.tree import Tree
 
 
 def rule(birth, survival):
@@ -37,3 +39,12 @@ def drawn(picture):
 
 def filling(topology, alive):
     return Bitmap.from_array(alive, topology.box.left, topology.box.top)
+
+
+def tree_from_points(xs, ys):
+    ys = ys - 1
+    bits = np.uint64(1) << (8 * (ys & 7) + (xs & 7)).astype(np.uint64)
+    columns, rows, groups = tiers.group_places(xs >> 3, ys >> 3)
+    leaves = np.zeros(len(columns), np.uint64)
+    np.bitwise_or.at(leaves, groups, bits)
+    return Tree(*tiers.stack(leaves, columns, rows))

@@ -6,6 +6,7 @@ from lifecore.life.bitmap import Bitmap
 from lifecore.life.digest import PRIME, ROW_BASE, weight
 from lifecore.life.geometry import Box, Viewport
 from lifecore.life.tree import Tree
+from tests.shared.life.grids import tree_from_points
 
 near = st.integers(-70, 70)
 anywhere = near | st.integers(-(2**62), 2**62) | st.sampled_from([-(2**62), 2**62])
@@ -15,7 +16,7 @@ boxes = st.builds(Box, near, near, st.integers(0, 90), st.integers(0, 90))
 
 
 def tree_of(points):
-    return Tree.from_points(*np.array(points, np.int64).reshape(-1, 2).T)
+    return tree_from_points(*np.array(points, np.int64).reshape(-1, 2).T)
 
 
 def points_of(bitmap):

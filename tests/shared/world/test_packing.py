@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lifecore.life.bitmap import Bitmap
-from lifecore.life.geometry import Box, Viewport
+from lifecore.life.geometry import Box, Viewport, around
 from lifecore.life.soup import soup
 from lifecore.life.tree import Tree
 from lifecore.world import overview
@@ -75,7 +75,7 @@ def surveyed(bitmap, cut):
 def test_the_overviews_of_bands_give_what_the_whole_grid_does(bitmap, cut, dx, dy, scale):
     tiles, bounds = surveyed(bitmap, cut)
     assert sum(each.population() for each in tiles) == bitmap.population()
-    assert overview.around(bounds) == bitmap.bounds()
+    assert around(bounds) == bitmap.bounds()
     view = Viewport(bitmap.box.left + 64 * dx, bitmap.box.top + 64 * dy, 7, 5, scale)
     assert (overview.shade(tiles, bitmap.box, view) == bitmap.shade(view)).all()
 

@@ -1,27 +1,23 @@
 """The dense kernel on an endless world: a box that follows the live cells."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 
 from lifecore.life.bitmap import Bitmap, Words
 from lifecore.life.cells import Cells
 from lifecore.life.endless.memory import check_box
-from lifecore.life.geometry import Box
-from lifecore.life.kernel.stepper import Stepper
+from lifecore.life.geometry import NOWHERE, Box
+from lifecore.life.kernel.stepper import Stepper, threads_for
 from lifecore.life.kernel.wavefront import DEPTH
 from lifecore.life.limits import Limits
 from lifecore.life.rule import Rule
 
-_CELLS_PER_THREAD = 1 << 20
 _VECTOR_CELLS = 512
 _ROWS_PER_MARGIN = 20
 _CALL_COST = 10_000_000
 _COPY_COST = 6  # Generations that could be stepped while a box is copied in and out.
-
-
-def grown(box: Box, margin: int) -> Box:
-    return Box(box.left - margin, box.top - margin, box.width + 2 * margin, box.height + 2 * margin)
 
 
 class Dense:
@@ -37,7 +33,7 @@ class Dense:
 
     def reach(self, box: Box, generations: int) -> Box:
         """Everywhere that cells in this box can get to."""
-        box, walls = grown(box, generations), self._walls
+        box, walls = box.grown(generations), self._walls
         left, right = self._confined(box.left, box.right, walls.left, walls.right)
         top, bottom = self._confined(box.top, box.bottom, walls.top, walls.bottom)
         return Box(left, top, right - left, bottom - top)
@@ -48,7 +44,9 @@ class Dense:
             (box.width + -box.width % _VECTOR_CELLS) * box.height,
             -(-generations // DEPTH),
         )
-        return area * generations // self._shares(box) + leaps * (area * _COPY_COST + _CALL_COST)
+        return area * generations // threads_for(box, self._threads) + leaps * (
+            area * _COPY_COST + _CALL_COST
+        )
 
     def stride(self, bounds: Box) -> int:
         """How far to step at once: long leaps copy less, if their margins need no more vectors."""
@@ -75,7 +73,7 @@ class Dense:
 
     def step(self, bitmap: Bitmap, generations: int) -> Bitmap:
         """Step a bitmap, which is used up, as if nothing lay outside its box."""
-        shares = self._shares(bitmap.box)
+        shares = threads_for(bitmap.box, self._threads)
         grid, spare = bitmap.words, np.empty_like(bitmap.words)
         depth = self._stepper.depth(bitmap.box.width, len(grid), shares)
         for done in range(0, generations, depth):
@@ -83,9 +81,6 @@ class Dense:
             self._stepper.leap(grid, spare, bitmap.box.width, leap, shares=shares, runner=runner)
             grid, spare = spare, grid
         return Bitmap(bitmap.box, grid)
-
-    def _shares(self, box: Box) -> int:
-        return max(min(self._threads, box.area // _CELLS_PER_THREAD), 1)
 
     def _confined(self, start: int, stop: int, low: int, high: int) -> tuple[int, int]:
         if low == high or low <= start <= stop <= high:
@@ -98,7 +93,7 @@ def bounds_from_rim(bitmap: Bitmap) -> Box:
     words, box = bitmap.words, bitmap.box
     top = _first_live(words)
     if top is None:
-        return Box(0, 0, 0, 0)
+        return NOWHERE
     words = words[top : len(words) - (_first_live(words[::-1]) or 0)]
     (first, west), (last, east) = _first_column(words), _first_column(words[:, ::-1])
     left = 64 * first + (west & -west).bit_length() - 1
@@ -122,10 +117,6 @@ def _first_live(rows: Words) -> int | None:
 
 def _rows(bitmap: Bitmap, top: int, height: int) -> Bitmap:
     """`Bitmap.window` on the same columns, which is a plain copy."""
-    old = bitmap.box
-    result = Bitmap.empty(Box(old.left, top, old.width, height))
-    shared = old.overlap(result.box)
-    result.words[shared.top - top :][: shared.height] = bitmap.words[shared.top - old.top :][
-        : shared.height
-    ]
+    result = Bitmap.empty(replace(bitmap.box, top=top, height=height))
+    result.part_around(bitmap.box).words[:] = bitmap.part_around(result.box).words
     return result

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from lifecore.life.bitmap import Bitmap
 from lifecore.life.digest import PRIME, weight
 from lifecore.life.endless import evolve
-from lifecore.life.endless.dense import Dense, grown
+from lifecore.life.endless.dense import Dense
 from lifecore.life.endless.heap import LEAF_LEVEL
 from lifecore.life.endless.leaf_step import leaf_step_address
 from lifecore.life.endless.store import Root, Store
@@ -41,7 +41,7 @@ class HashLife:
     def load(self, cells: Bitmap | Tree) -> "HashedPlane":
         if isinstance(cells, Tree):
             return HashedPlane(self, self.store.load(cells))
-        bitmap = cells.window(_whole_leaves(grown(cells.bounds(), 1)))
+        bitmap = cells.window(_whole_leaves(cells.bounds().grown(1)))
         return HashedPlane(self, self.store.pasted(self.store.pin(0, LEAF_LEVEL + 1), bitmap))
 
     def advance(self, root: Root, generations: int) -> "HashedPlane":
@@ -129,8 +129,8 @@ class HashedPlane:
 def split_boxes(crowd: Box, generations: int) -> tuple[Box, Box, Box]:
     """What HashLife leaves out, what that spoils, and what decides the spoilt part."""
     hole = _whole_leaves(crowd)
-    near = _whole_leaves(grown(hole, generations))
-    return hole, near, _whole_leaves(grown(near, generations))
+    near = _whole_leaves(hole.grown(generations))
+    return hole, near, _whole_leaves(near.grown(generations))
 
 
 def _whole_leaves(box: Box) -> Box:

@@ -40,10 +40,6 @@ def halves(segment: Segment | None) -> tuple[Segment | None, Segment | None]:
     return (segment.west, segment.east) if segment else (None, None)
 
 
-def moved(box: Box, x: int, y: int = 0) -> Box:
-    return Box(box.left + x, box.top + y, box.width, box.height)
-
-
 class Segments:
     """Makes segments, and forgets each when nothing else refers to it."""
 
@@ -58,7 +54,7 @@ class Segments:
     def leaf(self, bitmap: Bitmap, left: int) -> Segment | None:
         """The cells from x = `left` on, for one leaf's length."""
         part = bitmap.window(Box(left, bitmap.box.top, LEAF_LENGTH, bitmap.box.height))
-        bounds = moved(part.bounds(), -left)
+        bounds = part.bounds().moved(-left)
         if not bounds.area:
             return None
         packed = part.words[bounds.top - part.box.top :][: bounds.height].tobytes()
@@ -78,7 +74,7 @@ class Segments:
         boxes, digest = [], 0
         for half, x in ((west, 0), (east, 1 << level - 1)):
             if half:
-                boxes.append(moved(half.bounds, x))
+                boxes.append(half.bounds.moved(x))
                 digest += half.digest * _shift(x)
         top, bottom = min(box.top for box in boxes), max(box.bottom for box in boxes)
         bounds = Box(boxes[0].left, top, boxes[-1].right - boxes[0].left, bottom - top)

@@ -10,7 +10,7 @@ from lifecore.life.compiled import compiled_lean
 from lifecore.life.digest import PRIME, weight
 from lifecore.life.endless.heap import LEAF_LEVEL, LEAF_ROWS, NOTE, RECORD, SLOT, Heap, helper
 from lifecore.life.endless.instructions import Pointer, count_ones, high_product, pointer
-from lifecore.life.geometry import Box
+from lifecore.life.geometry import NOWHERE, Box
 from lifecore.life.tree import root_box
 
 HIGHEST_LEVEL = 62
@@ -42,9 +42,7 @@ def outline(heap: Heap, node: int, level: int) -> Outline | None:
         return None
     record, whole = heap.records[index].tolist(), root_box(level)
     bounds, crowd = (
-        Box(whole.left + left, whole.top + top, right - left, bottom - top)
-        if right
-        else Box(0, 0, 0, 0)
+        Box(whole.left + left, whole.top + top, right - left, bottom - top) if right else NOWHERE
         for left, top, right, bottom in (record[_BOUNDS:_CROWD], record[_CROWD:])
     )
     return Outline(bounds, crowd, record[_DIGEST] * weight(whole.left, whole.top) % PRIME)

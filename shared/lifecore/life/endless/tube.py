@@ -17,10 +17,9 @@ from lifecore.life.endless.segments import (
     Segment,
     Segments,
     halves,
-    moved,
     to_tree,
 )
-from lifecore.life.geometry import Box, Topology
+from lifecore.life.geometry import NOWHERE, Box, Topology
 from lifecore.life.limits import Limits
 from lifecore.life.rule import Rule
 from lifecore.life.tree import Tree, level_around
@@ -59,7 +58,7 @@ class TubeLife:
         )
 
     def _fitted(self, root: Segment | None, level: int) -> "HashedTube":
-        bounds = moved(root.bounds, -(1 << level - 1)) if root else Box(0, 0, 0, 0)
+        bounds = root.bounds.moved(-(1 << level - 1)) if root else NOWHERE
         fit = max(level_around(bounds), LEAF_LEVEL + 1)
         return HashedTube(self, self._resized(root, level, fit), fit, self._cost)
 
@@ -147,8 +146,8 @@ class HashedTube:
 
     def bounds(self) -> Box:
         if not self.root:
-            return Box(0, 0, 0, 0)
-        bounds = moved(self.root.bounds, -(1 << self.level - 1))
+            return NOWHERE
+        bounds = self.root.bounds.moved(-(1 << self.level - 1))
         return transposed(bounds) if self.life.turned else bounds
 
     def fingerprint(self) -> int:

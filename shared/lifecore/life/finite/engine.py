@@ -12,11 +12,9 @@ from lifecore.life.engine import Cycle
 from lifecore.life.finite.cycles import CycleSearch
 from lifecore.life.finite.shortcut import Shortcut
 from lifecore.life.finite.verdict import judge, tally_for
-from lifecore.life.kernel.stepper import Stepper, Tile
+from lifecore.life.kernel.stepper import Stepper, Tile, threads_for
 from lifecore.life.kernel.trace import Tally, Trace
 from lifecore.life.kernel.wavefront import DEPTH
-
-_CELLS_PER_THREAD = 1 << 20  # With fewer, waking a thread costs more than it saves.
 
 
 class FiniteEngine:
@@ -34,7 +32,7 @@ class FiniteEngine:
         self._stepper = Stepper(
             board.rule, wrap_x=board.topology.wraps, wrap_y=board.topology.wraps
         )
-        self._threads = max(min(threads, self._box.area // _CELLS_PER_THREAD), 1)
+        self._threads = threads_for(self._box, threads)
         self._depth = self._stepper.depth(self._box.width, self._box.height, self._threads)
         self._pool = ThreadPoolExecutor(self._threads, "life")
         self._search: CycleSearch | None = None

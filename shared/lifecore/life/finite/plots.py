@@ -4,7 +4,6 @@ A square has less border than a full-width slice of the same area: a quarter, wh
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -90,9 +89,9 @@ def _seen(topology: Topology, source: Box, own: Box, reach: Box) -> Iterator[tup
     grid = topology.box
     for dy in _laps(reach.top - grid.top, reach.height, grid.height):
         for dx in _laps(reach.left - grid.left, reach.width, grid.width):
-            moved = replace(source, left=source.left + dx, top=source.top + dy)
+            moved = source.moved(dx, dy)
             if moved != own and (there := moved.overlap(reach)).area:
-                yield replace(there, left=there.left - dx, top=there.top - dy), there
+                yield there.moved(-dx, -dy), there
 
 
 def _laps(start: int, length: int, side: int) -> range:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from lifecore.life.bitmap import Bitmap, Words, words_for
-from lifecore.life.geometry import Box, Topology
+from lifecore.life.geometry import Topology
 from lifecore.life.kernel.stepper import Stepper
 from lifecore.life.kernel.trace import Tally, Trace
 from lifecore.life.rule import Rule
@@ -71,8 +71,7 @@ class SliceStepper:
         grid, _, trace = advance_rows(
             self._stepper, grid, spare, box.width, own, generations, tally, reach.start
         )
-        band = Box(box.left, box.top + rows.start, box.width, len(rows))
-        return Bitmap(band, grid[own.start : own.stop]), trace
+        return Bitmap(box.band(rows), grid[own.start : own.stop]), trace
 
     def _filled(
         self, height: int, pieces: Iterable[bytes | memoryview | Words]

@@ -12,7 +12,7 @@ from PIL import GifImagePlugin, Image
 from lifecore.errors import BadInput
 from lifecore.life.board import Board
 from lifecore.life.cells import Cells
-from lifecore.life.geometry import Box, Topology, Viewport
+from lifecore.life.geometry import NOWHERE, Box, Topology, Viewport, around
 from lifecore.life.limits import Limits
 from lifecore.life.placement import extent
 
@@ -34,7 +34,7 @@ _BAND_PIXELS = 1 << 21  # shading takes many bytes a pixel
 
 def draw_png(board: Board, limits: Limits) -> tuple[Iterator[bytes], int]:
     """The file, and how many cells lie along one pixel."""
-    box = _scene(board.topology, board.cells.bounds())
+    box = extent(board.topology, board.cells.bounds().grown(_MARGIN))
     whole = box.area <= limits.max_drawn_cells and max(box.width, box.height) <= _LONGEST_PNG
     view = _view(box, board.topology, _LONGEST_PNG if whole else _SCALED_PNG_SIDE)
     while view.columns * view.rows > max(limits.max_drawn_cells, 4):
@@ -68,11 +68,11 @@ class _Frame:
 def draw_gif(boards: Iterable[Board]) -> tuple[Iterator[bytes], int]:
     """The file, and how many cells lie along one pixel. Only compressed frames are kept."""
     frames: list[_Frame | None] = []
-    reached, view = Box(0, 0, 0, 0), None
+    reached, view = NOWHERE, None
     for board in boards:
         live = board.topology.box if board.topology.finite else board.cells.bounds()
-        reached = _union(reached, live)
-        view = _view(_scene(board.topology, reached), board.topology, _GIF_SIDE)
+        reached = around((reached, live))
+        view = _view(extent(board.topology, reached.grown(_MARGIN)), board.topology, _GIF_SIDE)
         if live.area:
             own = _cover(live, board.topology, view.scale)
             frames.append(_Frame(own, zlib.compress(_shade(board.cells, own).tobytes(), 1)))
@@ -92,20 +92,6 @@ def _encode(frames: list[_Frame | None], view: Viewport) -> Iterator[bytes]:
         image = _image(frame.within(view) if frame else blank, view)
         yield b"".join(GifImagePlugin.getdata(image, duration=_FRAME_MILLISECONDS))
     yield b";"
-
-
-def _union(one: Box, other: Box) -> Box:
-    if not (one.area and other.area):
-        return one if one.area else other
-    left, top = min(one.left, other.left), min(one.top, other.top)
-    return Box(left, top, max(one.right, other.right) - left, max(one.bottom, other.bottom) - top)
-
-
-def _scene(topology: Topology, live: Box) -> Box:
-    wider = Box(
-        live.left - _MARGIN, live.top - _MARGIN, live.width + 2 * _MARGIN, live.height + 2 * _MARGIN
-    )
-    return extent(topology, wider)
 
 
 def _view(box: Box, topology: Topology, side: int) -> Viewport:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from lifecore.life import tiers
 from lifecore.life.bitmap import Bitmap
 from lifecore.life.cells import Cells
-from lifecore.life.geometry import Box
+from lifecore.life.geometry import NOWHERE, Box
 from lifecore.life.limits import Limits
 from lifecore.life.tiers import Places
 from lifecore.life.tree import Tree
@@ -57,7 +57,7 @@ def gather(batches: Iterable[Runs], limits: Limits) -> Cells:
             limits.check("max_live_cells", population, "The number of live cells")
             parts.append(_pack(runs))
     if not parts:
-        return Bitmap.empty(Box(0, 0, 0, 0))
+        return Bitmap.empty(NOWHERE)
     words = _Words(*map(np.concatenate, zip(*parts, strict=True)))
     parts.clear()
     left, top = int(words.xs.min()), int(words.ys.min())
@@ -94,8 +94,7 @@ def runs_of(cells: Cells) -> Iterator[Runs]:
 def moved(cells: Cells, dx: int, dy: int, limits: Limits) -> Cells:
     if dx == dy == 0:
         return cells
-    box = cells.box if isinstance(cells, Bitmap) else cells.bounds()
-    box = replace(box, left=box.left + dx, top=box.top + dy)
+    box = (cells.box if isinstance(cells, Bitmap) else cells.bounds()).moved(dx, dy)
     check_box(limits, box)
     if isinstance(cells, Bitmap):
         return Bitmap(box, cells.words)

@@ -8,6 +8,7 @@ from operator import add
 import numpy as np
 
 from lifecore.life.bitmap import Bitmap, Words, words_for
+from lifecore.life.geometry import Box
 from lifecore.life.kernel.strips import Strip, strips_of
 from lifecore.life.kernel.sweep import native_lanes, sweep_address
 from lifecore.life.kernel.trace import Tally, Trace
@@ -20,6 +21,11 @@ Runner = Callable[[Callable[[Tile], Trace], list[Tile]], Iterable[Trace]]
 _TILE_ROWS = 8192  # Python sees Ctrl-C only between tiles.
 _DEEPEST = 256  # Generations in a pass. By then, folding and unfolding cost next to nothing.
 _WAKE_BYTES = 400_000  # Two rows of each generation stay in the second-level cache.
+_CELLS_PER_THREAD = 1 << 20  # With fewer, waking a thread costs more than it saves.
+
+
+def threads_for(box: Box, most: int) -> int:
+    return max(min(most, box.area // _CELLS_PER_THREAD), 1)
 
 
 def step(

@@ -16,8 +16,7 @@ from lifecore.life.limits import Limits
 from lifecore.life.patterns import find_pattern
 from lifecore.life.rule import LIFE
 from lifecore.life.setup import GridOptions, plan_world
-from lifecore.life.tree import Tree
-from tests.shared.life.grids import RULES, random_cells, seeds
+from tests.shared.life.grids import RULES, random_cells, seeds, tree_from_points
 
 GOLLY_PATTERNS = Path("/usr/share/golly/Patterns")
 
@@ -83,7 +82,7 @@ def with_far_glider(board, distance):
     ys, xs = np.nonzero(board.cells.window(box).to_array())
     xs = np.append(xs + box.left, distance + np.array([1, 2, 0, 1, 2]))
     ys = np.append(ys + box.top, distance + np.array([0, 1, 2, 2, 2]))
-    return Board(Tree.from_points(xs, ys), board.rule, board.topology)
+    return Board(tree_from_points(xs, ys), board.rule, board.topology)
 
 
 def engine_for(board, threads=1, **limits):

@@ -1,4 +1,4 @@
-"""Reading and writing a world's cells, chunk by chunk, wherever they are."""
+"""Reading a world's cells, chunk by chunk, wherever they are."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -7,24 +7,21 @@ from pathlib import Path
 from typing import Any
 
 from lifecore.life.bitmap import Bitmap
-from lifecore.life.board import Board, Reseeding
+from lifecore.life.board import Board
 from lifecore.life.cells import Cells
 from lifecore.life.geometry import Box
-from lifecore.life.rule import Rule
-from lifecore.life.rule_text import parse_rule
 from lifecore.life.soup import soup
 from lifecore.world import packing
-from lifecore.world.facts import Census, Definition, Soup
+from lifecore.world.boards import reseeding_of, rule_of
+from lifecore.world.facts import Definition, Soup
 from lifecore.world.layout import Rows, chunk_count
 from lifecore.world.packing import Piece
 from lifeservice.log import keys
-from lifeservice.server import Server
 from lifeservice.stores import Stores
 from lifeservice.worlds import blocks
-from lifeservice.worlds.ledger import LIFETIME_SECONDS, Ledger
+from lifeservice.worlds.fields import CHUNKS_AT_ONCE
+from lifeservice.worlds.ledger import Ledger
 from lifeservice.worlds.run import Grid
-
-CHUNKS_AT_ONCE = 4  # A server that is handed more keeps its other clients waiting.
 
 _CROP = (Path(__file__).parent / "crop.lua").read_text()
 
@@ -34,51 +31,6 @@ class Lost(Exception):
 
     def __init__(self, grid: Grid, *, damaged: bool = False) -> None:
         self.grid, self.damaged = grid, damaged
-
-
-def rule_of(definition: Definition) -> Rule:
-    return parse_rule(definition.rule)[0]
-
-
-def reseeding_of(definition: Definition, recent: tuple[int, ...]) -> Reseeding | None:
-    return Reseeding(definition.seed or 0, recent) if definition.reseed else None
-
-
-def census_of(board: Board) -> Census:
-    cells = board.cells
-    return Census.of(
-        board.topology, board.generation, cells.population(), cells.digest(), cells.bounds()
-    )
-
-
-def band_of(box: Box, rows: range) -> Box:
-    return Box(box.left, box.top + rows.start, box.width, len(rows))
-
-
-def batches(
-    fields: Iterable[tuple[str, Piece]], size: int = CHUNKS_AT_ONCE
-) -> Iterator[dict[str, Piece]]:
-    fields = iter(fields)
-    while batch := dict(islice(fields, size)):
-        yield batch
-
-
-def numbered(chunks: Iterable[Piece], first: int = 0) -> dict[str, Piece]:
-    return {str(index): chunk for index, chunk in enumerate(chunks, first)}
-
-
-def write_fields(
-    scratch: Server, key: str, fields: Iterable[tuple[str, Piece]], at_once: int = CHUNKS_AT_ONCE
-) -> None:
-    """Add to a grid in scratch. It expires unless a run goes on using it."""
-
-    def write(batch: Mapping[Any, Any]) -> None:
-        scratch.batch(
-            lambda pipe: (pipe.hset(key, mapping=batch), pipe.expire(key, LIFETIME_SECONDS))
-        )
-
-    for batch in batches(fields, at_once):
-        write(batch)
 
 
 class Reader:
@@ -119,7 +71,7 @@ class Reader:
         layout = Rows.of(self._definition.topology.box)
         for start in indexes[::CHUNKS_AT_ONCE]:
             rows = layout.rows_in(range(start, min(start + CHUNKS_AT_ONCE, indexes.stop)))
-            yield from packing.pack_band(self.crop(band_of(layout.box, rows)), layout)
+            yield from packing.pack_band(self.crop(layout.box.band(rows)), layout)
 
     def board(self) -> Board:
         definition, grid = self._definition, self.grid
@@ -133,14 +85,14 @@ class Reader:
         layout, box = self.grid.layout, self._definition.topology.box
         if isinstance(layout, Rows) and layout.box == box:
             return self._row_pieces(layout, rows)
-        return packing.pack_band(self.window(band_of(box, rows)), Rows.of(box))
+        return packing.pack_band(self.window(box.band(rows)), Rows.of(box))
 
     def window(self, box: Box) -> Bitmap:
         """Like `Cells.window`, reading no more rows than it must."""
         layout, origin = self.grid.layout, self._definition.origin
         if isinstance(layout, Rows):
             rows = _rows_within(layout.box, box)
-            band = packing.unpack_band(band_of(layout.box, rows), self._row_pieces(layout, rows))
+            band = packing.unpack_band(layout.box.band(rows), self._row_pieces(layout, rows))
         elif layout is None and isinstance(origin, Soup):
             band = self._soup(origin, _rows_within(origin.box, box))
         else:
@@ -155,7 +107,7 @@ class Reader:
             return
         rows, step = _rows_within(layout.box, box), CHUNKS_AT_ONCE * layout.chunk_rows
         for top in rows[::step]:
-            band = self.window(band_of(layout.box, range(top, min(top + step, rows.stop))))
+            band = self.window(layout.box.band(range(top, min(top + step, rows.stop))))
             target.part_around(band.box).words[:] = band.part_around(box).words
 
     def crop(self, box: Box) -> Bitmap:
