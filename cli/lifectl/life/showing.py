@@ -1,6 +1,9 @@
 """`life show`, `export` and `watch`: looking at a world in the service."""
 
 import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from lifecore.errors import BadInput
 from lifecore.names import canonical_name
@@ -18,6 +21,7 @@ from lifectl.life.drawing.terminal import claim_terminal, has_colour
 from lifectl.life.stored import StoredWorld
 from lifectl.life.summary import figure, headline
 from lifectl.output import print_json, say
+from lifectl.progress import progress_bar
 from lifeservice.client import Client
 from lifeservice.log.records import Json
 from lifeservice.settings import limits
@@ -27,17 +31,19 @@ _PARTING_SECONDS = 1.5
 
 
 def show(client: Client, name: str, generation: int | None, plain: bool, as_json: bool) -> None:
-    world = _open(client, name, generation)
-    if plain:
-        grid = world.history.world.definition.topology.box
-        limits().check("max_drawn_cells", grid.area, "The number of cells to print")
-    if not as_json:
-        columns, rows = shutil.get_terminal_size()
-        fitted = TerminalDisplay(columns, max(rows - _SPARE_ROWS, 1), has_colour())
-        display: Display = PlainDisplay() if plain else fitted
-        deliver(display.draw(world))
-    if not plain:
-        _report(world.state(), as_json)
+    columns, rows = shutil.get_terminal_size()
+    fitted = TerminalDisplay(columns, max(rows - _SPARE_ROWS, 1), has_colour())
+    display: Display = PlainDisplay() if plain else fitted
+    with _opened(client, name, generation) as world:
+        if plain:
+            grid = world.history.world.definition.topology.box
+            limits().check("max_drawn_cells", grid.area, "The number of cells to print")
+        picture = None if as_json else display.draw(world)
+        state = None if plain else world.state()
+    if picture:
+        deliver(picture)
+    if state:
+        _report(state, as_json)
 
 
 def export(
@@ -56,12 +62,13 @@ def export(
         raise BadInput("--every must be 1 or more.")
     if start is not None and generation is not None and start > generation:
         raise BadInput("--from-gen comes after --gen. Swap them.")
-    world = _open(client, name, generation, is_film=format == "gif")
-    history, last = world.history, world.history.check(generation)
-    if format == "gif":
-        history.check(start)
-        world.lead_in = gif_generations(history.first, last, start, every or 1)[:-1]
-    deliver(FileDisplay(format, history.about()).draw(world), output)
+    with _opened(client, name, generation, is_film=format == "gif") as world:
+        history, last = world.history, world.history.check(generation)
+        if format == "gif":
+            history.check(start)
+            world.lead_in = gif_generations(history.first, last, start, every or 1)[:-1]
+        file = FileDisplay(format, history.about()).draw(world)
+    deliver(file, output)
     if as_json:
         print_json({**world.state(), "file": output})
     elif output != "-":
@@ -82,13 +89,18 @@ def watch(client: Client, name: str, as_json: bool) -> None:
     _report(client.show(name).state, as_json)
 
 
-def _open(client: Client, name: str, generation: int | None, is_film: bool = False) -> StoredWorld:
-    world = StoredWorld(client, name, generation)
-    if is_film or generation is not None:
-        from lifectl.life.compiling import announce_compiling  # The past is computed here.
+@contextmanager
+def _opened(
+    client: Client, name: str, generation: int | None, is_film: bool = False
+) -> Iterator[StoredWorld]:
+    """The past is computed in this process, which may take a while."""
+    with progress_bar("generations") as bar:
+        world = StoredWorld(client, name, generation, bar if sys.stderr.isatty() else None)
+        if is_film or generation is not None:
+            from lifectl.life.compiling import announce_compiling
 
-        announce_compiling()
-    return world
+            announce_compiling()
+        yield world
 
 
 def _report(state: Json, as_json: bool) -> None:

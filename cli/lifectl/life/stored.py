@@ -9,6 +9,7 @@ from lifectl.life.drawing.camera import Camera
 from lifectl.life.drawing.frame import Aim, Frame
 from lifeservice.client import Client
 from lifeservice.log.records import Json
+from lifeservice.waiting import OnProgress
 from lifeservice.worlds.history import History
 from lifeservice.worlds.requests import KIND
 from lifeservice.worlds.watching import Watcher
@@ -17,12 +18,18 @@ from lifeservice.worlds.watching import Watcher
 class StoredWorld:
     """It stands at `generation`, or at the latest while that is None."""
 
-    def __init__(self, client: Client, name: str, generation: int | None = None) -> None:
+    def __init__(
+        self,
+        client: Client,
+        name: str,
+        generation: int | None = None,
+        on_progress: OnProgress | None = None,
+    ) -> None:
         self.generation = generation
         self.lead_in = range(0)
         """Earlier generations, for a film."""
         head = client.head(name, KIND)
-        self._watcher = Watcher(client.stores, head)
+        self._watcher = Watcher(client.stores, head, on_progress)
         self._seen: Board | Json | None = None
         self.history.check(generation)
 

@@ -17,23 +17,35 @@ from lifeservice.log.records import Head, Json
 from lifeservice.settings import limits, usable_cores
 from lifeservice.snapshot import snapshot
 from lifeservice.stores import Stores
+from lifeservice.waiting import OnProgress
 from lifeservice.worlds.checkpoints import Checkpoints, origin
 from lifeservice.worlds.ledger import Ledger
 from lifeservice.worlds.reader import Lost, Reader
 from lifeservice.worlds.run import Grid
+from lifeservice.worlds.stride import Stride
 
 Result = TypeVar("Result")
+
+_REPORT_SECONDS = 0.5
 
 
 def engine_for(board: Board) -> Engine:
     return open_engine(board, limits(), usable_cores())
 
 
-def stepped(board: Board, generation: int) -> Board:
+def stepped(board: Board, generation: int, on_progress: OnProgress | None = None) -> Board:
     if generation == board.generation:
         return board
-    engine = engine_for(board)
-    engine.advance(generation - board.generation)
+    return _advanced(engine_for(board), generation, on_progress)
+
+
+def _advanced(engine: Engine, generation: int, on_progress: OnProgress | None) -> Board:
+    start, stride = engine.generation, Stride()
+    while on_progress and engine.generation < generation:
+        if engine.generation > start:
+            on_progress({"done": engine.generation - start, "total": generation - start})
+        stride.run(engine, generation - engine.generation, _REPORT_SECONDS, searching=False)
+    engine.advance(generation - engine.generation)
     return engine.board()
 
 
@@ -41,10 +53,11 @@ class History:
     """A world as of `head`, which comes from `Client.head(name, "world")`.
 
     A generation of None means `latest`: the present, or a running step's last whole round.
+    `on_progress` hears how far a past generation has been computed, if that takes a while.
     """
 
-    def __init__(self, stores: Stores, head: Head) -> None:
-        self.stores, self.head = stores, head
+    def __init__(self, stores: Stores, head: Head, on_progress: OnProgress | None = None) -> None:
+        self.stores, self.head, self._on_progress = stores, head, on_progress
         self.world: World = current_state(stores.log, head)
         self.first = self.world.first.generation
         self.latest: int = self.world.now.generation
@@ -67,7 +80,7 @@ class History:
 
     def board(self, generation: int | None = None) -> Board:
         generation = self.check(generation)
-        return stepped(self.from_nearest(generation, Reader.board), generation)
+        return stepped(self.from_nearest(generation, Reader.board), generation, self._on_progress)
 
     def boards(self, first: int, last: int, every: int = 1) -> Iterator[Board]:
         """Generations `first`, `first + every`, ... up to `last`. Each is valid until the next."""
@@ -105,5 +118,4 @@ class History:
     def _boards(self, first: int, last: int, every: int) -> Iterator[Board]:
         engine = engine_for(self.from_nearest(first, Reader.board))
         for generation in range(first, last + 1, every):
-            engine.advance(generation - engine.generation)
-            yield engine.board()
+            yield _advanced(engine, generation, self._on_progress)

@@ -17,6 +17,7 @@ from lifecore.world.layout import Rows
 from lifeservice.errors import NotFound
 from lifeservice.log.records import Head, Json
 from lifeservice.stores import Stores
+from lifeservice.waiting import OnProgress
 from lifeservice.worlds.history import History, stepped
 from lifeservice.worlds.ledger import Ledger
 from lifeservice.worlds.planning import is_large
@@ -62,9 +63,9 @@ class Watcher:
     corner is a multiple of 64 cells from the grid's.
     """
 
-    def __init__(self, stores: Stores, head: Head) -> None:
-        self._stores = stores
-        self.history = History(stores, head)
+    def __init__(self, stores: Stores, head: Head, on_progress: OnProgress | None = None) -> None:
+        self._stores, self._on_progress = stores, on_progress
+        self.history = History(stores, head, on_progress)
         """As of the last frame. Its `first` and `latest` are the generations that can be seen."""
         self._sight: _Sight | None = None
         self._anchor: Board | None = None
@@ -91,7 +92,7 @@ class Watcher:
         # The head's progress changes a few times a second: often enough for a large grid's rounds.
         is_quick = head.busy and not is_large(self.history.world.definition.topology)
         if self._sight is None or is_quick or head != self.history.head or wanted is not None:
-            self.history = History(self._stores, head)
+            self.history = History(self._stores, head, self._on_progress)
             if head.busy:
                 Ledger(self._stores.scratch, uid).mark_watched()
         history = self.history
@@ -122,7 +123,8 @@ class Watcher:
         anchor = self._anchor
         if not (anchor and grid.generation <= anchor.generation <= generation):
             anchor = self.history.from_nearest(generation, Reader.board)
-        self._anchor = stepped(anchor, max(generation - _STEPS_BACK, anchor.generation))
+        near = max(generation - _STEPS_BACK, anchor.generation)
+        self._anchor = stepped(anchor, near, self._on_progress)
         return _held(stepped(self._anchor, generation))
 
     def _in_bands(self, source: Reader, generation: int) -> _Sight:

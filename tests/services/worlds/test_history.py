@@ -198,3 +198,13 @@ def test_what_is_not_a_grid_is_refused(cells):
 
 def test_every_public_name_can_be_imported():
     assert all(getattr(lifeservice, name).__name__ == name for name in lifeservice.__all__)
+
+
+def test_the_way_to_a_past_generation_is_reported(crew, monkeypatch):
+    monkeypatch.setattr("lifeservice.worlds.history._REPORT_SECONDS", 0)
+    world, reports = crew.create(plan(size="30x20")), []
+    crew.step(200)
+    past = History(crew.stores, crew.head, reports.append)
+    assert agrees(past.state(past.board(150)), engine_at(world, 150))
+    assert reports[0] == {"done": 16, "total": 150}
+    assert all(a["done"] < b["done"] < 150 for a, b in pairwise(reports))
