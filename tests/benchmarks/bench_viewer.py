@@ -48,7 +48,7 @@ def frames_row(work, lifectl, *words):
 
 def watched_run_row(lifectl, side):
     soup = ("run", "--size", f"{side}x{side}", "--seed", 1)
-    generations = 64 * round(STEP_SECONDS / lifectl.json("life", *soup, "-n", 640)["seconds"] * 10)
+    generations = round(4096 * STEP_SECONDS / lifectl.json("life", *soup, "-n", 4096)["seconds"])
     watched, alone = [], []
     for _ in range(TRIES):
         result = lifectl.json("life", *soup, "-n", generations)

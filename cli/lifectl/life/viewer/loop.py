@@ -22,7 +22,7 @@ _PANS = {
     **dict.fromkeys(("KEY_UP", "k"), (0, -1)),
     **dict.fromkeys(("KEY_DOWN", "j"), (0, 1)),
 }
-_IDLE_SECONDS = 0.1
+_IDLE_SECONDS = 0.2  # A frame or a key ends the wait, so this is only for a resize or a note.
 _NOTE_SECONDS = 4
 
 

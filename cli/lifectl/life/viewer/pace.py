@@ -54,7 +54,7 @@ class Pace:
 
     def record(self, stride: int, seconds: float) -> None:
         if seconds < _QUICK_SECONDS and stride == self._reach:
-            self._reach *= 2
+            self._reach *= 4 if seconds < _QUICK_SECONDS / 4 else 2
         elif seconds > _SLOW_SECONDS:
             self._reach = max(stride // 2, 1)
         now = self._clock()
