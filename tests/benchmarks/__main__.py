@@ -15,4 +15,4 @@ for name in sys.argv[1:] or known:
     for row in importlib.import_module(f"tests.benchmarks.bench_{name}").rows():
         print(row, flush=True)
         missed |= row.missed
-sys.exit(missed)
+sys.exit(1 if missed else 0)

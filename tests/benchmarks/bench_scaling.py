@@ -35,13 +35,13 @@ WORKING_SHARE = 1 - 1 / planning.WORK_PER_SAVING
 
 
 def rows():
+    costs = paced.measure([*CASES, *(2**power + 2 * division.LEG for power in (12, 13, 14))])
     for side, counts in CASES.items():
         for count in counts:
-            yield from case(side, count)
+            yield from case(side, count, costs)
 
 
-def case(side, count):
-    costs = paced.measure({side, *(2**power + 2 * division.LEG for power in (12, 13, 14))})
+def case(side, count, costs):
     with service() as (lifectl, client), workers(lifectl, client, count, costs) as meters:
         client.new_world("w", size=(side, side), seed=1)
         client.store(step_request("w", 10**12))

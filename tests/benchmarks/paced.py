@@ -8,6 +8,7 @@ import ctypes
 import random
 import struct
 import time
+from timeit import timeit
 from typing import NamedTuple
 
 from lifecore.life.finite import plots, slices
@@ -17,11 +18,13 @@ from lifecore.life.kernel.trace import Tally, Trace
 from lifecore.life.rule import LIFE
 from lifecore.life.soup import soup
 from lifecore.world import packing
-from lifeservice.worlds import job, parts, surveying, trading
+from lifeservice.worlds import job, parts, trading
 from lifeservice.worlds.run import Done
+from lifeservice.worlds.surveying import survey_band
 
 SOUP_AGE = 1024  # An older soup compresses better.
 _BLOCK_BYTES = 1 << 15
+_UPDATES, _GENERATIONS = 2**34, 256
 _LENGTH = struct.Struct("<I")
 
 
@@ -41,29 +44,32 @@ def measure(widths):
     data = cells.words.tobytes()
     blocks = [data[at : at + _BLOCK_BYTES] for at in range(0, len(data), _BLOCK_BYTES)]
     frames = [*map(packing.compress, blocks)]
+    surveying, compressing, expanding, *stepping = _least_seconds(
+        lambda: survey_band(cells, box, 0),
+        lambda: [*map(packing.compress, blocks)],
+        lambda: [*map(packing.decompress, frames)],
+        *map(_stepping, widths),
+    )
     return Costs(
-        stepping={width: _stepping(width) for width in widths},
-        surveying=_least(lambda: surveying.survey_band(cells, box, 0)) / len(data),
-        compressing=_least(lambda: [*map(packing.compress, blocks)]) / len(data),
-        expanding=_least(lambda: [*map(packing.decompress, frames)]) / len(data),
+        {width: seconds / _UPDATES for width, seconds in zip(widths, stepping, strict=True)},
+        *(seconds / len(data) for seconds in (surveying, compressing, expanding)),
         compressed=sum(map(len, frames)) / len(data),
     )
 
 
 def _stepping(width):
-    box, generations = Box(0, 0, width, 2**26 // width), 256
+    box = Box(0, 0, width, _UPDATES // _GENERATIONS // width)
     grid = soup(box, 0.35, 1, range(box.height)).words
     spare, stepper = grid.copy(), Stepper(LIFE)
-    return _least(lambda: stepper.advance(grid, spare, width, generations)) / box.area / generations
+    return lambda: stepper.advance(grid, spare, width, _GENERATIONS)
 
 
-def _least(action):
-    times = []
-    for _ in range(5):
-        started = time.process_time()
-        action()
-        times.append(time.process_time() - started)
-    return min(times)
+def _least_seconds(*actions):
+    """They take turns, so that a slow spell of the machine falls on all alike."""
+    tries = [
+        [timeit(each, number=1, timer=time.process_time) for each in actions] for _ in range(20)
+    ]
+    return map(min, zip(*tries, strict=True))
 
 
 class Meter(ctypes.Structure):
