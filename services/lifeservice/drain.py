@@ -34,13 +34,11 @@ def drain(stores: Stores, uid: str) -> None:
     tries_key = f"{keys.PREFIX}tries:{uid}"
     tries, _ = stores.scratch.batch(lambda pipe: (pipe.incr(tries_key), pipe.expire(tries_key, 60)))
     try:
-        head = stores.log.head(uid)
-        while head:
+        while head := stores.log.head(uid):
             changes = _decide(stores, head, tries) if tries <= MAX_TRIES else _give_up(stores, head)
-            stores.log.commit(head, islice(changes, _COMMITS_A_TURN))
-            before, head = head, stores.log.head(uid)
+            last = stores.log.commit(head, islice(changes, _COMMITS_A_TURN))
             # Work that has just begun is polled at once, not at the next sweep.
-            if head and not (head.busy and head.version > before.version):
+            if not (last and last.busy):
                 break
     except Unreachable:
         stores.scratch.delete(tries_key)

@@ -77,29 +77,33 @@ class Log:
         replies = scripts.run_many(self.redis, "append", calls)
         return [_appended(each, *reply) for each, reply in zip(requests, replies, strict=True)]
 
-    def commit(self, head: Head, changes: Iterable[Change]) -> bool:
-        """Write the changes that follow from `head`, unless another worker writes one first.
+    def commit(self, head: Head, changes: Iterable[Change]) -> Change | None:
+        """Write the changes that follow from `head`, and return the last.
 
-        Each is taken from `changes`, and so can be decided, while the one before is stored.
+        If another worker writes one first, stop there and return None. Each change is taken from
+        `changes`, and so can be decided, while the one before is stored.
         """
-        return scripts.run_in_turn(self.redis, "commit", self._commit_calls(head, changes))
+        change: Change | None = None
 
-    def _commit_calls(self, head: Head, changes: Iterable[Change]) -> Iterator[scripts.Arguments]:
-        version, checksum, answered = head.version, head.checksum, dict(head.answered)
-        for change in changes:
-            lines, checksum = _event_lines(checksum, change.events)
-            arguments: list[str | bytes | int] = [
-                *(self.bell, head.uid, version, answered["main"], answered["urgent"]),
-                *(change.state, to_json(change.view)),
-                "" if change.next_tick is None else change.next_tick,
-                "busy" if change.busy else "",
-                lines,
-            ]
-            version += len(change.events)
-            for lane, outcomes in change.outcomes.items():
-                answered[lane] += len(outcomes)
-                arguments += (word for each in outcomes for word in (lane, each.encode()))
-            yield arguments
+        def calls() -> Iterator[scripts.Arguments]:
+            nonlocal change
+            version, checksum, answered = head.version, head.checksum, dict(head.answered)
+            for change in changes:
+                lines, checksum = _event_lines(checksum, change.events)
+                arguments: list[str | bytes | int] = [
+                    *(self.bell, head.uid, version, answered["main"], answered["urgent"]),
+                    *(change.state, to_json(change.view)),
+                    "" if change.next_tick is None else change.next_tick,
+                    "busy" if change.busy else "",
+                    lines,
+                ]
+                version += len(change.events)
+                for lane, outcomes in change.outcomes.items():
+                    answered[lane] += len(outcomes)
+                    arguments += (word for each in outcomes for word in (lane, each.encode()))
+                yield arguments
+
+        return change if scripts.run_in_turn(self.redis, "commit", calls()) else None
 
     def report_progress(self, uid: str, version: int, progress: Json) -> bool:
         """Set `Head.progress` until the next commit. False if the entity has left `version`."""
