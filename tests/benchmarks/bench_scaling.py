@@ -55,7 +55,7 @@ def case(side, count, costs):
         each_round = np.subtract(gauge.totals(), before) / rounds
     generations, clock, moved, server, trading, closing, *working = each_round
     round = gauge.run.round
-    overlapped = trading * max(1 - 2 / (len(round.cuts) - 1), 0)
+    overlapped = trading * max(1 - 2 / round.down, 0)
     modelled = max(working) + closing + server - overlapped
 
     updates, ideal = WORKING_SHARE * side**2 * generations / 1e9, count / costs.stepping[side] / 1e9

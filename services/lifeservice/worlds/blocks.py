@@ -49,7 +49,7 @@ def fill(
         for (chunk, column), frame in zip(batch, fetch([_name(*at) for at in batch]), strict=True):
             place = box_of(layout, columns, range(chunk, chunk + 1), column)
             words = np.frombuffer(packing.decompress(frame), "<u8").reshape(place.height, -1)
-            target.part_around(place).words[:] = Bitmap(place, words).part_around(box).words
+            target.paste(Bitmap(place, words))
 
 
 def _name(chunk: int, column: int) -> str:

@@ -45,7 +45,7 @@ def divide(topology: Topology, speeds: Mapping[str, float], last: Round | None) 
 
 def seconds(topology: Topology, plots: Round, speeds: Mapping[str, float]) -> float:
     """About how long a generation takes."""
-    layout, across, down = Rows.of(topology.box), len(plots.columns) - 1, len(plots.cuts) - 1
+    layout, across, down = Rows.of(topology.box), plots.across, plots.down
     level_seams = down - 1 + topology.wraps
     upright_seams = across - 1 + topology.wraps if across > 1 else 0
     # Halos above and below shrink as they are used. Those at the sides do not.

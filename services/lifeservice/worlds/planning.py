@@ -51,7 +51,7 @@ def next_round(run: Run, topology: Topology, workers: Sequence[str], watched: bo
         # An engine keeps its search to itself, so a search that may be shared is always sliced.
         if len(cuts) > 2 or searching:
             most = _generations(run.pace, topology, len(cuts) - 1, workers, seconds)
-            generations = left if left <= 1.25 * most else most
+            generations = _next_stretch(left, most)
             return Round(
                 task="slices",
                 generations=generations,
@@ -86,7 +86,7 @@ def plots_instead(
         return None
     seconds = min(max(ROUND_SECONDS, 20 * writing), 3 * ROUND_SECONDS)
     most = max(round(seconds / each / plots.leg), 1) * plots.leg
-    return plots.model_copy(update={"generations": left if left <= 1.25 * most else most})
+    return plots.model_copy(update={"generations": _next_stretch(left, most)})
 
 
 def resting_round(run: Run, topology: Topology, workers: Sequence[str]) -> Round | None:
@@ -101,6 +101,11 @@ def saving_round(run: Run, topology: Topology, workers: Sequence[str]) -> Round:
         return Round(task="save", cuts=(0, chunk_count(run.grid.layout)))
     cuts, owners = _slices(topology, workers, run.pace)
     return Round(task="save", cuts=cuts, workers=owners)
+
+
+def _next_stretch(left: int, most: int) -> int:
+    """A small remainder is not worth a round of its own."""
+    return left if left <= 1.25 * most else most
 
 
 def _needs_saving(

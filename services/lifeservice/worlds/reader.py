@@ -101,14 +101,13 @@ class Reader:
 
     def fill(self, target: Bitmap) -> None:
         """Copy in a box that starts between words, of a large grid in scratch."""
-        layout, box = Rows.of(self._definition.topology.box), target.box
+        layout = Rows.of(self._definition.topology.box)
         if self.grid.columns:
             blocks.fill(target, layout, self.grid.columns, self._fetch)
             return
-        rows, step = _rows_within(layout.box, box), CHUNKS_AT_ONCE * layout.chunk_rows
+        rows, step = _rows_within(layout.box, target.box), CHUNKS_AT_ONCE * layout.chunk_rows
         for top in rows[::step]:
-            band = self.window(layout.box.band(range(top, min(top + step, rows.stop))))
-            target.part_around(band.box).words[:] = band.part_around(box).words
+            target.paste(self.window(layout.box.band(range(top, min(top + step, rows.stop)))))
 
     def crop(self, box: Box) -> Bitmap:
         """The words that `box` touches, of a large grid in scratch. Little else is fetched."""

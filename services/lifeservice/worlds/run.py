@@ -1,6 +1,6 @@
 """Where a world's computing has got to. All of it is scratch: it can vanish, and be made again."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -74,15 +74,23 @@ class Round(Frozen, frozen=True):
     ruling: Ruling | None = None
 
     @property
+    def down(self) -> int:
+        return len(self.cuts) - 1
+
+    @property
+    def across(self) -> int:
+        return max(len(self.columns) - 1, 1)
+
+    @property
     def parts(self) -> range:
-        return range((len(self.cuts) - 1) * max(len(self.columns) - 1, 1))
+        return range(self.down * self.across)
 
     def chunks(self, part: int) -> range:
         return range(self.cuts[part], self.cuts[part + 1])
 
     def plot(self, part: int) -> tuple[range, int]:
         """Its chunks and its column."""
-        row, column = divmod(part, len(self.columns) - 1)
+        row, column = divmod(part, self.across)
         return self.chunks(row), column
 
 
@@ -106,7 +114,12 @@ class Done(Frozen, frozen=True):
     seconds: float = 0
 
 
-class Pace(Frozen, frozen=True):
+class _Revised(Frozen, frozen=True):
+    def but(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)
+
+
+class Pace(_Revised, frozen=True):
     """What earlier rounds measured, to size the next."""
 
     speeds: dict[str, float] = Field(default_factory=dict)
@@ -122,16 +135,13 @@ class Pace(Frozen, frozen=True):
     wary: float = 0
     """The seconds of other rounds to go before plots are tried again."""
 
-    def but(self, **changes: object) -> "Pace":
-        return self.model_copy(update=changes)
-
 
 class Ending(Frozen, frozen=True):
     repeat: Repeat | None = None
     failure: str | None = None
 
 
-class Run(Frozen, frozen=True):
+class Run(_Revised, frozen=True):
     """`grid` is the last whole round's. With no `round` and no `ending`, one must be planned.
 
     A run is only ever replaced whole, under a new token. The token fences the round's jobs, and
@@ -148,9 +158,6 @@ class Run(Frozen, frozen=True):
     pace: Pace = Pace()
     landmark: Census | None = None
     """An earlier generation to compare with, which shows when the world has come full circle."""
-
-    def but(self, **changes: object) -> "Run":
-        return self.model_copy(update=changes)
 
     def after_stall(self) -> "Run":
         """With its round of plots given up. Slices can do without any worker, so they take over."""

@@ -107,7 +107,7 @@ class Trader:
 
     def _turn(self, part: int) -> int:
         """A torus has two waves, because its last row cannot fall behind its first."""
-        row, rows = part // (len(self._round.columns) - 1), len(self._round.cuts) - 1
+        row, rows = part // self._round.across, self._round.down
         return min(row, rows - 1 - row) if self._definition.topology.wraps else row
 
     def _collect(self, plot: Plot, leg: int, labels: set[Label]) -> Iterator[Pause]:

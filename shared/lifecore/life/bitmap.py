@@ -125,6 +125,10 @@ class Bitmap:
             shading.add_counts(counts, view, box, part)
         return shading.shares(counts, view.scale)
 
+    def paste(self, source: "Bitmap") -> None:
+        """Take its words where the two overlap. Their left edges must be whole words apart."""
+        self.part_around(source.box).words[:] = source.part_around(self.box).words
+
     def part_around(self, box: Box) -> "Bitmap":
         """A view of the whole words that `box` touches."""
         shared = self.box.overlap(box)

@@ -44,9 +44,8 @@ class Dense:
             (box.width + -box.width % _VECTOR_CELLS) * box.height,
             -(-generations // DEPTH),
         )
-        return area * generations // threads_for(box, self._threads) + leaps * (
-            area * _COPY_COST + _CALL_COST
-        )
+        stepping = area * generations // threads_for(box, self._threads)
+        return stepping + leaps * (area * _COPY_COST + _CALL_COST)
 
     def stride(self, bounds: Box) -> int:
         """How far to step at once: long leaps copy less, if their margins need no more vectors."""
@@ -74,12 +73,10 @@ class Dense:
     def step(self, bitmap: Bitmap, generations: int) -> Bitmap:
         """Step a bitmap, which is used up, as if nothing lay outside its box."""
         shares = threads_for(bitmap.box, self._threads)
-        grid, spare = bitmap.words, np.empty_like(bitmap.words)
-        depth = self._stepper.depth(bitmap.box.width, len(grid), shares)
-        for done in range(0, generations, depth):
-            leap, runner = min(depth, generations - done), self._pool.map if shares > 1 else map
-            self._stepper.leap(grid, spare, bitmap.box.width, leap, shares=shares, runner=runner)
-            grid, spare = spare, grid
+        runner, spare = self._pool.map if shares > 1 else map, np.empty_like(bitmap.words)
+        grid, _ = self._stepper.advance(
+            bitmap.words, spare, bitmap.box.width, generations, shares, runner
+        )
         return Bitmap(bitmap.box, grid)
 
     def _confined(self, start: int, stop: int, low: int, high: int) -> tuple[int, int]:
@@ -118,5 +115,5 @@ def _first_live(rows: Words) -> int | None:
 def _rows(bitmap: Bitmap, top: int, height: int) -> Bitmap:
     """`Bitmap.window` on the same columns, which is a plain copy."""
     result = Bitmap.empty(replace(bitmap.box, top=top, height=height))
-    result.part_around(bitmap.box).words[:] = bitmap.part_around(result.box).words
+    result.paste(bitmap)
     return result

@@ -10,7 +10,7 @@ from lifecore.life import tiers
 from lifecore.life.bitmap import Bitmap
 from lifecore.life.digest import PRIME, weight
 from lifecore.life.endless.memory import check_box
-from lifecore.life.geometry import Box
+from lifecore.life.geometry import Box, around
 from lifecore.life.limits import Limits
 from lifecore.life.tree import Tree, in_cells
 
@@ -76,9 +76,7 @@ class Segments:
             if half:
                 boxes.append(half.bounds.moved(x))
                 digest += half.digest * _shift(x)
-        top, bottom = min(box.top for box in boxes), max(box.bottom for box in boxes)
-        bounds = Box(boxes[0].left, top, boxes[-1].right - boxes[0].left, bottom - top)
-        return self._add((west, east), Segment(bounds, digest % PRIME, west, east))
+        return self._add((west, east), Segment(around(boxes), digest % PRIME, west, east))
 
     def from_tree(self, tree: Tree) -> tuple[Segment | None, int]:
         """A segment centred on x = 0, and its level."""

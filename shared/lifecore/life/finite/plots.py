@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from lifecore.life.bitmap import Bitmap, words_for
-from lifecore.life.finite.slices import advance_rows
+from lifecore.life.finite.slices import advance_rows, laps
 from lifecore.life.geometry import Box, Topology
 from lifecore.life.kernel.stepper import Stepper
 from lifecore.life.rule import Rule
@@ -87,12 +87,8 @@ def _reach(topology: Topology, box: Box, depth: int) -> Box:
 def _seen(topology: Topology, source: Box, own: Box, reach: Box) -> Iterator[tuple[Box, Box]]:
     """Each part of `source` that is in the halo of `own`: where it is, and where in the halo."""
     grid = topology.box
-    for dy in _laps(reach.top - grid.top, reach.height, grid.height):
-        for dx in _laps(reach.left - grid.left, reach.width, grid.width):
+    for dy in laps(reach.top - grid.top, reach.height, grid.height):
+        for dx in laps(reach.left - grid.left, reach.width, grid.width):
             moved = source.moved(dx, dy)
             if moved != own and (there := moved.overlap(reach)).area:
                 yield there.moved(-dx, -dy), there
-
-
-def _laps(start: int, length: int, side: int) -> range:
-    return range(start // side * side, start + length, side)

@@ -17,8 +17,13 @@ def rows_needed(topology: Topology, rows: range, generations: int) -> list[range
     Rows count from 0 at the top of the grid. On a torus the halos wrap, even many times.
     """
     reach, height = _reach(topology, rows, generations), topology.height
-    laps = range(reach.start // height * height, reach.stop, height)
-    return [range(max(reach.start - lap, 0), min(reach.stop - lap, height)) for lap in laps]
+    starts = laps(reach.start, len(reach), height)
+    return [range(max(reach.start - lap, 0), min(reach.stop - lap, height)) for lap in starts]
+
+
+def laps(start: int, length: int, side: int) -> range:
+    """Where each copy of a torus begins that the span touches, along one axis."""
+    return range(start // side * side, start + length, side)
 
 
 def advance_rows(

@@ -68,12 +68,19 @@ class Stepper:
         return max(depth, DEPTH)
 
     def advance(
-        self, grid: Words, spare: Words, width: int, generations: int
+        self,
+        grid: Words,
+        spare: Words,
+        width: int,
+        generations: int,
+        shares: int = 1,
+        runner: Runner = map,
     ) -> tuple[Words, Words]:
         """Step any distance, overwriting both arrays. Returns the result, then the other one."""
-        depth = self.depth(width, len(grid))
+        depth = self.depth(width, len(grid), shares)
         for done in range(0, generations, depth):
-            self.leap(grid, spare, width, min(depth, generations - done))
+            leap = min(depth, generations - done)
+            self.leap(grid, spare, width, leap, shares=shares, runner=runner)
             grid, spare = spare, grid
         return grid, spare
 
