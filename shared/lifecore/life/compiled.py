@@ -21,8 +21,8 @@ Result = TypeVar("Result")
 def compiled(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Compile once per machine, and run without the GIL.
 
-    It is compiled again when its module changes, or a module of ours that it imports a function
-    or class from. A change to an imported constant goes unnoticed until the next release.
+    It is compiled again when its module changes, or a module of ours that it imports, whole or
+    for a function or class. A constant imported by name goes unnoticed until the next release.
     """
     return _dispatcher(function)
 
@@ -88,11 +88,11 @@ class _FilesByKey:
 
 @cache
 def _source_hash(name: str) -> str:
-    """A hash of a module, and of those in its package that it imports functions or classes from."""
+    """A hash of a module, and of those in its package that its globals come from."""
     module, package = sys.modules[name], name.partition(".")[0] + "."
-    origins = {
-        str(getattr(value, "__module__", "")) for value in vars(module).values() if callable(value)
-    }
+    values = vars(module).values()
+    origins = {str(getattr(value, "__module__", "")) for value in values if callable(value)}
+    origins |= {value.__name__ for value in values if inspect.ismodule(value)}
     imported = sorted(origin for origin in origins - {name} if origin.startswith(package))
     return _hash(inspect.getsource(module) + "".join(map(_source_hash, imported)))
 

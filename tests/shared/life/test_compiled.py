@@ -7,12 +7,13 @@ from lifecore.life.compiled import compiled
 
 CALLER = """
 import sys
+from sums import offsets
 from sums.callee import twice
 from lifecore.life.compiled import compiled
 
 @compiled
 def double(number):
-    return twice(number)
+    return twice(number) + offsets.OFFSET
 
 print(double(eval(sys.argv[1])), len(double.stats.cache_hits))
 """
@@ -34,6 +35,7 @@ def run(tmp_path, monkeypatch):
     (tmp_path / "sums").mkdir()
     (tmp_path / "sums/caller.py").write_text(CALLER)
     (tmp_path / "sums/callee.py").write_text(CALLEE.format(2))
+    (tmp_path / "sums/offsets.py").write_text("OFFSET = 0\n")
 
     def run(*arguments):
         commands = [
@@ -50,6 +52,12 @@ def test_code_compiled_by_rival_processes_is_kept_until_a_function_it_calls_chan
     assert run("4") == ["8 1"]
     (tmp_path / "sums/callee.py").write_text(CALLEE.format(3))
     assert run("4") == ["12 0"]
+
+
+def test_code_is_compiled_again_when_a_module_that_it_imports_whole_changes(run, tmp_path):
+    assert run("4") == ["8 0"]
+    (tmp_path / "sums/offsets.py").write_text("OFFSET = 1\n")
+    assert run("4") == ["9 0"]
 
 
 def test_a_cache_file_cut_short_is_compiled_again(tmp_path, monkeypatch):
