@@ -1,11 +1,11 @@
 """A rule as a few three-input logic gates, each one instruction with AVX-512.
 
-The kernel adds up each row of a 3x3 block, as a low and a high bit. It then adds the three rows
+The kernel adds up each row of a 3x3 block, as a low and a high bit. It can add the three rows
 as far as four signals, which with ALIVE, the middle cell, are all that a rule needs:
 
     total = ONES + 2 * TWOS + 2 * MORE_TWOS + 4 * FOURS
 
-A circuit turns those into the cell's next state. It may read the rows' own sums too: the middle
+A circuit turns those into the cell's next state. It may read the rows' own sums instead: the middle
 row is A or B, and work on those two alone is shared with the next cell down.
 """
 
@@ -35,11 +35,15 @@ class Gate(NamedTuple):
 
 Circuit = tuple[Gate, ...]
 
-# Found by trying every circuit of three gates.
+# Found by annealing among equivalent circuits. The first three gates are shared between two cells.
 _LIFE_CIRCUIT = (
-    Gate(0x74, (ALIVE, ONES, FOURS)),
-    Gate(0xBC, (TWOS, MORE_TWOS, FOURS)),
-    Gate(0x84, (ONES, 11, 12)),
+    Gate(0x2B, (B_HIGH, A_HIGH, A_LOW)),
+    Gate(0x96, (11, B_HIGH, A_HIGH)),
+    Gate(0x8E, (11, B_LOW, A_LOW)),
+    Gate(0x96, (C_LOW, B_LOW, A_LOW)),
+    Gate(0x4D, (13, 11, 14)),
+    Gate(0x94, (12, 15, C_HIGH)),
+    Gate(0xE0, (16, 14, ALIVE)),
 )
 
 # Found by a random walk among equivalent circuits. Four of the gates are shared between two cells.
@@ -65,7 +69,7 @@ _LIFE_IN_TWO_INPUT_GATES = tuple(
 
 
 def circuit_for(rule: Rule, ternary: bool) -> Circuit:
-    """The last gate gives the next state. `ternary` says if the CPU has three-input logic."""
+    """The last gate gives the next state. `ternary` says if three-input gates are cheap."""
     if rule == LIFE:
         return _LIFE_CIRCUIT if ternary else _LIFE_IN_TWO_INPUT_GATES
     splits = (_split(rule, outer, inner) for outer, inner in permutations(SIGNALS, 2))

@@ -20,12 +20,16 @@ def cpu_features(context: Any) -> list[str]:
 
 
 class Logic:
-    """Three-input instructions with AVX-512, and anywhere else and, or, xor and and-not."""
+    """Three-input gates for eight lanes, and for fewer and, or, xor and and-not.
+
+    Without AVX-512 a three-input gate is built from the others, so any CPU can test its circuits.
+    """
 
     def __init__(self, context: Any, builder: ir.IRBuilder, rule: Rule, lanes: int) -> None:
         self.vector = ir.VectorType(ir.IntType(64), lanes)
         self._builder = builder
-        self._ternary = lanes == 8 and "+avx512f" in cpu_features(context)
+        self._ternary = lanes == 8
+        self._has_ternary_instruction = self._ternary and "+avx512f" in cpu_features(context)
         self._gates = circuit.circuit_for(rule, self._ternary)
 
     def add(self, first: ir.Value, second: ir.Value, third: ir.Value) -> Sum:
@@ -46,7 +50,7 @@ class Logic:
 
     def _gate(self, table: int, *inputs: ir.Value) -> ir.Value:
         b = self._builder
-        if self._ternary:
+        if self._has_ternary_instruction:
             kind = ir.FunctionType(self.vector, [self.vector] * 3 + [cgutils.int32_t])
             logic = cgutils.get_or_insert_function(b.module, kind, "llvm.x86.avx512.pternlog.q.512")
             return b.call(logic, [*inputs, cgutils.int32_t(table)])

@@ -2,8 +2,8 @@
 
 This is the only code that depends on the rule and the vector width, and it is small, so a new
 rule compiles in a blink. In a folded row (see `folding`) a cell's neighbours are the same bit
-of the bytes on either side, so there is nothing to shift: B3/S23 takes nine instructions for
-512 cells.
+of the bytes on either side, so there is nothing to shift: with AVX-512, B3/S23 takes 15 logic
+instructions for two rows of 512 cells.
 """
 
 import json

@@ -4,7 +4,16 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from lifecore.life.kernel.circuit import circuit_for
+from lifecore.life.kernel.circuit import (
+    A_HIGH,
+    A_LOW,
+    ALIVE,
+    B_HIGH,
+    B_LOW,
+    C_HIGH,
+    C_LOW,
+    circuit_for,
+)
 from lifecore.life.rule import LIFE, Rule
 from tests.shared.life.grids import rule
 
@@ -31,3 +40,13 @@ def test_a_circuit_follows_its_rule_for_every_block_of_cells(ternary, rule):
         assert signals[-1] == (
             beside + next_row + far_row in (rule.survival if alive else rule.birth)
         )
+
+
+def test_life_takes_eleven_three_input_gates_for_two_cells():
+    cells_served = dict.fromkeys((A_LOW, A_HIGH, B_LOW, B_HIGH), 2)
+    cells_served |= dict.fromkeys((ALIVE, C_LOW, C_HIGH), 1)
+    gates = 0
+    for signal, gate in enumerate(circuit_for(LIFE, ternary=True), C_HIGH + 1):
+        cells_served[signal] = min(cells_served[source] for source in gate.inputs)
+        gates += 2 // cells_served[signal]
+    assert gates == 11

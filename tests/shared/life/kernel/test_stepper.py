@@ -13,7 +13,7 @@ from lifecore.life.kernel.sweep import LANE_CHOICES
 from lifecore.life.kernel.trace import Tally
 from lifecore.life.kernel.wavefront import DEPTH
 from lifecore.life.rule import LIFE
-from tests.shared.life.grids import FLASHING, REPLICATOR, random_cells, rules, seeds, sides
+from tests.shared.life.grids import FLASHING, REPLICATOR, RULES, random_cells, rules, seeds, sides
 
 STRIP = 64 * STRIP_WORDS
 
@@ -31,6 +31,12 @@ def test_the_kernel_equals_the_plain_stepper_at_every_vector_width(
     lanes, width, height, generations, rule, wrap_x, wrap_y, seed
 ):
     check(random_cells(width, height, seed), rule, generations, lanes, wrap_x=wrap_x, wrap_y=wrap_y)
+
+
+@pytest.mark.parametrize("lanes", LANE_CHOICES)
+@pytest.mark.parametrize("rule", RULES, ids=str)
+def test_each_rule_meets_every_block_of_cells_at_every_vector_width(rule, lanes):
+    check(random_cells(1100, 71), rule, 1, lanes)  # The rarest block comes up about 20 times.
 
 
 @pytest.mark.parametrize("wraps", [False, True])
