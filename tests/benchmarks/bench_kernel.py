@@ -54,14 +54,20 @@ def rule_rows():
 def peer_rows(side=4096, generations=1024):
     """The peers get the plane, where they are fastest; a wide dead margin gives us its answer."""
     board = soup_board(side)
-    (ours,) = in_turns(partial(our_rate, board, generations, clock=time.process_time))
     margin = side + 2 * generations
     answer = step(board.cells.window(Box.centred(margin, margin)), LIFE, generations)
     target = 40 if native_lanes() == 8 else 8
-    for name, peer in (("bgolly QuickLife", peers.bgolly), ("python-lifelib", peers.lifelib)):
+
+    def their_rate(name, peer):
         run = peer(Board(board.cells, LIFE, PLANE), generations)
         assert not run or peers.same_shape(answer, run.cells), f"{name} disagrees"
-        theirs = run and peers.rate(side, generations, run.seconds)
+        return run and peers.rate(side, generations, run.seconds)
+
+    for name, peer in (("bgolly QuickLife", peers.bgolly), ("python-lifelib", peers.lifelib)):
+        ours, theirs = in_turns(
+            partial(our_rate, board, generations, clock=time.process_time),
+            partial(their_rate, name, peer),
+        )
         work = f"one core, {side}² soup, {generations} generations"
         yield Row(work, name, ours, theirs, "Gcell/s", at_least=target)
 
@@ -90,6 +96,9 @@ def our_rate(board, generations, threads=1, clock=time.perf_counter):
 
 
 def in_turns(*measurements):
-    """The median of each, taken in turns so that a busy moment falls on all alike."""
+    """The median of each, taken in turns so that a busy moment falls on all alike.
+
+    A peer that is not installed gives None.
+    """
     rounds = [[measure() for measure in measurements] for _ in range(ROUNDS)]
-    return [median(results) for results in zip(*rounds, strict=True)]
+    return [results[0] and median(results) for results in zip(*rounds, strict=True)]
