@@ -14,23 +14,11 @@ from pydantic import Field, TypeAdapter
 from lifecore.decider import Decider, Refusal
 from lifecore.pet.commands import Command, Create, Move, Pause, Resume
 from lifecore.pet.events import (
-    Cleaned,
     Created,
-    Died,
     Event,
-    Evolved,
-    Fed,
-    FellAsleep,
-    Hatched,
     Paused,
-    Played,
-    PutToBed,
     Resumed,
-    SleptThrough,
     Turn,
-    Waited,
-    Warmed,
-    Woke,
 )
 from lifecore.pet.state import Pet, Stats
 from lifecore.pet.turn import take_turn
@@ -38,33 +26,33 @@ from lifecore.pet.view import view
 
 
 def evolve(pet: Pet | None, event: Event) -> Pet:
-    if isinstance(event, Created):
+    if event.type == "Created":
         need, energy = event.rules.start_need, event.rules.max_energy
         stats = Stats(need, need, need, energy)
         return Pet(rules=event.rules, stats=stats, next_turn_at=event.next_turn_at)
     if pet is None:
         raise ValueError(f"A pet's history begins with Created, not {event.type}.")
-    match event:
-        case Fed() | Cleaned() | Played() | Warmed():
+    match event.type:  # Matching on the class would add a third to the time of a fold.
+        case "Fed" | "Cleaned" | "Played" | "Warmed":
             return pet.but(age=pet.age + 1, stats=_stats_after(event, pet))
-        case Waited() | SleptThrough():
+        case "Waited" | "SleptThrough":
             due = event.next_turn_at or pet.next_turn_at
             return pet.but(age=pet.age + 1, stats=_stats_after(event, pet), next_turn_at=due)
-        case PutToBed():
+        case "PutToBed":
             return pet.but(age=pet.age + 1, stats=_stats_after(event, pet), asleep=True)
-        case FellAsleep():
+        case "FellAsleep":
             return pet.but(asleep=True)
-        case Woke():
+        case "Woke":
             return pet.but(asleep=False)
-        case Hatched():
+        case "Hatched":
             return pet.but(stage="adult")
-        case Evolved():
+        case "Evolved":
             return pet.but(species=event.species)
-        case Died():
+        case "Died":
             return pet.but(stage="dead", cause=event.cause, next_turn_at=None, paused_at=None)
-        case Paused():
+        case "Paused":
             return pet.but(paused_at=event.at)
-        case Resumed():
+        case "Resumed":
             return pet.but(paused_at=None, next_turn_at=event.next_turn_at)
         case _:
             assert_never(event)

@@ -41,5 +41,5 @@ class Pet:
     def but(self, **changes: object) -> Self:
         """A changed copy. Folding is little else, and `replace` takes many times as long."""
         changed = object.__new__(type(self))
-        changed.__dict__.update(self.__dict__, **changes)
+        changed.__dict__.update(self.__dict__ | changes)
         return changed
