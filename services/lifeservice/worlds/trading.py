@@ -13,8 +13,8 @@ from typing import Any
 from redis.client import Pipeline
 
 from lifecore.life.finite.plots import Label, Plot
-from lifecore.world import packing
 from lifecore.world.boards import rule_of
+from lifecore.world.borders import Channel
 from lifecore.world.facts import Definition
 from lifecore.world.layout import Rows
 from lifeservice.stores import Stores
@@ -49,6 +49,7 @@ class Trader:
         self._token, self._round, self._index = run.token, run.round, index
         self._definition, self._layout = definition, Rows.of(definition.topology.box)
         self._source, self._hand = Reader(stores, uid, definition, run.grid), hand
+        self._channel = Channel()
         self._patience = self._ask_at = 0.0
 
     def do(self) -> Generator[Pause, None, Done]:
@@ -87,8 +88,8 @@ class Trader:
 
     def _trade(self, plot: Plot, leg: int) -> Iterator[Pause]:
         letters = [
-            (self._mailbox(leg, receiver), _LABEL.pack(*label) + packing.compress(border))
-            for receiver, label, border in plot.borders()
+            (self._mailbox(leg, to), _LABEL.pack(*label) + self._channel.pack((to, label), border))
+            for to, label, border in plot.borders()
         ]
 
         def post(pipe: Pipeline) -> None:
@@ -117,7 +118,9 @@ class Trader:
             reply: Any = self._scratch.blmpop(_LOOK_SECONDS, 1, mailbox, direction="LEFT", count=64)
             self._patience -= time.monotonic() - started
             for letter in reply[1] if reply else ():
-                plot.accept(_LABEL.unpack_from(letter), packing.decompress(letter[_LABEL.size :]))
+                # A letter comes twice if the reply to its posting was lost.
+                if (label := _LABEL.unpack_from(letter)) in plot.wanted:
+                    plot.accept(label, self._channel.unpack(label, letter[_LABEL.size :]))
             if self._patience < 0 or self._is_unwanted():
                 raise Stalled
             if not reply:

@@ -6,6 +6,7 @@ from contextlib import suppress
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from redis.client import Pipeline
 
 from lifecore.life.geometry import Box, Viewport
 from lifeservice.worlds import blocks, division, planning, trading
@@ -87,6 +88,17 @@ def test_a_worker_that_keeps_its_plot_reads_no_cells(crew, monkeypatch):
     with monkeypatch.context() as patch:
         patch.delattr(Reader, "_fetch")
         assert agrees(crew.finish(id), engine_at(world, 200))
+
+
+def test_a_change_to_a_border_that_is_posted_twice_is_made_once(crew, monkeypatch):
+    world, push = crew.create(plan(**SIZE)), Pipeline.rpush
+
+    def push_letters_twice(pipe, key, *values):
+        return push(pipe, key, *(values * 2 if ":mail:" in key else values))
+
+    monkeypatch.setattr(Pipeline, "rpush", push_letters_twice)
+    assert agrees(crew.step(400), engine_at(world, 400))
+    assert crew.ledger.run().grid.columns
 
 
 def test_a_worker_added_during_a_step_gets_a_plot(crew):

@@ -55,7 +55,7 @@ class Plot:
         for receiver, number, cut in self._borders:
             yield receiver, (self._index, number), self._grid.words[cut].tobytes()
 
-    def accept(self, label: Label, border: bytes) -> None:
+    def accept(self, label: Label, border: bytes | memoryview) -> None:
         words = self._grid.words[self._halo[label]]
         words[:] = np.frombuffer(border, np.uint64).reshape(words.shape)
         self.wanted.discard(label)
