@@ -22,6 +22,7 @@ from lifeservice.worlds.run import Done, Ending, Grid, Pace, Ruling, Run
 from lifeservice.worlds.surveying import add_up
 
 _WORTH_TIMING = 0.01
+_RECOVERY = 1.02  # For each round, so that a worker that was slow is tried again in the end.
 
 
 def close(stores: Stores, uid: str, world: World, page: Page, next_token: str) -> Run:
@@ -132,10 +133,16 @@ def _measured(page: Page, reports: list[Done]) -> Pace:
     unsaved = pace.unsaved + sum(done.stepping_seconds for done in reports)
     pace = pace.but(speeds=speeds or pace.speeds, unsaved=unsaved)
     if page.run.round and page.run.round.task == "plots":
-        return pace.but(stalls=0)
+        return pace.but(stalls=0, speeds=_recovering(page.run.pace, pace) | pace.speeds)
     # Making a soup or unpacking says little about the next round.
     if page.run.grid.place == "scratch" and not page.run.grid.columns:
         pace = pace.but(
             overhead=median_low(done.seconds - done.stepping_seconds for done in reports)
         )
     return pace.but(wary=max(pace.wary - max(done.seconds for done in reports), 0))
+
+
+def _recovering(before: Pace, now: Pace) -> dict[str, float]:
+    """Workers that were left out cannot be timed. Forgotten, they would be back at full share."""
+    usual = median_low(now.speeds.values() or [0])
+    return {worker: min(speed * _RECOVERY, usual) for worker, speed in before.speeds.items()}

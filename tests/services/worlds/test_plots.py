@@ -9,13 +9,14 @@ from hypothesis import strategies as st
 from redis.client import Pipeline
 
 from lifecore.life.geometry import Box, Viewport
-from lifeservice.worlds import blocks, division, planning, trading
+from lifeservice.worlds import blocks, closing, division, planning, trading
 from lifeservice.worlds.checkpoints import Checkpoints
 from lifeservice.worlds.creation import create_request
 from lifeservice.worlds.history import History
 from lifeservice.worlds.ledger import Ledger
 from lifeservice.worlds.reader import Reader
 from lifeservice.worlds.requests import step_request
+from lifeservice.worlds.run import Pace
 from lifeservice.worlds.watching import Watcher
 from tests.services.worlds.crew import Died, agrees, engine_at, plan
 
@@ -109,6 +110,21 @@ def test_a_worker_added_during_a_step_gets_a_plot(crew):
     crew.run_until(lambda: len(crew.ledger.run().round.parts) == 6)
     assert task(crew) == "plots"
     assert agrees(crew.finish(id), engine_at(world, 150))
+
+
+def test_a_slow_worker_that_was_left_out_is_trusted_again_little_by_little(crew, monkeypatch):
+    crew.create(plan(**SIZE))
+    crew.start(10**6)
+    speeds = dict.fromkeys(crew.names, 1e9) | {"slow": 1e7, "nearly": 0.99e9}
+    with monkeypatch.context() as patch:
+        patch.setattr(closing, "_measured", lambda *_: Pace(speeds=speeds))
+        crew.reach(24)
+    monkeypatch.setattr(closing, "_WORTH_TIMING", 1000)
+    crew.reach(48)
+    run = crew.ledger.run()
+    assert run.grid.columns
+    assert 1e7 < run.pace.speeds["slow"] < 1.1e7
+    assert run.pace.speeds["nearly"] == 1e9
 
 
 def test_what_plots_wrote_can_be_watched_saved_and_sliced(crew, always_saving):
