@@ -1,10 +1,10 @@
 """Dividing a grid into plots, one for each worker. This is arithmetic, and touches nothing."""
 
 from collections.abc import Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from lifecore.life.geometry import Topology
-from lifecore.life.kernel.strips import STRIP_WORDS
+from lifecore.life.kernel.strips import STRIP_WORDS, padded
 from lifecore.world.layout import Rows, chunk_count
 from lifeservice.worlds.run import Round
 
@@ -20,6 +20,7 @@ _PACKING_SPEED = 200e6  # Bytes a second that a worker compresses and its neighb
 _TRADE_SECONDS = 0.002
 _SEVERAL_STRIPS = 1.15  # What it costs the kernel when a row is too long for one.
 _MOVING_GAIN = 1.04  # A worker that keeps its plot need not read it again.
+_GROWING_GAIN = 1.02  # A gain from more workers is surer than one from timings, which are noisy.
 
 
 def divide(topology: Topology, speeds: Mapping[str, float], last: Round | None) -> Round | None:
@@ -36,11 +37,13 @@ def divide(topology: Topology, speeds: Mapping[str, float], last: Round | None) 
     ]
     if last and last.task == "plots" and speeds.keys() >= set(last.workers):
         choices.append(last)
-    return min(
-        choices,
-        key=lambda each: seconds(topology, each, speeds) * (1 if each is last else _MOVING_GAIN),
-        default=None,
-    )
+
+    def cost(plots: Round) -> float:
+        grows = last and len(plots.workers) > len(last.workers)
+        hurdle = 1 if plots is last else _GROWING_GAIN if grows else _MOVING_GAIN
+        return seconds(topology, plots, speeds) * hurdle
+
+    return min(choices, key=cost, default=None)
 
 
 def seconds(topology: Topology, plots: Round, speeds: Mapping[str, float]) -> float:
@@ -49,7 +52,8 @@ def seconds(topology: Topology, plots: Round, speeds: Mapping[str, float]) -> fl
     level_seams = down - 1 + topology.wraps
     upright_seams = across - 1 + topology.wraps if across > 1 else 0
     # Halos above and below shrink as they are used. Those at the sides do not.
-    width = topology.width / across + (2 * LEG if upright_seams else 0)
+    widest = 64 * max(right - left for left, right in pairwise(plots.columns))
+    width: float = padded(widest + (2 * LEG if upright_seams else 0))
     width *= _SEVERAL_STRIPS if width > 64 * STRIP_WORDS else 1
     stepping = max(
         width * (len(layout.rows_in(plots.plot(part)[0])) + LEG) / speeds[worker]

@@ -6,8 +6,8 @@ from lifeservice.worlds.division import divide
 HUGE = Topology(65536, 65536)
 
 
-def alike(count):
-    return {f"w{number}": 100e9 for number in range(count)}
+def alike(count, speed=100e9):
+    return {f"w{number}": speed for number in range(count)}
 
 
 def shape(plots):
@@ -46,3 +46,10 @@ def test_plots_stay_put_unless_moving_gains_much():
     assert divide(HUGE, speeds | {"w9": 50e9}, last) is not last
     del speeds["w9"]
     assert "w9" not in divide(HUGE, speeds, last).workers
+
+
+@pytest.mark.parametrize("speed", [50e9, 100e9, 300e9])
+def test_plots_move_to_a_width_that_the_kernel_need_not_pad(speed):
+    seven_across = divide(HUGE, alike(63, speed), None)
+    assert shape(seven_across) == (7, 9)
+    assert shape(divide(HUGE, alike(64, speed), seven_across)) == (8, 8)

@@ -11,6 +11,7 @@ from lifecore.life.bitmap import Bitmap, words_for
 from lifecore.life.finite.slices import advance_rows, laps
 from lifecore.life.geometry import Box, Topology
 from lifecore.life.kernel.stepper import Stepper
+from lifecore.life.kernel.strips import padded
 from lifecore.life.rule import Rule
 
 Label = tuple[int, int]
@@ -68,7 +69,7 @@ class Plot:
             self._stepper, self._grid.words, self._spare, reach.width, own, generations
         )
         self._grid, self.wanted = Bitmap(reach, words), set(self._halo)
-        return (reach.height + len(own)) // 2 * reach.width * generations
+        return (reach.height + len(own)) // 2 * padded(reach.width) * generations
 
 
 def _cut(reach: Box, box: Box) -> tuple[slice, slice]:

@@ -43,3 +43,8 @@ def strips_of(width: int, wraps: bool) -> tuple[Strip, ...]:
 
     sides = [*range(0, words, STRIP_WORDS if whole else STRIP_WORDS - 2), words]
     return tuple(strip(left, right) for left, right in pairwise(sides))
+
+
+def padded(width: int) -> int:
+    """The cells that the kernel steps for a row of that many."""
+    return sum(FOLDS * strip.length for strip in strips_of(width, False))
