@@ -15,7 +15,7 @@ from lifecore.life.soup import soup
 from tests.benchmarks import peers
 from tests.benchmarks.table import Row
 
-ROUNDS = 5
+ROUNDS, SLOW_PEER_ROUNDS = 15, 5
 RULES = {
     "HighLife": Rule(frozenset({3, 6}), frozenset({2, 3})),
     "Day & Night": Rule(frozenset({3, 6, 7, 8}), frozenset({3, 4, 6, 7, 8})),
@@ -67,6 +67,7 @@ def peer_rows(side=4096, generations=1024):
         ours, theirs = in_turns(
             partial(our_rate, board, generations, clock=time.process_time),
             partial(their_rate, name, peer),
+            count=SLOW_PEER_ROUNDS,
         )
         work = f"one core, {side}² soup, {generations} generations"
         yield Row(work, name, ours, theirs, "Gcell/s", at_least=target)
@@ -95,10 +96,10 @@ def our_rate(board, generations, threads=1, clock=time.perf_counter):
     return peers.rate(board.topology.width, generations, clock() - started)
 
 
-def in_turns(*measurements):
+def in_turns(*measurements, count=ROUNDS):
     """The median of each, taken in turns so that a busy moment falls on all alike.
 
     A peer that is not installed gives None.
     """
-    rounds = [[measure() for measure in measurements] for _ in range(ROUNDS)]
+    rounds = [[measure() for measure in measurements] for _ in range(count)]
     return [results[0] and median(results) for results in zip(*rounds, strict=True)]

@@ -80,7 +80,7 @@ def feeding(lifectl, client):
 
 def throughput(lifectl, client):
     ours, theirs = {"batch": [], "replay": []}, []
-    for name in ("a", "b", "c"):
+    for name in "abcdefg":
         theirs.append(peer_rates())
         ours["batch"].append(COMMANDS / submit_seconds(lifectl, client, name, COMMANDS))
         ours["replay"].append(COMMANDS / seconds(lambda n=name: lifectl("replay", n, "--last")))
@@ -91,7 +91,8 @@ def throughput(lifectl, client):
 
 
 def growth(lifectl, client):
-    small, small_mib = submit_seconds(lifectl, client, "small", COMMANDS), worker_mib(lifectl)
+    smalls = [submit_seconds(lifectl, client, "a", COMMANDS)]
+    small_mib = worker_mib(lifectl)
     immortal(client, "large")
     immortal(client, "young")
     file = lifectl.home / "million.txt"
@@ -103,8 +104,11 @@ def growth(lifectl, client):
             time.sleep(0.25)
     large = time.perf_counter() - started
     assert client.show("large").state["age"] == COMMANDS * 10
+    large_mib = worker_mib(lifectl)
+    # The long run averages over the machine's fast and slow spells, so the short ones must too.
+    small = statistics.mean(smalls + [submit_seconds(lifectl, client, n, COMMANDS) for n in "bcde"])
     yield Row("`submit`, 1,000,000", "100,000", large, small, "s", at_most=12)
-    yield Row("its worker's memory", "100,000", worker_mib(lifectl), small_mib, "MiB", at_most=1.2)
+    yield Row("its worker's memory", "100,000", large_mib, small_mib, "MiB", at_most=1.2)
     yield Row("longest wait of another client", "a second", longest, 1, "s", at_most=1)
 
     pairs = [

@@ -35,13 +35,17 @@ WORKING_SHARE = 1 - 1 / planning.WORK_PER_SAVING
 
 
 def rows():
-    costs = paced.measure([*CASES, *(2**power + 2 * division.LEG for power in (12, 13, 14))])
+    widths = [*CASES, *(2**power + 2 * division.LEG for power in (12, 13, 14))]
+    costs = paced.measure(widths)
     for side, counts in CASES.items():
         for count in counts:
             yield from case(side, count, costs)
+    old_costs = paced.measure(widths, paced.OLD_SOUP_AGE)
+    for side, count in AIMS:
+        yield from case(side, count, old_costs, ", old soup")
 
 
-def case(side, count, costs):
+def case(side, count, costs, remark=""):
     with service() as (lifectl, client), workers(lifectl, client, count, costs) as meters:
         client.new_world("w", size=(side, side), seed=1)
         client.store(step_request("w", 10**12))
@@ -59,7 +63,7 @@ def case(side, count, costs):
     modelled = max(working) + closing + server - overlapped
 
     updates, ideal = WORKING_SHARE * side**2 * generations / 1e9, count / costs.stepping[side] / 1e9
-    work, peer = f"{side}², {count} workers, {round.task}", f"{count} kernels"
+    work, peer = f"{side}², {count} workers, {round.task}{remark}", f"{count} kernels"
     yield Row(f"{work}: the clock", peer, updates / clock, ideal, "Gcell/s")
     inputs = f"{moved / 2**20:,.0f} MiB, and the server busy {server:.3f} s of {modelled:.3f}"
     aim = AIMS.get((side, count))

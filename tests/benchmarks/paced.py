@@ -14,47 +14,72 @@ from typing import NamedTuple
 from lifecore.life.finite import plots, slices
 from lifecore.life.geometry import Box
 from lifecore.life.kernel.stepper import Stepper, step
+from lifecore.life.kernel.strips import padded
 from lifecore.life.kernel.trace import Tally, Trace
 from lifecore.life.rule import LIFE
 from lifecore.life.soup import soup
 from lifecore.world import packing
-from lifeservice.worlds import job, parts, trading
+from lifecore.world.borders import Channel
+from lifeservice.worlds import division, job, parts, trading
 from lifeservice.worlds.run import Done
 from lifeservice.worlds.surveying import survey_band
 
-SOUP_AGE = 1024  # An older soup compresses better.
+SOUP_AGE, OLD_SOUP_AGE = 1024, 4096  # An older soup compresses better.
 _BLOCK_BYTES = 1 << 15
 _UPDATES, _GENERATIONS = 2**34, 256
-_LENGTH = struct.Struct("<I")
+_HEADER = struct.Struct("<I?")
 
 
-class Costs(NamedTuple):
-    """Seconds for each cell update, by the width in cells; and seconds or bytes for each byte."""
+class Packing(NamedTuple):
+    """Seconds, seconds and bytes, for each byte of cells."""
 
-    stepping: dict[int, float]
-    surveying: float
     compressing: float
     expanding: float
     compressed: float
 
 
-def measure(widths):
+class Costs(NamedTuple):
+    stepping: dict[int, float]  # seconds for each cell update, by the width in cells
+    surveying: float  # seconds for each byte
+    whole: Packing
+    traded: Packing  # for a border that has been sent before
+
+
+def measure(widths, age=SOUP_AGE):
     box = Box(0, 0, 8192, 4096)
-    cells = step(soup(box, 0.35, 1, range(box.height)), LIFE, SOUP_AGE)
-    data = cells.words.tobytes()
-    blocks = [data[at : at + _BLOCK_BYTES] for at in range(0, len(data), _BLOCK_BYTES)]
-    frames = [*map(packing.compress, blocks)]
-    surveying, compressing, expanding, *stepping = _least_seconds(
+    before = step(soup(box, 0.35, 1, range(box.height)), LIFE, age - division.LEG)
+    cells = step(before, LIFE, division.LEG)
+    blocks, size = _blocks(cells), cells.words.nbytes
+    frames, sender, receiver = [*map(packing.compress, blocks)], Channel(), Channel()
+    for name, block in enumerate(_blocks(before)):
+        receiver.unpack(name, sender.pack(name, block))
+    letters = _again(sender, Channel.pack, blocks)
+    surveying, *seconds = _least_seconds(
         lambda: survey_band(cells, box, 0),
         lambda: [*map(packing.compress, blocks)],
         lambda: [*map(packing.decompress, frames)],
+        lambda: _again(sender, Channel.pack, blocks),
+        lambda: _again(receiver, Channel.unpack, letters),
         *map(_stepping, widths),
     )
-    return Costs(
-        {width: seconds / _UPDATES for width, seconds in zip(widths, stepping, strict=True)},
-        *(seconds / len(data) for seconds in (surveying, compressing, expanding)),
-        compressed=sum(map(len, frames)) / len(data),
+    whole, traded = (
+        Packing(*(each / size for each in (*times, sum(map(len, packed)))))
+        for times, packed in ((seconds[:2], frames), (seconds[2:4], letters))
     )
+    stepping = {width: each / _UPDATES for width, each in zip(widths, seconds[4:], strict=True)}
+    return Costs(stepping, surveying / size, whole, traded)
+
+
+def _blocks(cells):
+    data = cells.words.tobytes()
+    return [data[at : at + _BLOCK_BYTES] for at in range(0, len(data), _BLOCK_BYTES)]
+
+
+def _again(channel, action, pieces):
+    """One more trade, which the channel then forgets."""
+    twin = Channel()
+    vars(twin).update({name: dict(borders) for name, borders in vars(channel).items()})
+    return [action(twin, name, piece) for name, piece in enumerate(pieces)]
 
 
 def _stepping(width):
@@ -86,7 +111,8 @@ class Pacer:
     def install(self):
         slices.advance_rows = plots.advance_rows = self._advance
         parts.survey_band = trading.survey_band = self._survey
-        packing.compress, packing.decompress = self._compress, self._expand
+        packing.compress, packing.decompress = self.compress, self.expand
+        trading.Channel = lambda: _PacedChannel(self)
         job._Job._go_on = self._metered(job._Job._go_on)
 
     def _metered(self, go_on):
@@ -99,8 +125,7 @@ class Pacer:
 
     def _advance(self, _, grid, spare, width, own, generations, *__):
         nearest = min(self._costs.stepping, key=lambda each: abs(each - width))
-        folded = -(-width // 512) * 512
-        updates = (len(grid) + len(own)) / 2 * folded * generations
+        updates = (len(grid) + len(own)) / 2 * padded(width) * generations
         self._spend(updates * self._costs.stepping[nearest])
         return grid, spare, Trace.zeros(Tally.NOTHING, generations)
 
@@ -110,13 +135,14 @@ class Pacer:
         report = Done(population=1, digest=random.SystemRandom().getrandbits(60))
         return report, {f"tiles:{index}": self._zeros[: band.words.nbytes // 256]}
 
-    def _compress(self, chunk):
-        self._spend(len(chunk) * self._costs.compressing)
-        return _LENGTH.pack(len(chunk)) + self._zeros[: int(len(chunk) * self._costs.compressed)]
+    def compress(self, chunk, traded=False):
+        costs = self._costs.traded if traded else self._costs.whole
+        self._spend(len(chunk) * costs.compressing)
+        return _HEADER.pack(len(chunk), traded) + self._zeros[: int(len(chunk) * costs.compressed)]
 
-    def _expand(self, frame):
-        (length,) = _LENGTH.unpack_from(frame)
-        self._spend(length * self._costs.expanding)
+    def expand(self, frame):
+        length, traded = _HEADER.unpack_from(frame)
+        self._spend(length * (self._costs.traded if traded else self._costs.whole).expanding)
         return memoryview(self._zeros)[:length]
 
     def _spend(self, seconds):
@@ -127,3 +153,16 @@ class Pacer:
             started = time.monotonic()
             time.sleep(self._owed)
             self._owed = max(self._owed - (time.monotonic() - started), 0)
+
+
+class _PacedChannel:
+    def __init__(self, pacer):
+        self._pacer, self._sent = pacer, set()
+
+    def pack(self, name, border):
+        message = self._pacer.compress(border, traded=name in self._sent)
+        self._sent.add(name)
+        return message
+
+    def unpack(self, _, message):
+        return self._pacer.expand(message)
