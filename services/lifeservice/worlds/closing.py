@@ -2,7 +2,7 @@
 
 from functools import reduce
 from operator import add
-from statistics import fmean, median_low
+from statistics import fmean, median, median_low
 
 from lifecore.life.digest import PRIME, as_hex
 from lifecore.life.finite.cycles import CycleSearch
@@ -131,9 +131,11 @@ def _measured(page: Page, reports: list[Done]) -> Pace:
     for overtaken in {claim.worker for claim in claims} - finishers if speeds else ():
         speeds[overtaken] = speeds.get(overtaken, max(speeds.values())) / 3
     unsaved = pace.unsaved + sum(done.stepping_seconds for done in reports)
-    pace = pace.but(speeds=speeds or pace.speeds, unsaved=unsaved)
+    if speeds:
+        pace = pace.but(speeds=_recovering(pace, median(speeds.values())) | speeds)
+    pace = pace.but(unsaved=unsaved)
     if page.run.round and page.run.round.task == "plots":
-        return pace.but(stalls=0, speeds=_recovering(page.run.pace, pace) | pace.speeds)
+        return pace.but(stalls=0)
     # Making a soup or unpacking says little about the next round.
     if page.run.grid.place == "scratch" and not page.run.grid.columns:
         pace = pace.but(
@@ -142,7 +144,7 @@ def _measured(page: Page, reports: list[Done]) -> Pace:
     return pace.but(wary=max(pace.wary - max(done.seconds for done in reports), 0))
 
 
-def _recovering(before: Pace, now: Pace) -> dict[str, float]:
-    """Workers that were left out cannot be timed. Forgotten, they would be back at full share."""
-    usual = median_low(now.speeds.values() or [0])
-    return {worker: min(speed * _RECOVERY, usual) for worker, speed in before.speeds.items()}
+def _recovering(pace: Pace, usual: float) -> dict[str, float]:
+    """A slow worker that missed a round must not be forgotten, or it is back at full share."""
+    hoped = {worker: speed * _RECOVERY for worker, speed in pace.speeds.items()}
+    return {worker: speed for worker, speed in hoped.items() if speed < usual}

@@ -112,7 +112,10 @@ def test_a_worker_added_during_a_step_gets_a_plot(crew):
     assert agrees(crew.finish(id), engine_at(world, 150))
 
 
-def test_a_slow_worker_that_was_left_out_is_trusted_again_little_by_little(crew, monkeypatch):
+@pytest.mark.parametrize("kind", ["plots", "slices"])
+def test_a_slow_worker_that_misses_a_round_regains_trust_by_degrees(crew, monkeypatch, kind):
+    if kind == "slices":
+        monkeypatch.setattr(planning, "plots_instead", lambda *_: None)
     crew.create(plan(**SIZE))
     crew.start(10**6)
     speeds = dict.fromkeys(crew.names, 1e9) | {"slow": 1e7, "nearly": 0.99e9}
@@ -122,9 +125,9 @@ def test_a_slow_worker_that_was_left_out_is_trusted_again_little_by_little(crew,
     monkeypatch.setattr(closing, "_WORTH_TIMING", 1000)
     crew.reach(48)
     run = crew.ledger.run()
-    assert run.grid.columns
+    assert task(crew) == kind
     assert 1e7 < run.pace.speeds["slow"] < 1.1e7
-    assert run.pace.speeds["nearly"] == 1e9
+    assert "nearly" not in run.pace.speeds
 
 
 def test_what_plots_wrote_can_be_watched_saved_and_sliced(crew, always_saving):
