@@ -127,13 +127,12 @@ def _measured(page: Page, reports: list[Done]) -> Pace:
         if done.updates and done.stepping_seconds > _WORTH_TIMING:
             speed = done.updates / done.stepping_seconds
             speeds[done.worker] = fmean([speed, speeds.get(done.worker, speed)])
-    finishers = {done.worker for done in reports}
-    for overtaken in {claim.worker for claim in claims} - finishers if speeds else ():
-        speeds[overtaken] = speeds.get(overtaken, max(speeds.values())) / 3
-    unsaved = pace.unsaved + sum(done.stepping_seconds for done in reports)
     if speeds:
+        finishers = {done.worker for done in reports}
+        for overtaken in {claim.worker for claim in claims} - finishers:
+            speeds[overtaken] = speeds.get(overtaken, max(speeds.values())) / 3
         pace = pace.but(speeds=_recovering(pace, median(speeds.values())) | speeds)
-    pace = pace.but(unsaved=unsaved)
+    pace = pace.but(unsaved=pace.unsaved + sum(done.stepping_seconds for done in reports))
     if page.run.round and page.run.round.task == "plots":
         return pace.but(stalls=0)
     # Making a soup or unpacking says little about the next round.

@@ -13,13 +13,7 @@ from pydantic import Field, TypeAdapter
 
 from lifecore.decider import Decider, Refusal
 from lifecore.pet.commands import Command, Create, Move, Pause, Resume
-from lifecore.pet.events import (
-    Created,
-    Event,
-    Paused,
-    Resumed,
-    Turn,
-)
+from lifecore.pet.events import Created, Event, Paused, Resumed, Turn
 from lifecore.pet.state import Pet, Stats
 from lifecore.pet.turn import take_turn
 from lifecore.pet.view import view

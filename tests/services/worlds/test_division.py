@@ -11,7 +11,7 @@ def alike(count, speed=100e9):
 
 
 def shape(plots):
-    return len(plots.columns) - 1, len(plots.cuts) - 1
+    return plots.across, plots.down
 
 
 @pytest.mark.parametrize(
