@@ -10,7 +10,7 @@ import pytest
 from typer.core import TyperGroup
 
 from lifectl import app
-from lifeservice.private.service import PrivateService
+from lifeservice.local.service import PrivateService
 from tests.support.processes import LIFECTL, Lifectl
 
 ROOT = Path(__file__).parents[1]

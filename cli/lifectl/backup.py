@@ -12,7 +12,7 @@ from lifectl.options import JsonFlag, connect
 from lifectl.output import print_json, say
 
 if TYPE_CHECKING:
-    from lifeservice.log.records import Head
+    from lifeservice.store.records import Head
 
 app = typer.Typer()
 
@@ -22,8 +22,8 @@ File = Annotated[str, typer.Argument(metavar="FILE", help="The backup, or - for 
 @app.command(epilog="Example: lifectl backup life.backup")
 def backup(ctx: typer.Context, file: File, as_json: JsonFlag = False) -> None:
     """Write every pet's and world's log to one file. The service can stay busy meanwhile."""
-    from lifeservice.backup.records import encode
-    from lifeservice.backup.save import Backup
+    from lifeservice.store.backup.records import encode
+    from lifeservice.store.backup.save import Backup
 
     check_writable(file)
     saved = Backup(connect(ctx).stores.log)
@@ -35,8 +35,8 @@ def backup(ctx: typer.Context, file: File, as_json: JsonFlag = False) -> None:
 @app.command(epilog="Example: lifectl restore life.backup --home ~/new-home")
 def restore(ctx: typer.Context, file: File, as_json: JsonFlag = False) -> None:
     """Bring back a backup, whole or not at all. It never overwrites."""
-    from lifeservice.backup.records import decode
-    from lifeservice.backup.restore import check, restore
+    from lifeservice.store.backup.records import decode
+    from lifeservice.store.backup.restore import check, restore
 
     with open_rereadable(file) as source:
         try:

@@ -31,7 +31,7 @@ _RACE_SECONDS = 4
 @app.command(epilog="Example: lifectl demo")
 def demo() -> None:
     """Take a short tour on a throwaway home: a pet, a command file, workers and a replay."""
-    from lifeservice.private.service import PrivateService
+    from lifeservice.local.service import PrivateService
 
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)  # So that the service is stopped.

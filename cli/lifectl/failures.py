@@ -70,7 +70,7 @@ def _explained(error: Exception) -> LifectlError:
 
 
 def _report(error: LifectlError, as_json: bool) -> int:
-    from lifeservice.server import redact
+    from lifeservice.store.server import redact
 
     status = _STATUSES.get(error.code, _OUR_FAULT)
     message = redact(error.message)

@@ -18,9 +18,9 @@ from lifectl.output import notice, print_json, say, show
 from lifectl.writing import write
 
 if TYPE_CHECKING:
-    from lifeservice.client import Client
-    from lifeservice.log.records import Json
-    from lifeservice.snapshot import Snapshot
+    from lifeservice.api.client import Client
+    from lifeservice.runtime.snapshot import Snapshot
+    from lifeservice.store.records import Json
 
 app = typer.Typer()
 

@@ -12,7 +12,7 @@ import typer
 from lifecore.text import inert
 
 if TYPE_CHECKING:
-    from lifeservice.snapshot import Snapshot
+    from lifeservice.runtime.snapshot import Snapshot
 
 _DISPLAYS = {"pet": "lifectl.pet.display", "world": "lifectl.life.summary"}
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from lifeservice.log.records import Json
-    from lifeservice.waiting import OnProgress
+    from lifeservice.runtime.waiting import OnProgress
+    from lifeservice.store.records import Json
 
 
 @contextmanager

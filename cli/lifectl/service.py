@@ -10,7 +10,7 @@ from lifectl.options import JsonFlag, connect
 from lifectl.output import notice, print_json, say
 
 if TYPE_CHECKING:
-    from lifeservice.log.records import Json
+    from lifeservice.store.records import Json
 
 app = typer.Typer()
 
@@ -25,7 +25,7 @@ def up(
     as_json: JsonFlag = False,
 ) -> None:
     """Start the private service, or resize it, and wait until its workers are ready."""
-    from lifeservice import control
+    from lifeservice.api import control
 
     control.up(connect(ctx), workers)
     status(ctx, as_json)
@@ -34,7 +34,7 @@ def up(
 @app.command(epilog="Example: lifectl down")
 def down(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     """Stop the private service. Nothing is lost, and the next command starts it again."""
-    from lifeservice.private.service import PrivateService
+    from lifeservice.local.service import PrivateService
     from lifeservice.settings import Settings
 
     was_running = PrivateService.chosen_by(Settings.resolve(*ctx.obj), "down").stop()
@@ -53,7 +53,7 @@ def worker(
     ] = None,
 ) -> None:
     """Run step workers and a command worker in the foreground, until Ctrl-C or SIGTERM."""
-    from lifeservice import control
+    from lifeservice.api import control
     from lifeservice.settings import usable_cores
 
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
@@ -63,7 +63,7 @@ def worker(
 @app.command(epilog="Example: lifectl status --json")
 def status(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     """Show the workers, the backlog, running steps and storage. It starts nothing."""
-    from lifeservice.status import status
+    from lifeservice.api.status import status
 
     report = status(connect(ctx).settings)
     if as_json:

@@ -10,9 +10,9 @@ from lifectl.output import print_json, say, show
 from lifectl.progress import progress_bar
 
 if TYPE_CHECKING:
-    from lifeservice.client import Client
-    from lifeservice.log.records import Request
-    from lifeservice.snapshot import Snapshot
+    from lifeservice.api.client import Client
+    from lifeservice.runtime.snapshot import Snapshot
+    from lifeservice.store.records import Request
 
 
 def write(

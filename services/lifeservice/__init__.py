@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from lifecore.errors import BadInput, LifectlError
-    from lifeservice.client import Client
+    from lifeservice.api.client import Client
     from lifeservice.errors import Failed, NotFound, Refused, TimedOut, Unreachable
-    from lifeservice.snapshot import Snapshot
-    from lifeservice.worlds.arrays import step
+    from lifeservice.runtime.snapshot import Snapshot
+    from lifeservice.simulations.worlds.queries.arrays import step
 
 __all__ = [
     "BadInput",
@@ -29,9 +29,9 @@ __all__ = [
 _MODULES = {
     "BadInput": "lifecore.errors",
     "LifectlError": "lifecore.errors",
-    "Client": "lifeservice.client",
-    "Snapshot": "lifeservice.snapshot",
-    "step": "lifeservice.worlds.arrays",
+    "Client": "lifeservice.api.client",
+    "Snapshot": "lifeservice.runtime.snapshot",
+    "step": "lifeservice.simulations.worlds.queries.arrays",
 }
 
 

@@ -1,3 +1,3 @@
 """The pure core: rules, reducers and engines. No Redis, clock, files or unseeded randomness."""
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"

@@ -13,13 +13,13 @@ from pathlib import Path
 
 from lifecore.errors import BadInput
 from lifecore.life.board import Board
+from lifecore.life.cells.geometry import PLANE, Box
 from lifecore.life.formats.read import read_pattern
 from lifecore.life.formats.write import write_board
-from lifecore.life.geometry import PLANE, Box
 from lifecore.life.limits import Limits
-from lifecore.life.rule import LIFE
-from lifecore.life.setup import GridOptions, plan_world
-from lifecore.life.soup import soup
+from lifecore.life.rules.rule import LIFE
+from lifecore.life.seeding.setup import GridOptions, plan_world
+from lifecore.life.seeding.soup import soup
 from tests.benchmarks.table import Row
 
 SIDE = 8192

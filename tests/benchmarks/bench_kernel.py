@@ -6,12 +6,12 @@ from functools import partial
 from statistics import median
 
 from lifecore.life.board import Board
-from lifecore.life.finite.engine import FiniteEngine
-from lifecore.life.geometry import PLANE, Box, Topology
+from lifecore.life.cells.geometry import PLANE, Box, Topology
+from lifecore.life.engines.finite.engine import FiniteEngine
 from lifecore.life.kernel.stepper import step
 from lifecore.life.kernel.sweep import native_lanes
-from lifecore.life.rule import LIFE, Rule
-from lifecore.life.soup import soup
+from lifecore.life.rules.rule import LIFE, Rule
+from lifecore.life.seeding.soup import soup
 from tests.benchmarks import peers
 from tests.benchmarks.table import Row
 

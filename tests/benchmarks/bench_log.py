@@ -9,8 +9,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from lifeservice.pets import action_request
-from lifeservice.private.service import PrivateService
+from lifeservice.local.service import PrivateService
+from lifeservice.simulations.pets import action_request
 from tests.benchmarks.table import Row
 from tests.support.pets import immortal
 from tests.support.processes import Lifectl, eventually

@@ -9,13 +9,13 @@ import time
 from statistics import geometric_mean
 
 from lifecore.life.board import Board
-from lifecore.life.engine import open_engine
-from lifecore.life.geometry import PLANE, Box, Topology
+from lifecore.life.cells.geometry import PLANE, Box, Topology
+from lifecore.life.engines.protocol import open_engine
 from lifecore.life.limits import Limits
-from lifecore.life.rule import LIFE
-from lifecore.life.soup import soup
+from lifecore.life.rules.rule import LIFE
+from lifecore.life.seeding.soup import soup
 from tests.benchmarks.table import Row
-from tests.shared.life.endless.worlds import GOLLY_PATTERNS, cases, golly_board
+from tests.shared.life.engines.unbounded.worlds import GOLLY_PATTERNS, cases, golly_board
 
 GOLLY = "bgolly -a HashLife"
 

@@ -12,17 +12,17 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from lifeservice.control import up
-from lifeservice.kinds import kind_named
-from lifeservice.log.records import fresh_id
-from lifeservice.private.service import PrivateService
-from lifeservice.stores import Stores
-from lifeservice.workers.presence import Presence, live_workers
-from lifeservice.workers.queues import SLICES
-from lifeservice.workers.worker import Worker
-from lifeservice.worlds import division, planning
-from lifeservice.worlds.ledger import Ledger
-from lifeservice.worlds.requests import step_request
+from lifeservice.api.control import up
+from lifeservice.jobs.heartbeats import Presence, live_workers
+from lifeservice.jobs.queues import SLICES
+from lifeservice.jobs.worker import Worker
+from lifeservice.local.service import PrivateService
+from lifeservice.runtime.registry import kind_named
+from lifeservice.simulations.worlds.requests import step_request
+from lifeservice.simulations.worlds.stepping import division, planning
+from lifeservice.simulations.worlds.storage.ledger import Ledger
+from lifeservice.store.records import fresh_id
+from lifeservice.store.stores import Stores
 from tests.benchmarks import paced
 from tests.benchmarks.bench_log import service
 from tests.benchmarks.table import Row

@@ -4,15 +4,15 @@ import threading
 import time
 from contextlib import contextmanager
 
-from lifecore.life.geometry import Viewport
-from lifeservice.control import up
-from lifeservice.workers.presence import live_workers
-from lifeservice.worlds.history import History
-from lifeservice.worlds.watching import Watcher
+from lifecore.life.cells.geometry import Viewport
+from lifeservice.api.control import up
+from lifeservice.jobs.heartbeats import live_workers
+from lifeservice.simulations.worlds.queries.history import History
+from lifeservice.simulations.worlds.queries.watching import Watcher
 from tests.benchmarks import peers
 from tests.benchmarks.bench_log import seconds, service
 from tests.benchmarks.table import Row
-from tests.services.worlds.crew import peak_mib
+from tests.services.simulations.worlds.crew import peak_mib
 
 SIDE, GENERATIONS = 16384, 4096
 TRIES = 2

@@ -11,18 +11,18 @@ import time
 from timeit import timeit
 from typing import NamedTuple
 
-from lifecore.life.finite import plots, slices
-from lifecore.life.geometry import Box
+from lifecore.life.cells.geometry import Box
+from lifecore.life.engines.finite import blocks, slices
 from lifecore.life.kernel.stepper import Stepper, step
 from lifecore.life.kernel.strips import padded
 from lifecore.life.kernel.trace import Tally, Trace
-from lifecore.life.rule import LIFE
-from lifecore.life.soup import soup
+from lifecore.life.rules.rule import LIFE
+from lifecore.life.seeding.soup import soup
 from lifecore.world import packing
 from lifecore.world.borders import Channel
-from lifeservice.worlds import division, job, parts, trading
-from lifeservice.worlds.run import Done
-from lifeservice.worlds.surveying import survey_band
+from lifeservice.simulations.worlds.stepping import division, job, parts, trading
+from lifeservice.simulations.worlds.storage.run import Done
+from lifeservice.simulations.worlds.storage.surveying import survey_band
 
 SOUP_AGE, OLD_SOUP_AGE = 1024, 4096  # An older soup compresses better.
 _BLOCK_BYTES = 1 << 15
@@ -109,7 +109,7 @@ class Pacer:
         self._zeros = bytes(1 << 22)
 
     def install(self):
-        slices.advance_rows = plots.advance_rows = self._advance
+        slices.advance_rows = blocks.advance_rows = self._advance
         parts.survey_band = trading.survey_band = self._survey
         packing.compress, packing.decompress = self.compress, self.expand
         trading.Channel = lambda: _PacedChannel(self)

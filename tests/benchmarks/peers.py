@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lifecore.life.board import Board
-from lifecore.life.cells import Cells
+from lifecore.life.cells.protocol import Cells
 from lifecore.life.formats.read import read_pattern
 from lifecore.life.formats.write import write_board
 from lifecore.life.limits import Limits

@@ -8,9 +8,9 @@ import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from lifeservice.client import Client
-from lifeservice.workers import queues
-from lifeservice.workers.presence import live_workers
+from lifeservice.api.client import Client
+from lifeservice.jobs import queues
+from lifeservice.jobs.heartbeats import live_workers
 from tests.support.processes import EAGER_PLOTS, LIFECTL, Lifectl, RedisServer, eventually
 from tests.support.proxy import Proxy
 

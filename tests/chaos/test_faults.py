@@ -14,7 +14,7 @@ def test_nothing_is_lost_whatever_dies(tmp_path):
 
 def test_the_trial_objects_to_a_log_without_its_version_check(tmp_path):
     copy = shutil.copytree(Path(lifeservice.__file__).parent, tmp_path / "broken" / "lifeservice")
-    script = copy / "log" / "commit.lua"
+    script = copy / "store" / "lua" / "commit.lua"
     before, found, rest = script.read_text().partition("  or count(uid, 'version') ~= version")
     assert found
     after = rest[rest.index("local stream") :]

@@ -9,9 +9,10 @@ import sys
 import time
 from pathlib import Path
 
-from lifeservice import batches, pets
-from lifeservice.client import Client
+from lifeservice.api.client import Client
 from lifeservice.errors import Unreachable
+from lifeservice.runtime import batches
+from lifeservice.simulations import pets
 
 PETS = ("ann", "bob")
 WORLDS = {

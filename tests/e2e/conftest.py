@@ -1,6 +1,6 @@
 import pytest
 
-from lifeservice.private.service import PrivateService
+from lifeservice.local.service import PrivateService
 from tests.support.processes import Lifectl
 
 

@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lifeservice.backup.records import decode, encode
-from lifeservice.backup.restore import check, restore
-from lifeservice.backup.save import Backup
-from lifeservice.client import Client
+from lifeservice.api.client import Client
 from lifeservice.errors import NotFound, Refused
-from lifeservice.pets import action_request
+from lifeservice.simulations.pets import action_request
+from lifeservice.store.backup.records import decode, encode
+from lifeservice.store.backup.restore import check, restore
+from lifeservice.store.backup.save import Backup
 from tests.support.pets import immortal
 from tests.support.processes import RedisServer
 

@@ -9,7 +9,7 @@ import pytest
 import redis
 import yaml
 
-from lifeservice.workers.presence import live_workers
+from lifeservice.jobs.heartbeats import live_workers
 from tests.support.processes import Lifectl, eventually, free_port, redis_binary
 
 FILE = Path(__file__).parents[2] / "compose.yaml"

@@ -8,7 +8,7 @@ from typer.core import TyperGroup
 
 from lifecore import __version__
 from lifectl import app
-from lifeservice.log import keys
+from lifeservice.store import keys
 from tests.support.pets import immortal
 
 

@@ -2,7 +2,7 @@
 
 from PIL import Image
 
-from lifecore.life.digest import as_hex
+from lifecore.life.cells.digest import as_hex
 from tests.cli.life.boards import board_of
 from tests.support.terminal import in_terminal
 

@@ -12,12 +12,12 @@ from pathlib import Path
 import pytest
 from rq.job import Callback
 
-from lifeservice import waiting
-from lifeservice.client import Client
+from lifeservice.api.client import Client
 from lifeservice.errors import Failed, TimedOut
-from lifeservice.pets import action_request
-from lifeservice.workers import queues
-from lifeservice.workers.presence import live_workers
+from lifeservice.jobs import queues
+from lifeservice.jobs.heartbeats import live_workers
+from lifeservice.runtime import waiting
+from lifeservice.simulations.pets import action_request
 from tests.support.counter import add
 from tests.support.pets import immortal
 from tests.support.processes import Lifectl, RedisServer, eventually, free_port

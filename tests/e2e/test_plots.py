@@ -5,10 +5,10 @@ import signal
 
 import pytest
 
-from lifeservice.private.service import PrivateService
-from lifeservice.workers.presence import live_workers
-from lifeservice.worlds.ledger import Ledger
-from lifeservice.worlds.requests import step_request
+from lifeservice.jobs.heartbeats import live_workers
+from lifeservice.local.service import PrivateService
+from lifeservice.simulations.worlds.requests import step_request
+from lifeservice.simulations.worlds.storage.ledger import Ledger
 from tests.support.processes import EAGER_PLOTS, Lifectl, eventually, is_running
 
 

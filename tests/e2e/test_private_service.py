@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from lifeservice.errors import Unreachable
-from lifeservice.private.service import PrivateService
+from lifeservice.local.service import PrivateService
 from tests.support.pets import immortal
 from tests.support.processes import Lifectl, eventually, is_running, redis_binary
 

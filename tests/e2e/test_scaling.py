@@ -9,12 +9,12 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from lifecore.life.geometry import Viewport
-from lifeservice.client import Client
-from lifeservice.control import up
-from lifeservice.workers.presence import live_workers
-from lifeservice.worlds.watching import Watcher
-from tests.services.worlds.crew import agrees, engine_at, peak_mib, plan
+from lifecore.life.cells.geometry import Viewport
+from lifeservice.api.client import Client
+from lifeservice.api.control import up
+from lifeservice.jobs.heartbeats import live_workers
+from lifeservice.simulations.worlds.queries.watching import Watcher
+from tests.services.simulations.worlds.crew import agrees, engine_at, peak_mib, plan
 from tests.support.processes import (
     LIFECTL,
     Lifectl,
@@ -30,8 +30,8 @@ PASSWORD = "correct-horse"
 SHARE_A_STEP = """
 import json
 from lifeservice import Client
-from lifeservice.workers.presence import live_workers
-from lifeservice.worlds.requests import step_request
+from lifeservice.jobs.heartbeats import live_workers
+from lifeservice.simulations.worlds.requests import step_request
 from tests.e2e.test_worlds import claims, latest
 from tests.support.processes import eventually
 

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from lifeservice import batches, pets
 from lifeservice.errors import NotFound, Unreachable
+from lifeservice.runtime import batches
+from lifeservice.simulations import pets
 from tests.support.pets import immortal
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

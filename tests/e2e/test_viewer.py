@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from lifeservice.worlds.requests import step_request
+from lifeservice.simulations.worlds.requests import step_request
 from tests.cli.life.boards import board_of
 from tests.support.processes import LIFECTL, Lifectl, eventually
 from tests.support.terminal import in_terminal

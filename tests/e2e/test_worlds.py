@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 
 import lifeservice
-from lifeservice.control import up
-from lifeservice.private.service import PrivateService
-from lifeservice.workers.presence import live_workers
-from lifeservice.worlds.checkpoints import Checkpoints
-from lifeservice.worlds.history import History
-from lifeservice.worlds.ledger import Ledger
-from lifeservice.worlds.requests import step_request
-from tests.services.worlds.crew import agrees, engine_at, plan
+from lifeservice.api.control import up
+from lifeservice.jobs.heartbeats import live_workers
+from lifeservice.local.service import PrivateService
+from lifeservice.simulations.worlds.queries.history import History
+from lifeservice.simulations.worlds.requests import step_request
+from lifeservice.simulations.worlds.storage.checkpoints import Checkpoints
+from lifeservice.simulations.worlds.storage.ledger import Ledger
+from tests.services.simulations.worlds.crew import agrees, engine_at, plan
 from tests.support.processes import Lifectl, eventually
 
 ENDLESSLY = 10**12  # For worlds that reseed: any other would settle, and skip to the end.

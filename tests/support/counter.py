@@ -11,8 +11,8 @@ from typing import Literal
 from pydantic import TypeAdapter
 
 from lifecore.decider import Decider, Frozen, Refusal
-from lifeservice import kinds
-from lifeservice.log.records import Request, fresh_id, to_json
+from lifeservice.runtime import registry
+from lifeservice.store.records import Request, fresh_id, to_json
 
 
 class Add(Frozen, frozen=True):
@@ -53,7 +53,7 @@ COUNTER = Decider(
     evolve=evolve,
     view=lambda counter: {"total": counter.total},
 )
-kinds.LOADERS["counter"] = lambda: kinds.Kind(COUNTER)
+registry.LOADERS["counter"] = lambda: registry.Kind(COUNTER)
 
 
 def add(name, *amounts, id=None):

@@ -14,8 +14,8 @@ from pathlib import Path
 
 import redis
 
-from lifeservice.client import Client
-from lifeservice.private.binary import server_binary
+from lifeservice.api.client import Client
+from lifeservice.local.binary import server_binary
 
 LIFECTL = str(Path(sys.executable).with_name("lifectl"))
 EAGER_PLOTS = str(Path(__file__).with_name("eager_plots"))

@@ -54,9 +54,9 @@ def new(
 ) -> None:
     """Make a world from a pattern, or from a random soup."""
     from lifectl.life.planning import plan_from
-    from lifeservice.log.records import command_id
-    from lifeservice.worlds.creation import create_request
-    from lifeservice.worlds.requests import seed_for
+    from lifeservice.simulations.worlds.creation import create_request
+    from lifeservice.simulations.worlds.requests import seed_for
+    from lifeservice.store.records import command_id
 
     name, id = canonical_name(name), command_id(id)
     timeout_seconds(timeout)
@@ -77,7 +77,7 @@ def step(
     timeout: TimeoutOption = None,
 ) -> None:
     """Advance a world on the workers."""
-    from lifeservice.worlds.requests import step_request
+    from lifeservice.simulations.worlds.requests import step_request
 
     request = step_request(name, count(generations, "-n"), until_stable, id)
     advice = f"The step is still running. To end it, run: lifectl life cancel {request.name}"
@@ -101,8 +101,8 @@ def cancel(
     timeout: TimeoutOption = None,
 ) -> None:
     """End a world's running step at its last whole round. Queued steps still run."""
-    from lifeservice.log.records import command_id
-    from lifeservice.worlds.requests import KIND, cancel_request
+    from lifeservice.simulations.worlds.requests import KIND, cancel_request
+    from lifeservice.store.records import command_id
 
     client, id = connect(ctx), command_id(id)
     timeout_seconds(timeout)
@@ -201,7 +201,7 @@ def run(
 @app.command("list", epilog="Example: lifectl life list")
 def list_worlds(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     """List the worlds."""
-    from lifeservice.worlds.requests import KIND
+    from lifeservice.simulations.worlds.requests import KIND
 
     worlds = connect(ctx).states(KIND)
     if as_json:
@@ -216,8 +216,8 @@ def list_worlds(ctx: typer.Context, as_json: JsonFlag = False) -> None:
 @app.command(epilog="Example: lifectl life patterns")
 def patterns(as_json: JsonFlag = False) -> None:
     """List the built-in patterns."""
-    from lifecore.life.patterns import BUILT_IN
-    from lifecore.life.rule import LIFE
+    from lifecore.life.rules.rule import LIFE
+    from lifecore.life.seeding.library import BUILT_IN
 
     for each in BUILT_IN:
         if as_json:

@@ -6,8 +6,8 @@ from typing import Any
 
 from lifecore.names import canonical_name
 from lifectl.life.options import count
-from lifeservice.batches import Order
-from lifeservice.worlds.requests import seed_for, step_order
+from lifeservice.runtime.batches import Order
+from lifeservice.simulations.worlds.requests import seed_for, step_order
 
 
 def order(command: str, params: Mapping[str, Any], folder: Path, id: str) -> Order:
@@ -16,6 +16,6 @@ def order(command: str, params: Mapping[str, Any], folder: Path, id: str) -> Ord
     if command == "step":
         return step_order(name, count(params["generations"], "-n"), params["until_stable"])
     from lifectl.life.planning import plan_from
-    from lifeservice.worlds.creation import create_order
+    from lifeservice.simulations.worlds.creation import create_order
 
     return create_order(name, plan_from(params, folder, seed_for(id)))

@@ -10,8 +10,8 @@ from lifecore.errors import BadInput
 from lifecore.life.formats.pattern import Pattern
 from lifecore.life.formats.read import read_pattern
 from lifecore.life.limits import Limits
-from lifecore.life.patterns import BUILT_IN, find_pattern
-from lifecore.life.setup import GridOptions, Plan, plan_world
+from lifecore.life.seeding.library import BUILT_IN, find_pattern
+from lifecore.life.seeding.setup import GridOptions, Plan, plan_world
 from lifecore.text import inert, quote
 from lifectl.files import read_input
 from lifectl.life.options import count

@@ -15,7 +15,7 @@ from lifectl.life.stepping import drawn, step_plan, watch_plan
 from lifectl.output import notice, print_json, say
 from lifectl.terminal import is_capable
 from lifeservice.settings import usable_cores
-from lifeservice.worlds.requests import UNTIL_STABLE_GENERATIONS
+from lifeservice.simulations.worlds.requests import UNTIL_STABLE_GENERATIONS
 
 _MOST_THREADS = 1024
 

@@ -22,9 +22,9 @@ from lifectl.life.stored import StoredWorld
 from lifectl.life.summary import figure, headline
 from lifectl.output import print_json, say
 from lifectl.progress import progress_bar
-from lifeservice.client import Client
-from lifeservice.log.records import Json
+from lifeservice.api.client import Client
 from lifeservice.settings import limits
+from lifeservice.store.records import Json
 
 _SPARE_ROWS = 2  # for the headline and the prompt
 _PARTING_SECONDS = 1.5

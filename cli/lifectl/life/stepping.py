@@ -7,16 +7,16 @@ from dataclasses import asdict, dataclass
 from typing import TypeVar
 
 from lifecore.life.board import Board
-from lifecore.life.digest import as_hex
-from lifecore.life.engine import Cycle, open_engine
+from lifecore.life.cells.digest import as_hex
+from lifecore.life.engines.protocol import Cycle, open_engine
 from lifecore.life.formats.write import Output
-from lifecore.life.placement import extent
-from lifecore.life.setup import Plan
+from lifecore.life.seeding.placement import extent
+from lifecore.life.seeding.setup import Plan
 from lifectl.failures import Interrupted
 from lifectl.life.displays import FileDisplay, gif_generations
 from lifectl.progress import progress_bar
-from lifeservice.log.records import Json
 from lifeservice.settings import limits
+from lifeservice.store.records import Json
 
 Value = TypeVar("Value")
 

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from lifecore.life.board import Board
-from lifecore.life.geometry import Box, Viewport
-from lifecore.life.placement import extent
+from lifecore.life.cells.geometry import Box, Viewport
+from lifecore.life.seeding.placement import extent
 from lifectl.life.drawing.camera import Camera
 from lifectl.life.drawing.frame import Aim, Frame
-from lifeservice.client import Client
-from lifeservice.log.records import Json
-from lifeservice.waiting import OnProgress
-from lifeservice.worlds.history import History
-from lifeservice.worlds.requests import KIND
-from lifeservice.worlds.watching import Watcher
+from lifeservice.api.client import Client
+from lifeservice.runtime.waiting import OnProgress
+from lifeservice.simulations.worlds.queries.history import History
+from lifeservice.simulations.worlds.queries.watching import Watcher
+from lifeservice.simulations.worlds.requests import KIND
+from lifeservice.store.records import Json
 
 
 class StoredWorld:

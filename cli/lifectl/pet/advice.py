@@ -5,9 +5,9 @@ from dataclasses import asdict
 from lifecore.pet.hint import hint
 from lifectl.pet.looking import living
 from lifectl.pet.story import count_turns
-from lifeservice.client import Client
-from lifeservice.folding import current_state
-from lifeservice.log.records import Json
+from lifeservice.api.client import Client
+from lifeservice.runtime.fold import current_state
+from lifeservice.store.records import Json
 
 _SENTENCES = {
     "old_age": "Next: {action}. {name} can still reach old age, {turns} from now.",

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 
 from lifectl.pet.pretty import pretty
-from lifeservice.snapshot import Snapshot
+from lifeservice.runtime.snapshot import Snapshot
 
 Display = Callable[[Snapshot], str]
 

@@ -5,10 +5,10 @@ from lifectl.pet.inputs import Input
 from lifectl.pet.looking import look
 from lifectl.pet.screen import Screen
 from lifectl.writing import interruptible
-from lifeservice.client import Client
+from lifeservice.api.client import Client
 from lifeservice.errors import Refused
-from lifeservice.pets import action_request
-from lifeservice.snapshot import Snapshot
+from lifeservice.runtime.snapshot import Snapshot
+from lifeservice.simulations.pets import action_request
 
 
 def play(client: Client, name: str, words: Input, display: Display, show: Screen) -> Snapshot:

@@ -1,10 +1,10 @@
 """Look a pet up."""
 
-from lifeservice.client import Client
+from lifeservice.api.client import Client
 from lifeservice.errors import Refused
-from lifeservice.log.records import Head
-from lifeservice.pets import KIND
-from lifeservice.snapshot import Snapshot, snapshot
+from lifeservice.runtime.snapshot import Snapshot, snapshot
+from lifeservice.simulations.pets import KIND
+from lifeservice.store.records import Head
 
 _MOST_EVENTS_IN_A_TURN = 4
 

@@ -9,9 +9,9 @@ from lifecore.pet.rules_file import MAX_RULES_BYTES, create_command
 from lifecore.quantities import parse_seconds
 from lifecore.text import inert
 from lifectl.files import read_input
-from lifeservice.batches import Order
-from lifeservice.log.records import fresh_id, to_json
-from lifeservice.pets import KIND
+from lifeservice.runtime.batches import Order
+from lifeservice.simulations.pets import KIND
+from lifeservice.store.records import fresh_id, to_json
 
 
 def create_order(params: Mapping[str, Any], folder: Path) -> Order:

@@ -9,7 +9,7 @@ import typer
 from lifectl.pet import faces
 from lifectl.pet.story import COMPLAINTS, count_turns, story
 from lifectl.terminal import is_capable
-from lifeservice.snapshot import Snapshot
+from lifeservice.runtime.snapshot import Snapshot
 
 _METER_CELLS = 12
 _COLOURS = {

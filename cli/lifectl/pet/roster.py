@@ -3,7 +3,7 @@
 from unicodedata import combining, east_asian_width
 
 from lifectl.pet.story import COMPLAINTS
-from lifeservice.log.records import Json
+from lifeservice.store.records import Json
 
 
 def roster(pets: list[Json]) -> str:

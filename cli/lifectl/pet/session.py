@@ -18,9 +18,9 @@ from lifectl.pet.looking import living, look
 from lifectl.pet.player import Player, player_on_stdin
 from lifectl.pet.screen import full_screen, scrolling
 from lifectl.terminal import is_capable
-from lifeservice.client import Client
+from lifeservice.api.client import Client
 from lifeservice.errors import Refused
-from lifeservice.pets import COMMANDS, create_request
+from lifeservice.simulations.pets import COMMANDS, create_request
 
 _AUTO_TICK, _WATCHING_TICK = 2.0, 0.4
 _PRELOADED_NAME = "puff"

@@ -1,6 +1,6 @@
 """What just happened to a pet, and how it feels, in words."""
 
-from lifeservice.snapshot import Snapshot
+from lifeservice.runtime.snapshot import Snapshot
 
 COMPLAINTS = {
     ("hunger", "warning"): "hungry",

@@ -13,7 +13,7 @@ from lifectl.progress import progress_bar
 from lifectl.writing import await_outcome, interruptible, print_id
 
 if TYPE_CHECKING:
-    from lifeservice.client import Client
+    from lifeservice.api.client import Client
 
 app = typer.Typer()
 
@@ -41,8 +41,8 @@ def submit(
     "#" starts a comment, and "exit" ends the file.
     """
     from lifectl.submit.reader import Reader
-    from lifeservice import batches
-    from lifeservice.log.records import command_id
+    from lifeservice.runtime import batches
+    from lifeservice.store.records import command_id
 
     client, id, seconds = connect(ctx), command_id(id), timeout_seconds(timeout)
     source = "stdin" if file == "-" else file
@@ -68,8 +68,8 @@ def outcome(
     timeout: TimeoutOption = None,
 ) -> None:
     """Wait for a command or a command file that was stored earlier, and show its result."""
-    from lifeservice.batches import is_batch
-    from lifeservice.log.records import command_id
+    from lifeservice.runtime.batches import is_batch
+    from lifeservice.store.records import command_id
 
     client, id, seconds = connect(ctx), command_id(id), timeout_seconds(timeout)
     if is_batch(client.stores.log, id):
@@ -81,7 +81,7 @@ def outcome(
 def _summarise(
     client: "Client", id: str, source: str, seconds: float | None, as_json: bool
 ) -> None:
-    from lifeservice.batches import await_batch
+    from lifeservice.runtime.batches import await_batch
 
     with interruptible(id, stored=True), progress_bar("commands") as bar:
         summary = await_batch(client, id, seconds, bar)

@@ -14,8 +14,8 @@ from lifecore.errors import BadInput
 from lifecore.names import canonical_name
 from lifecore.text import quote
 from lifectl.app import load_command
-from lifeservice import pets
-from lifeservice.batches import Line, Order
+from lifeservice.runtime.batches import Line, Order
+from lifeservice.simulations import pets
 
 _VERBS = {"pet": ("new", *pets.COMMANDS), "life": ("new", "step")}
 _FIRST_WORDS = (*pets.COMMANDS, *_VERBS, "exit")

@@ -9,13 +9,13 @@ import socket
 import sys
 import threading
 
-from lifeservice.drain import drain
-from lifeservice.kinds import LOADERS, kind_named
+from lifeservice.jobs.heartbeats import Presence
+from lifeservice.jobs.queues import COMMANDS, DRAIN_JOB
+from lifeservice.jobs.worker import JobFunction, Worker
+from lifeservice.runtime.command_handler import drain
+from lifeservice.runtime.registry import LOADERS, kind_named
 from lifeservice.settings import Settings
-from lifeservice.stores import Stores
-from lifeservice.workers.presence import Presence
-from lifeservice.workers.queues import COMMANDS, DRAIN_JOB
-from lifeservice.workers.worker import JobFunction, Worker
+from lifeservice.store.stores import Stores
 
 _PR_SET_PDEATHSIG = 1
 _STEP_NICENESS = 10

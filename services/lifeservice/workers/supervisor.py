@@ -12,11 +12,11 @@ from redis.client import PubSub
 from redis.exceptions import RedisError
 
 from lifecore.errors import LifectlError
-from lifeservice.log.records import fresh_id
+from lifeservice.jobs import heartbeats, queues
 from lifeservice.settings import Settings
-from lifeservice.stores import Stores
-from lifeservice.workers import presence, queues
-from lifeservice.workers.crew import Crew
+from lifeservice.store.records import fresh_id
+from lifeservice.store.stores import Stores
+from lifeservice.workers.pool import Crew
 
 logger = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ class Supervisor:
             names = self._crew.stop(grace)
             with suppress(LifectlError, RedisError):
                 for name in names:
-                    presence.withdraw(self.stores.scratch, name)
+                    heartbeats.withdraw(self.stores.scratch, name)
 
     def _stop(self, *_: object) -> None:
         self.stopping = True
@@ -69,7 +69,7 @@ class Supervisor:
         self._crew.resize(queues.COMMANDS, 1)
         self._crew.resize(queues.SLICES, self._step_workers(self.stores))
         for name in dead:
-            presence.withdraw(self.stores.scratch, name)
+            heartbeats.withdraw(self.stores.scratch, name)
 
     def _sweep(self) -> None:
         """Recover from any lost bell or job, start due ticks, and have long work polled."""
@@ -95,9 +95,9 @@ class Supervisor:
         if time.monotonic() < self._roll_call_at:
             return
         self._roll_call_at = time.monotonic() + _ROLL_CALL_SECONDS
-        presence.forget_the_dead(self.stores.scratch)
+        heartbeats.forget_the_dead(self.stores.scratch)
         channels: Any = self.stores.log.redis.pubsub_channels(self._channel("*"))
-        workers = presence.live_workers(self.stores.scratch)
+        workers = heartbeats.live_workers(self.stores.scratch)
         self._crew.call_roll({each.name for each in workers})
         here = {each.supervisor for each in workers}
         absent = {channel.decode().rpartition(":")[2] for channel in channels} - here - {self.name}

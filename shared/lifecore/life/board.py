@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from lifecore.life.cells import Cells
-from lifecore.life.geometry import Topology
-from lifecore.life.rule import Rule
+from lifecore.life.cells.geometry import Topology
+from lifecore.life.cells.protocol import Cells
+from lifecore.life.rules.rule import Rule
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """Between what the log records of a world and what the engines work on."""
 
 from lifecore.life.board import Board, Reseeding
-from lifecore.life.rule import Rule
-from lifecore.life.rule_text import parse_rule
+from lifecore.life.rules.rule import Rule
+from lifecore.life.rules.text import parse_rule
 from lifecore.world.facts import Census, Definition
 
 

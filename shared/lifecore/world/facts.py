@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from lifecore.decider import Frozen
-from lifecore.life.digest import as_hex
-from lifecore.life.geometry import Box, Topology
+from lifecore.life.cells.digest import as_hex
+from lifecore.life.cells.geometry import Box, Topology
 from lifecore.world.layout import Layout
 
 Seed = Annotated[int, Field(ge=0, lt=2**64)]

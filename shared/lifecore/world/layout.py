@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import PositiveInt
 
 from lifecore.decider import Frozen
-from lifecore.life.geometry import Box
+from lifecore.life.cells.geometry import Box
 
 CHUNK_BYTES = (1 << 18) - 64  # With Redis's header it still fits a 256 KiB allocation.
 _FEWEST_CHUNKS = 32  # A slice is whole chunks, so a modest grid needs smaller ones.

@@ -12,9 +12,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from lifecore.life.bitmap import Bitmap
-from lifecore.life.geometry import Box, Viewport, around
-from lifecore.life.shading import shares
+from lifecore.life.cells.bitmap import Bitmap
+from lifecore.life.cells.density import shares
+from lifecore.life.cells.geometry import Box, Viewport, around
 
 TILE = 64
 

@@ -12,10 +12,10 @@ from itertools import accumulate
 import numpy as np
 import zstandard
 
-from lifecore.life.bitmap import Bitmap, words_for
-from lifecore.life.cells import Cells
-from lifecore.life.geometry import Box
-from lifecore.life.tree import Tree
+from lifecore.life.cells.bitmap import Bitmap, words_for
+from lifecore.life.cells.geometry import Box
+from lifecore.life.cells.protocol import Cells
+from lifecore.life.cells.tree import Tree
 from lifecore.world.layout import Layout, Nodes, Rows
 
 Piece = bytes | memoryview

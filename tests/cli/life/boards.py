@@ -1,9 +1,9 @@
 """Worlds for tests of drawing and of the viewer."""
 
-from lifecore.life.engine import open_engine
+from lifecore.life.engines.protocol import open_engine
 from lifecore.life.formats.read import read_pattern
 from lifecore.life.limits import Limits
-from lifecore.life.setup import GridOptions, plan_world
+from lifecore.life.seeding.setup import GridOptions, plan_world
 
 
 def board_of(text=None, generations=0, **options):

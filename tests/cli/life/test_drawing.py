@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lifecore.life.geometry import Box
+from lifecore.life.cells.geometry import Box
 from lifectl.life.displays import PlainDisplay, TerminalDisplay, gif_generations
 from lifectl.life.drawing.camera import Camera
 from lifectl.life.drawing.frame import frame_of

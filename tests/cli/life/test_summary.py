@@ -1,7 +1,7 @@
 import pytest
 
 from lifectl.life.summary import render, stability, table
-from lifeservice.snapshot import Snapshot
+from lifeservice.runtime.snapshot import Snapshot
 
 WORLD = {
     **{"name": "g", "generation": 1200, "population": 5, "rule": "B3/S23", "topology": "torus"},

@@ -11,7 +11,7 @@ from lifectl.pet import faces
 from lifectl.pet.display import display_for, naive, render
 from lifectl.pet.roster import roster
 from lifectl.pet.story import story
-from lifeservice.snapshot import Snapshot
+from lifeservice.runtime.snapshot import Snapshot
 from tests.shared.pet.games import TRACES, adult, egg, given, play, when
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from lifecore.life import tiers
-from lifecore.life.bitmap import Bitmap
-from lifecore.life.rule import LIFE, Rule
-from lifecore.life.tree import Tree
+from lifecore.life.cells import levels
+from lifecore.life.cells.bitmap import Bitmap
+from lifecore.life.cells.tree import Tree
+from lifecore.life.rules.rule import LIFE, Rule
 
 
 def rule(birth, survival):
@@ -44,7 +44,7 @@ def filling(topology, alive):
 def tree_from_points(xs, ys):
     ys = ys - 1
     bits = np.uint64(1) << (8 * (ys & 7) + (xs & 7)).astype(np.uint64)
-    columns, rows, groups = tiers.group_places(xs >> 3, ys >> 3)
+    columns, rows, groups = levels.group_places(xs >> 3, ys >> 3)
     leaves = np.zeros(len(columns), np.uint64)
     np.bitwise_or.at(leaves, groups, bits)
-    return Tree(*tiers.stack(leaves, columns, rows))
+    return Tree(*levels.stack(leaves, columns, rows))

@@ -1,10 +1,10 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lifecore.life.geometry import Box
+from lifecore.life.cells.geometry import Box
 from lifecore.life.kernel.stepper import step
-from lifecore.life.rule import LIFE
-from lifecore.life.soup import soup
+from lifecore.life.rules.rule import LIFE
+from lifecore.life.seeding.soup import soup
 from lifecore.world.borders import Channel
 
 BOX = Box(0, 0, 512, 256)

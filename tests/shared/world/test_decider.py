@@ -6,7 +6,7 @@ import pytest
 from pydantic import ValidationError
 
 from lifecore.decider import Refusal
-from lifecore.life.geometry import PLANE, Box, Topology
+from lifecore.life.cells.geometry import PLANE, Box, Topology
 from lifecore.world.commands import Cancel, Create, Finish, Step
 from lifecore.world.decider import WORLD, decide, evolve
 from lifecore.world.events import Created, StepCancelled, StepFinished, StepStarted
@@ -138,7 +138,7 @@ def test_the_stored_form_of_events_never_changes(event, text):
 
 def test_deciding_and_watching_over_steps_load_neither_numpy_nor_numba():
     code = (
-        "import sys; from lifeservice.kinds import kind_named; kind_named('world');"
+        "import sys; from lifeservice.runtime.registry import kind_named; kind_named('world');"
         "sys.exit('numpy' in sys.modules or 'numba' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

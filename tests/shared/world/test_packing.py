@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lifecore.life.bitmap import Bitmap
-from lifecore.life.geometry import Box, Viewport, around
-from lifecore.life.soup import soup
-from lifecore.life.tree import Tree
+from lifecore.life.cells.bitmap import Bitmap
+from lifecore.life.cells.geometry import Box, Viewport, around
+from lifecore.life.cells.tree import Tree
+from lifecore.life.seeding.soup import soup
 from lifecore.world import overview
 from lifecore.world.layout import CHUNK_BYTES, Nodes, Rows, chunk_count
 from lifecore.world.packing import compress, decompress, pack, unpack

@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import count
 from math import ceil
 
-from lifecore.life.geometry import Box, Viewport
+from lifecore.life.cells.geometry import Box, Viewport
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from lifecore.life.board import Board
-from lifecore.life.geometry import Box, Topology
-from lifecore.life.placement import extent
+from lifecore.life.cells.geometry import Box, Topology
+from lifecore.life.seeding.placement import extent
 from lifectl.life.drawing.camera import Camera
 from lifectl.life.drawing.painter import Shares, paint
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from lifecore.life.geometry import Topology
-from lifecore.life.placement import extent
+from lifecore.life.cells.geometry import Topology
+from lifecore.life.seeding.placement import extent
 from lifectl.life.drawing.camera import Camera, Lens
 
 Shares = NDArray[np.float32]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import asdict
 
-from lifecore.life.engine import Cycle
+from lifecore.life.engines.protocol import Cycle
 from lifectl.life.compiling import Stopwatch
 from lifectl.life.drawing.frame import Aim, Frame, frame_of
 from lifectl.life.summary import stability

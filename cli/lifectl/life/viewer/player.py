@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from lifecore.life.geometry import Box
+from lifecore.life.cells.geometry import Box
 from lifectl.life.drawing.camera import Camera
 from lifectl.life.drawing.frame import Frame
 from lifectl.life.viewer.pace import Pace

@@ -4,15 +4,15 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from lifecore.life.engine import Engine
+from lifecore.life.engines.protocol import Engine
 from lifectl.life.drawing.frame import Aim, Frame, frame_of
 from lifectl.life.stored import StoredWorld
 from lifectl.life.viewer.source import AT_THE_START
-from lifeservice.client import Client
+from lifeservice.api.client import Client
 from lifeservice.errors import NotFound, TimedOut
-from lifeservice.log.records import Head
-from lifeservice.worlds.history import History, engine_for
-from lifeservice.worlds.requests import step_request
+from lifeservice.simulations.worlds.queries.history import History, engine_for
+from lifeservice.simulations.worlds.requests import step_request
+from lifeservice.store.records import Head
 
 _SMALL_GRID, _SMALL_POPULATION = 1 << 20, 1 << 14
 _LEAD_SECONDS = 0.25

@@ -3,11 +3,11 @@
 import time
 from dataclasses import replace
 
-from lifecore.life.bitmap import Bitmap
 from lifecore.life.board import Board
-from lifecore.life.engine import Cycle, open_engine
+from lifecore.life.cells.bitmap import Bitmap
+from lifecore.life.cells.tree import Tree
+from lifecore.life.engines.protocol import Cycle, open_engine
 from lifecore.life.limits import Limits
-from lifecore.life.tree import Tree
 
 BUDGET_BYTES = 256 << 20
 _MOST_CHECKPOINTS = 128

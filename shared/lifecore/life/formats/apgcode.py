@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from lifecore.life.formats.fault import Fault
+from lifecore.life.formats.parse_error import Fault
 from lifecore.life.formats.pattern import About, Floating, Pattern
 from lifecore.life.formats.runs import Runs, gather
 from lifecore.life.limits import Limits

@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from lifecore.errors import BadInput
-from lifecore.life.cells import Cells
-from lifecore.life.formats.fault import Fault, line_at, located
+from lifecore.life.cells.geometry import Topology
+from lifecore.life.cells.protocol import Cells
+from lifecore.life.formats.parse_error import Fault, line_at, located
 from lifecore.life.formats.pattern import About, Absolute, Floating, Pattern
-from lifecore.life.geometry import Topology
-from lifecore.life.rule import Rule
-from lifecore.life.rule_text import Unsupported, read_rule
+from lifecore.life.rules.rule import Rule
+from lifecore.life.rules.text import Unsupported, read_rule
 from lifecore.quantities import parse_count
 from lifecore.text import inert
 

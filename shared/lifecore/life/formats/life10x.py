@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from lifecore.life.cells.levels import Places
 from lifecore.life.formats.comments import PAIR, Comments, split_tag
-from lifecore.life.formats.fault import Fault, line_at, located
+from lifecore.life.formats.parse_error import Fault, line_at, located
 from lifecore.life.formats.pattern import Absolute, Pattern
 from lifecore.life.formats.runs import Runs, check_reach, gather
 from lifecore.life.limits import Limits
-from lifecore.life.tiers import Places
 from lifecore.text import quote
 
 _LINE = re.compile(r"\S[^\n]*")

@@ -7,17 +7,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from lifecore import __version__
-from lifecore.life.bitmap import Bitmap
 from lifecore.life.board import Board
-from lifecore.life.cells import Cells
+from lifecore.life.cells.bitmap import Bitmap
+from lifecore.life.cells.geometry import Box
+from lifecore.life.cells.levels import LEAF_LEVEL
+from lifecore.life.cells.protocol import Cells
+from lifecore.life.cells.tree import Tree
 from lifecore.life.formats.comments import Comments, hash_lines, split_tag
-from lifecore.life.formats.fault import Fault, line_at
+from lifecore.life.formats.parse_error import Fault, line_at
 from lifecore.life.formats.pattern import About, Absolute, Pattern
-from lifecore.life.geometry import Box
 from lifecore.life.limits import Limits
-from lifecore.life.rule_text import format_rule
-from lifecore.life.tiers import LEAF_LEVEL
-from lifecore.life.tree import Tree
+from lifecore.life.rules.text import format_rule
 from lifecore.text import quote
 
 DEEPEST = 4096

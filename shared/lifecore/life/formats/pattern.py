@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from lifecore.life.cells import Cells
-from lifecore.life.geometry import Topology
-from lifecore.life.rule import Rule
-from lifecore.life.rule_text import Unsupported
+from lifecore.life.cells.geometry import Topology
+from lifecore.life.cells.protocol import Cells
+from lifecore.life.rules.rule import Rule
+from lifecore.life.rules.text import Unsupported
 
 
 @dataclass(frozen=True)

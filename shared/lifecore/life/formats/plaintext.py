@@ -7,16 +7,16 @@ from itertools import chain
 import numpy as np
 
 from lifecore.life.board import Board
-from lifecore.life.cells import Cells
+from lifecore.life.cells.geometry import Box
+from lifecore.life.cells.protocol import Cells
 from lifecore.life.formats.comments import Comments, comment_lines, split_tag
-from lifecore.life.formats.fault import Fault, line_at
+from lifecore.life.formats.parse_error import Fault, line_at
 from lifecore.life.formats.pattern import About, Floating, Pattern
 from lifecore.life.formats.runs import gather
 from lifecore.life.formats.scanner import Alphabet, Scanner
-from lifecore.life.geometry import Box
 from lifecore.life.limits import Limits
-from lifecore.life.rule import LIFE
-from lifecore.life.rule_text import format_rule
+from lifecore.life.rules.rule import LIFE
+from lifecore.life.rules.text import format_rule
 from lifecore.text import quote
 
 ALIVE = "Oo*Xx"

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from lifecore.errors import BadInput
 from lifecore.life.formats import apgcode, rle
-from lifecore.life.formats.fault import Fault, line_at, locate
 from lifecore.life.formats.life10x import read_life105, read_life106
 from lifecore.life.formats.macrocell import read_macrocell
+from lifecore.life.formats.parse_error import Fault, line_at, locate
 from lifecore.life.formats.pattern import Pattern
 from lifecore.life.formats.plaintext import ALIVE, read_plaintext
 from lifecore.life.formats.unwrap import in_comment, unwrap, web_page
 from lifecore.life.limits import Limits
-from lifecore.life.rule_text import Unsupported
+from lifecore.life.rules.text import Unsupported
 from lifecore.text import inert, quote
 
 _VISIBLE = re.compile(r"\S")

@@ -3,12 +3,12 @@
 import re
 
 from lifecore.life.formats.comments import HASH_LINE, INTEGER, PAIR, Comments, split_tag
-from lifecore.life.formats.fault import Fault, line_at, located
+from lifecore.life.formats.parse_error import Fault, line_at, located
 from lifecore.life.formats.pattern import Absolute, Floating, Pattern
 from lifecore.life.formats.runs import check_reach, gather
 from lifecore.life.formats.scanner import Alphabet, Scanner
 from lifecore.life.limits import Limits
-from lifecore.life.rule_text import is_life_history
+from lifecore.life.rules.text import is_life_history
 from lifecore.text import quote
 
 _SIDE = r"\s*+=\s*+([+-]?[0-9]++)\b"

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifecore.life.board import Board
+from lifecore.life.cells.geometry import Box
 from lifecore.life.formats.comments import LINE_LENGTH, hash_lines
 from lifecore.life.formats.pattern import About
 from lifecore.life.formats.runs import Runs, check_box, runs_of
-from lifecore.life.geometry import Box
 from lifecore.life.limits import Limits
-from lifecore.life.rule_text import format_rule
+from lifecore.life.rules.text import format_rule
 
 _LINE = re.compile(rb".{0,%d}\D" % (LINE_LENGTH - 1), re.DOTALL)
 Counts = NDArray[np.uint64]

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lifecore.life import tiers
-from lifecore.life.bitmap import Bitmap
-from lifecore.life.cells import Cells
-from lifecore.life.geometry import NOWHERE, Box
+from lifecore.life.cells import levels
+from lifecore.life.cells.bitmap import Bitmap
+from lifecore.life.cells.geometry import NOWHERE, Box
+from lifecore.life.cells.levels import Places
+from lifecore.life.cells.protocol import Cells
+from lifecore.life.cells.tree import Tree
 from lifecore.life.limits import Limits
-from lifecore.life.tiers import Places
-from lifecore.life.tree import Tree
 
 FARTHEST = 1 << 62
 """Runs are held in 64 bits, so no setting can take them past this."""
@@ -135,10 +135,10 @@ def _tree(words: _Words) -> Tree:
     lines = words.bits.view(np.uint8)
     live = np.flatnonzero(lines)
     ys = words.ys[live >> 3] - 1  # a tree's leaves start one row down
-    columns, rows, groups = tiers.group_places((words.xs[live >> 3] >> 3) + (live & 7), ys >> 3)
+    columns, rows, groups = levels.group_places((words.xs[live >> 3] >> 3) + (live & 7), ys >> 3)
     leaves = np.zeros(len(columns), np.uint64)
     np.bitwise_or.at(leaves.view(np.uint8), 8 * groups + (ys & 7), lines[live])
-    return Tree(*tiers.stack(leaves, columns, rows))
+    return Tree(*levels.stack(leaves, columns, rows))
 
 
 def _batches(bands: Iterable[_Words]) -> Iterator[_Words]:

@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from lifecore.life.formats.fault import Fault, line_at, located
+from lifecore.life.formats.parse_error import Fault, line_at, located
 from lifecore.life.formats.runs import FARTHEST, Runs, check_reach
 from lifecore.life.limits import Limits
 

@@ -6,7 +6,7 @@ import re
 import zlib
 from collections.abc import Iterator
 
-from lifecore.life.formats.fault import Fault
+from lifecore.life.formats.parse_error import Fault
 from lifecore.life.limits import Limits
 from lifecore.text import decode
 

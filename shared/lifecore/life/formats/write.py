@@ -11,7 +11,7 @@ from lifecore.life.formats.pattern import NO_COMMENTS, About
 from lifecore.life.formats.plaintext import write_grid, write_plaintext
 from lifecore.life.formats.rle_writer import write_rle
 from lifecore.life.limits import Limits
-from lifecore.life.placement import extent
+from lifecore.life.seeding.placement import extent
 from lifecore.text import quote
 
 Format = Literal["rle", "cells", "mc", "png", "gif"]

@@ -15,7 +15,7 @@ from functools import cache
 from itertools import permutations, product
 from typing import NamedTuple
 
-from lifecore.life.rule import LIFE, Rule
+from lifecore.life.rules.rule import LIFE, Rule
 
 ALIVE, ONES, TWOS, MORE_TWOS, FOURS = SIGNALS = range(5)
 A_LOW, A_HIGH, B_LOW, B_HIGH, C_LOW, C_HIGH = range(5, 11)

@@ -9,7 +9,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from lifecore.life.bitmap import Words
+from lifecore.life.cells.bitmap import Words
 from lifecore.life.kernel.folding import FOLDS
 from lifecore.life.kernel.strips import Strip
 

@@ -6,7 +6,7 @@ from llvmlite import ir
 from numba.core import cgutils
 
 from lifecore.life.kernel import circuit
-from lifecore.life.rule import Rule
+from lifecore.life.rules.rule import Rule
 
 Sum = tuple[ir.Value, ir.Value]  # The low and the high bit.
 

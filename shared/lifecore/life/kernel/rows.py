@@ -7,7 +7,7 @@ unsigned, which spares Numba's check for negative ones.
 import numpy as np
 from numpy.typing import NDArray
 
-from lifecore.life.bitmap import Words
+from lifecore.life.cells.bitmap import Words
 from lifecore.life.compiled import compiled_lean
 from lifecore.life.kernel.folding import FOLDS, fold, unfold
 from lifecore.life.kernel.strips import Strip

@@ -7,13 +7,13 @@ from operator import add
 
 import numpy as np
 
-from lifecore.life.bitmap import Bitmap, Words, words_for
-from lifecore.life.geometry import Box
+from lifecore.life.cells.bitmap import Bitmap, Words, words_for
+from lifecore.life.cells.geometry import Box
 from lifecore.life.kernel.strips import Strip, strips_of
 from lifecore.life.kernel.sweep import native_lanes, sweep_address
 from lifecore.life.kernel.trace import Tally, Trace
 from lifecore.life.kernel.wavefront import DEPTH, Plan, advance_tile
-from lifecore.life.rule import Rule
+from lifecore.life.rules.rule import Rule
 
 Tile = tuple[Strip, int, int]
 Runner = Callable[[Callable[[Tile], Trace], list[Tile]], Iterable[Trace]]

@@ -4,7 +4,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from lifecore.life.bitmap import words_for
+from lifecore.life.cells.bitmap import words_for
 from lifecore.life.kernel.folding import FOLDS
 
 STRIP_WORDS = 256  # The widest, with its margins.

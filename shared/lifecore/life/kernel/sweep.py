@@ -18,7 +18,7 @@ from numba.extending import intrinsic
 
 from lifecore.life.compiled import compiled_address
 from lifecore.life.kernel.logic import Logic, cpu_features
-from lifecore.life.rule import Rule
+from lifecore.life.rules.rule import Rule
 
 LANE_CHOICES = (1, 2, 4, 8)
 UNROLL = 4  # Rows in a turn of the loop: with fewer, the CPU spends time shuffling registers.

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifecore.life.bitmap import Words
+from lifecore.life.cells.bitmap import Words
 from lifecore.life.compiled import compiled_lean
 from lifecore.life.kernel.counting import fingerprint, own_cells, population
 from lifecore.life.kernel.rows import Bytes, load_rows, seal_rows, store_rows

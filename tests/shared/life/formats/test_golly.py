@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from lifecore.life.board import Board
+from lifecore.life.cells.geometry import PLANE, Box, Topology
 from lifecore.life.formats.pattern import About
-from lifecore.life.geometry import PLANE, Box, Topology
-from lifecore.life.rule_text import parse_rule
-from lifecore.life.soup import soup
+from lifecore.life.rules.text import parse_rule
+from lifecore.life.seeding.soup import soup
 from tests.shared.life.formats.golly import PATTERNS, needs_golly, through_golly
 from tests.shared.life.formats.loading import facts, load, points, refusal, stepped, written
 

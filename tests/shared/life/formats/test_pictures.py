@@ -7,11 +7,11 @@ from PIL import Image, ImageSequence
 
 from lifecore.errors import BadInput
 from lifecore.life.board import Board
+from lifecore.life.cells.geometry import PLANE, Topology
 from lifecore.life.formats.write import write_board, write_gif
-from lifecore.life.geometry import PLANE, Topology
 from lifecore.life.limits import Limits
-from lifecore.life.rule import LIFE
-from lifecore.life.soup import soup
+from lifecore.life.rules.rule import LIFE
+from lifecore.life.seeding.soup import soup
 from tests.shared.life.formats.loading import LIMITS, load
 
 

@@ -7,13 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lifecore.errors import BadInput
-from lifecore.life.bitmap import Bitmap
 from lifecore.life.board import Board
+from lifecore.life.cells.bitmap import Bitmap
+from lifecore.life.cells.geometry import PLANE, Topology
+from lifecore.life.cells.tree import Tree
 from lifecore.life.formats import runs, scanner
-from lifecore.life.geometry import PLANE, Topology
 from lifecore.life.limits import Limits
-from lifecore.life.rule import LIFE, Rule
-from lifecore.life.tree import Tree
+from lifecore.life.rules.rule import LIFE, Rule
 from tests.shared.life.formats.loading import facts, load, points, shifted, written
 
 SAMPLES = [

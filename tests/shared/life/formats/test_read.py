@@ -5,12 +5,12 @@ import sys
 import pytest
 
 from lifecore.errors import BadInput
-from lifecore.life.bitmap import Bitmap
+from lifecore.life.cells.bitmap import Bitmap
+from lifecore.life.cells.geometry import Box
+from lifecore.life.cells.tree import Tree
 from lifecore.life.formats.pattern import About
 from lifecore.life.formats.read import read_pattern
-from lifecore.life.geometry import Box
 from lifecore.life.limits import Limits
-from lifecore.life.tree import Tree
 from tests.shared.life.formats.loading import GLIDER, LIMITS, load, points, refusal, shifted
 
 HEADER = "x = 3, y = 3, rule = B3/S23\n"
@@ -253,7 +253,7 @@ import sys
 from lifecore.life.formats.read import read_pattern
 from lifecore.life.formats.write import write_board
 from lifecore.life.limits import Limits
-from lifecore.life.setup import GridOptions, plan_world
+from lifecore.life.seeding.setup import GridOptions, plan_world
 for text in {list(EACH_FORMAT.values())}:
     board = plan_world(read_pattern(text.encode(), Limits()), GridOptions(), 0, Limits()).board()
     for format in "rle", "cells", "mc":

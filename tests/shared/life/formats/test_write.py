@@ -3,12 +3,12 @@ import pytest
 from lifecore import __version__
 from lifecore.errors import BadInput
 from lifecore.life.board import Board
+from lifecore.life.cells.geometry import PLANE, Box
 from lifecore.life.formats.pattern import About
 from lifecore.life.formats.write import format_for, write_board, write_plain
-from lifecore.life.geometry import PLANE, Box
 from lifecore.life.limits import Limits
-from lifecore.life.rule import LIFE
-from lifecore.life.soup import soup
+from lifecore.life.rules.rule import LIFE
+from lifecore.life.seeding.soup import soup
 from tests.shared.life.formats.loading import LIMITS, facts, load, written
 
 BOARD = load("#CXRLE Pos=-2,-3 Gen=7\nx = 0, y = 0, rule = 23/36:T40,9\nb2o3$o11b3ob!").board()

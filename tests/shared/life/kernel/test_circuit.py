@@ -14,7 +14,7 @@ from lifecore.life.kernel.circuit import (
     C_LOW,
     circuit_for,
 )
-from lifecore.life.rule import LIFE, Rule
+from lifecore.life.rules.rule import LIFE, Rule
 from tests.shared.life.grids import rule
 
 counts = st.frozensets(st.integers(0, 8))

@@ -3,16 +3,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lifecore.life import plain
-from lifecore.life.bitmap import Bitmap
-from lifecore.life.geometry import Box
+from lifecore.life.cells.bitmap import Bitmap
+from lifecore.life.cells.geometry import Box
+from lifecore.life.engines import reference
 from lifecore.life.kernel import stepper
 from lifecore.life.kernel.stepper import Stepper, step
 from lifecore.life.kernel.strips import STRIP_WORDS
 from lifecore.life.kernel.sweep import LANE_CHOICES
 from lifecore.life.kernel.trace import Tally
 from lifecore.life.kernel.wavefront import DEPTH
-from lifecore.life.rule import LIFE
+from lifecore.life.rules.rule import LIFE
 from tests.shared.life.grids import FLASHING, REPLICATOR, RULES, random_cells, rules, seeds, sides
 
 STRIP = 64 * STRIP_WORDS
@@ -20,7 +20,7 @@ STRIP = 64 * STRIP_WORDS
 
 def check(alive, rule, generations, lanes=None, **wraps):
     ours = step(Bitmap.from_array(alive), rule, generations, lanes=lanes, **wraps)
-    expected = Bitmap.from_array(plain.step(alive, rule, generations, **wraps))
+    expected = Bitmap.from_array(reference.step(alive, rule, generations, **wraps))
     assert np.array_equal(ours.words, expected.words)
 
 
@@ -73,7 +73,7 @@ def test_stepping_leaves_its_input_alone_and_takes_any_view():
     view.flags.writeable = False
     result = step(Bitmap(Box(5, -7, 128, 10), view), LIFE, 2 * DEPTH)
     assert result.box == Box(5, -7, 128, 10)
-    assert np.array_equal(result.to_array(), plain.step(alive[::2, :128], LIFE, 2 * DEPTH))
+    assert np.array_equal(result.to_array(), reference.step(alive[::2, :128], LIFE, 2 * DEPTH))
 
 
 @pytest.mark.parametrize("box", [Box(0, 0, 0, 0), Box(0, 0, 5, 0), Box(0, 0, 0, 5)])
@@ -88,7 +88,7 @@ def test_the_trace_counts_each_cell_of_each_generation_once(width, wraps):
     words = Bitmap.from_array(alive).words
     kernel = Stepper(FLASHING, wrap_x=wraps, wrap_y=wraps)
     trace = kernel.leap(words, words.copy(), width, 5, tally=Tally.POPULATION, shares=2)
-    history = [plain.step(alive, FLASHING, n, wrap_x=wraps, wrap_y=wraps) for n in range(6)]
+    history = [reference.step(alive, FLASHING, n, wrap_x=wraps, wrap_y=wraps) for n in range(6)]
     assert trace.populations.tolist() == [cells.sum() for cells in history]
 
 

@@ -1,0 +1,1 @@
+"""The public client: the one door to the service, for the command line too."""

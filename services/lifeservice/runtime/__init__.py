@@ -1,0 +1,1 @@
+"""Event sourcing for any simulation: handling commands, folding events and reading history."""

@@ -1,0 +1,35 @@
+"""A new entity with the same past as another."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from lifeservice.runtime.fold import fold
+from lifeservice.runtime.history import check_version
+from lifeservice.runtime.registry import kind_named
+from lifeservice.store.log import PAGE, Log
+from lifeservice.store.records import Head, Request
+from lifeservice.store.staging import Staging
+
+
+def stage_fork(log: Log, head: Head, version: int) -> Staging:
+    """Copy the events up to `version`, leaving out any long work that had not ended by then."""
+    check_version(head, version)
+    decider = kind_named(head.kind).decider
+    for event, state in fold(head, log.events(head.uid, until=version)):
+        if not decider.busy(state):
+            last, at_rest = event, state
+    staging = Staging(log)
+    events = log.events(head.uid, until=last.version)
+    while page := list(islice(events, PAGE)):
+        staging.add_events(page)
+    staging.copy_attachment(head.uid)
+    staging.set_head(last, decider.states.dump_json(at_rest), decider.view(at_rest))
+    return staging
+
+
+def fork_request(
+    id: str, parent: Head, name: str, staging: Staging, point: str, then: Sequence[str] = ()
+) -> Request:
+    """`point` is where the user asked to fork, and `then` the fork's first command."""
+    intent = f"fork {parent.uid} {point}"
+    return Request(id, name, parent.kind, then, new_uid=staging.uid, only_new=True, intent=intent)

@@ -1,0 +1,112 @@
+"""Reading the past: any kind's states and commands, from its log alone."""
+
+import heapq
+import json
+from collections import deque
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import chain, repeat, takewhile
+from typing import Any
+
+from lifeservice.errors import NotFound
+from lifeservice.runtime.fold import current_state, fold
+from lifeservice.runtime.registry import kind_named
+from lifeservice.runtime.snapshot import Snapshot, epoch_milliseconds, iso_time, snapshot
+from lifeservice.store.keys import LANES, Lane
+from lifeservice.store.log import Log
+from lifeservice.store.records import Head, Json, StoredEvent
+from lifeservice.store.stores import Stores
+
+
+def check_version(head: Head, version: int) -> None:
+    if not 1 <= version <= head.version:
+        raise NotFound(
+            f"{head.name} has no version {version}. Choose one from 1 to {head.version}."
+        )
+
+
+def state_at(log: Log, head: Head, at: int | datetime) -> Snapshot:
+    if isinstance(at, int):
+        check_version(head, at)
+        events = log.events(head.uid, until=at)
+    else:
+        moment = epoch_milliseconds(at)
+        events = takewhile(lambda event: event.time <= moment, log.events(head.uid))
+    last = deque(fold(head, events), maxlen=1)
+    if not last:
+        born = iso_time(next(log.events(head.uid, until=1)).time)
+        raise NotFound(f"{head.name} did not exist yet. Choose a time from {born} on.")
+    return _shown(head, *last[0])
+
+
+def replay(
+    stores: Stores, head: Head, first: int, last: int, every: int | None
+) -> Iterator[Snapshot]:
+    """Fold from the first event, using no cache. `every` adds frames from inside long work."""
+    kind, before = kind_named(head.kind), None
+    for event, state in fold(head, stores.log.events(head.uid, until=last)):
+        if every and kind.process and event.version > first and kind.decider.busy(before):
+            for view in kind.process.frames(stores, head, before, state, every):
+                yield snapshot(head, event.version - 1, view)
+        if event.version >= first:
+            yield _shown(head, event, state)
+        before = state
+
+
+def tail(stores: Stores, head: Head, first: int, follow: bool) -> Iterator[Snapshot]:
+    """Each state from version `first` on.
+
+    Catching up and following are one loop over version numbers, so there can be no gap or repeat.
+    """
+    log, version, state = stores.log, 0, None
+    if first >= head.version:
+        version, state = head.version, current_state(log, head)
+        if first == head.version:
+            yield _shown(head, next(log.events(head.uid, version - 1, version)), state)
+    while True:
+        for event, state in fold(head, log.events(head.uid, version), state):  # noqa: B020
+            version = event.version
+            if version >= first:
+                yield _shown(head, event, state)
+        if not follow:
+            return
+        while not log.await_event(head.uid, version, seconds=1):
+            stores.revive()
+            if log.head(head.uid) is None:
+                raise NotFound(f"{head.name} has been deleted.")
+
+
+def commands(log: Log, head: Head) -> Iterator[Json]:
+    """Every command, in the order they were stored, with what became of it."""
+    lanes = (_lane_commands(log, head, lane) for lane in reversed(LANES))
+    return heapq.merge(*lanes, key=lambda command: command["time"])
+
+
+def _lane_commands(log: Log, head: Head, lane: Lane) -> Iterator[Json]:
+    requests = log.requests(head.uid, lane, until=head.appended[lane])
+    outcomes = chain(log.outcomes(head.uid, lane, until=head.answered[lane]), repeat(None))
+    for request, outcome in zip(requests, outcomes, strict=False):
+        problems = {problem.position: problem for problem in outcome.problems} if outcome else {}
+        time = iso_time(request.time)
+        for position, text in enumerate(request.commands or [b'{"type":"Tick"}']):
+            problem = problems.get(position)
+            yield {
+                "id": request.id.partition("\t")[0],
+                "line": request.lines[position] if request.lines else None,
+                "time": time,
+                **_typed(text),
+                "outcome": problem.status if problem else "applied" if outcome else "pending",
+                "message": problem.message if problem else None,
+            }
+
+
+def _typed(text: bytes) -> Json:
+    try:
+        data = json.loads(text)
+        return {"type": str(data.pop("type")), "data": data}
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return {"type": "Unreadable", "data": {"text": text.decode(errors="replace")}}
+
+
+def _shown(head: Head, event: StoredEvent, state: Any) -> Snapshot:
+    return snapshot(head, event.version, kind_named(head.kind).decider.view(state), [event])

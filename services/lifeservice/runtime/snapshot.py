@@ -1,0 +1,45 @@
+"""Entities and events as clients see them: plain JSON values."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from lifeservice.store.records import Head, Json, StoredEvent
+
+_EPOCH = datetime.fromtimestamp(0, UTC)
+_MILLISECOND = timedelta(milliseconds=1)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """An entity at one version. `events` are the latest that led there, oldest first."""
+
+    state: Json
+    events: list[Json]
+
+
+def snapshot(head: Head, version: int, view: Json, events: Iterable[StoredEvent] = ()) -> Snapshot:
+    state = {"name": head.name, "kind": head.kind, "version": version, **view}
+    return Snapshot(state, [event_json(event) for event in events])
+
+
+def event_json(stored: StoredEvent) -> Json:
+    data = json.loads(stored.event)
+    return {
+        "version": stored.version,
+        "type": data.pop("type"),
+        "v": data.pop("v"),
+        "time": iso_time(stored.time),
+        "data": data,
+    }
+
+
+def iso_time(milliseconds: int) -> str:
+    moment = _EPOCH + milliseconds * _MILLISECOND
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def epoch_milliseconds(moment: datetime) -> int:
+    """A time with no zone is local."""
+    return (moment.astimezone() - _EPOCH) // _MILLISECOND

@@ -1,0 +1,104 @@
+"""An entity in a worker's memory, gathering events and outcomes for the next commit."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, reduce
+from typing import Any
+
+from lifecore.decider import Decider, Frozen, Refusal
+from lifeservice.store.keys import Lane
+from lifeservice.store.records import Change, Head, Json, Outcome, Problem, StoredRequest
+
+logger = logging.getLogger(__name__)
+
+COMMIT_SIZE = 2000
+"""Commands and ticks in one commit: enough to share a disk sync, too few to stall the server."""
+
+
+class Draft:
+    def __init__(self, decider: Decider[Any, Any, Any], head: Head, state: Any) -> None:
+        self.state = state
+        self._decider = decider
+        self._name = head.name
+        self._version = self._answered_version = head.version
+        self._parse = lru_cache(maxsize=64)(decider.commands.validate_json)
+        self._begin()
+
+    @property
+    def busy(self) -> bool:
+        return self.state is not None and self._decider.busy(self.state)
+
+    def catch_up(self, now: int) -> Iterator[Change]:
+        """Record the ticks due by `now`, handing over each commit that is full on the way."""
+        while True:
+            if self._room <= 0:
+                yield from self.flush()
+            due = self._next_tick()
+            if due is None or due > now:
+                return
+            self._record(self._decider.tick(self.state), due)
+            self._room -= 1
+
+    def decide_all(self, request: StoredRequest) -> list[Problem]:
+        """Decide a request's commands in order. A bad one is skipped and blocks nothing."""
+        problems = []
+        for position, text in enumerate(request.commands):
+            try:
+                if refusal := self.decide(self._parse(text), request.time):
+                    message = f"{refusal.cause} {refusal.fix}".replace("{name}", self._name)
+                    problems.append(Problem(position, "refused", message))
+            except Exception as error:
+                logger.exception("Command %r for %s failed", request.id, self._name)
+                message = (
+                    f"The command could not be carried out ({type(error).__name__}) and was "
+                    f"skipped; {self._name} is unchanged. The workers' log has the details."
+                )
+                problems.append(Problem(position, "failed", message))
+        self._room -= max(len(request.commands), 1)
+        return problems
+
+    def decide(self, command: Frozen, time: int) -> Refusal | None:
+        decision = self._decider.decide(self.state, command, time)
+        if isinstance(decision, Refusal):
+            return decision
+        self._record(decision, time)
+        return None
+
+    def answer(self, lane: Lane, problems: Sequence[Problem]) -> None:
+        """Give the lane's oldest unanswered request the state as it is now."""
+        version = self._version + len(self._events)
+        caused, self._answered_version = version - self._answered_version, version
+        self._outcomes[lane].append(Outcome(version, self._view(), caused, problems))
+
+    def flush(self) -> Iterator[Change]:
+        """Hand over what has been gathered, if anything."""
+        events, outcomes = _encoded(self._events), self._outcomes
+        self._version += len(events)
+        self._begin()
+        if events or any(outcomes.values()):
+            state = b"" if self.state is None else self._decider.states.dump_json(self.state)
+            yield Change(state, self._view(), self._next_tick(), self.busy, events, outcomes)
+
+    def _begin(self) -> None:
+        self._events: list[tuple[int, Frozen]] = []
+        self._outcomes: dict[Lane, list[Outcome]] = {"main": [], "urgent": []}
+        self._room = COMMIT_SIZE
+
+    def _record(self, events: Sequence[Frozen], time: int) -> None:
+        # Folded before anything is kept, so that a crash leaves no half command.
+        self.state = reduce(self._decider.evolve, events, self.state)
+        for event in events:
+            self._events.append((time, event))
+
+    def _view(self) -> Json:
+        return {} if self.state is None else self._decider.view(self.state)
+
+    def _next_tick(self) -> int | None:
+        return None if self.state is None else self._decider.next_tick(self.state)
+
+
+def _encoded(events: Sequence[tuple[int, Frozen]]) -> list[tuple[int, bytes]]:
+    # A decider may hand out the same frozen event many times.
+    distinct = {id(event): event for _, event in events}
+    texts = {key: event.model_dump_json().encode() for key, event in distinct.items()}
+    return [(time, texts[id(event)]) for time, event in events]

@@ -1,0 +1,1 @@
+"""Reading a world: its cells at any generation, frames for viewers, and verification."""

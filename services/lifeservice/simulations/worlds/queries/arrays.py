@@ -1,0 +1,63 @@
+"""Worlds from Python: patterns and NumPy arrays in, NumPy arrays out."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from lifecore.errors import BadInput
+from lifecore.life.board import Board
+from lifecore.life.cells.bitmap import Bitmap
+from lifecore.life.formats.read import read_pattern
+from lifecore.life.seeding.library import find_pattern
+from lifecore.life.seeding.placement import extent
+from lifecore.life.seeding.setup import GridOptions, Plan, plan_bitmap, plan_world
+from lifecore.text import quote
+from lifeservice.settings import limits
+from lifeservice.simulations.worlds.queries.history import stepped
+from lifeservice.simulations.worlds.requests import checked_generations
+
+if TYPE_CHECKING:
+    Source = str | bytes | ArrayLike | None
+
+
+def step(
+    cells: ArrayLike, generations: int = 1, *, rule: str = "B3/S23", topology: str = "bounded"
+) -> NDArray[np.bool_]:
+    """The cells, rows by columns, that many generations on. It needs no server and stores nothing.
+
+    On a `bounded` grid or a `torus` the array is the grid. On the `plane`, the result is the box
+    around the live cells.
+    """
+    plan = plan_bitmap(_bitmap(cells), GridOptions(rule=rule, topology=topology), 0, limits())
+    return as_array(stepped(plan.board(), checked_generations(generations)))
+
+
+def as_array(board: Board) -> NDArray[np.bool_]:
+    box = extent(board.topology, board.cells.bounds())
+    limits().check("max_cells", box.area, "The number of cells in the array")
+    return board.cells.window(box).to_array()
+
+
+def plan_for(source: "Source", options: GridOptions, seed: int) -> Plan:
+    """From a built-in pattern's name or an apgcode, a file's bytes, an array, or None for soup."""
+    if source is None:
+        return plan_world(None, options, seed, limits())
+    if isinstance(source, bytes):
+        return plan_world(read_pattern(source, limits()), options, seed, limits())
+    if not isinstance(source, str):
+        return plan_bitmap(_bitmap(source), options, seed, limits())
+    if pattern := find_pattern(source, limits()):
+        return plan_world(pattern, options, seed, limits())
+    raise BadInput(f"No pattern is named {quote(source)}. For a file, pass its bytes.")
+
+
+def _bitmap(cells: ArrayLike) -> Bitmap:
+    advice = "The cells must be a two-dimensional array of booleans or numbers, 1x1 or larger."
+    try:
+        array = np.asarray(cells)
+    except ValueError:
+        raise BadInput(advice) from None
+    if array.ndim != 2 or not array.size or array.dtype.kind not in "biuf":
+        raise BadInput(advice)
+    return Bitmap.from_array(array)

@@ -1,0 +1,94 @@
+"""Computing a world again from its origin, with no cache, to compare with what is stored."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from lifecore.life.board import Board
+from lifecore.life.cells.digest import PRIME, weight
+from lifecore.world.boards import census_of
+from lifecore.world.facts import Census, Repeat
+from lifecore.world.state import World, view
+from lifeservice.errors import Failed
+from lifeservice.runtime.fold import fold
+from lifeservice.simulations.worlds.queries.history import engine_for, stepped
+from lifeservice.simulations.worlds.storage.checkpoints import Checkpoints, origin
+from lifeservice.simulations.worlds.storage.ledger import Ledger
+from lifeservice.simulations.worlds.storage.reader import Lost, Reader
+from lifeservice.simulations.worlds.storage.run import Grid
+from lifeservice.store.records import Head, Json
+from lifeservice.store.stores import Stores
+
+
+class Replayer:
+    """One engine, which starts at the origin and only goes forward."""
+
+    def __init__(self, stores: Stores, head: Head, world: World) -> None:
+        self._uid = head.uid
+        try:
+            board = Reader(stores, head.uid, world.definition, origin(world)).board()
+        except Lost:
+            raise Failed(
+                f"The pattern of {head.name} is missing or damaged. Restore a backup."
+            ) from None
+        self._engine = engine_for(board)
+
+    def can_reach(self, head: Head, generation: int) -> bool:
+        return head.uid == self._uid and self._engine.generation <= generation
+
+    def board(self, generation: int) -> Board:
+        self._engine.advance(generation - self._engine.generation)
+        return self._engine.board()
+
+    def views(self, before: World, end: int, every: int) -> Iterator[Json]:
+        """Each generation inside the step that is a multiple of `every`."""
+        for generation in range((before.now.generation // every + 1) * every, end, every):
+            yield view(before, census_of(self.board(generation)))
+
+
+def audit(stores: Stores, head: Head) -> Iterator[tuple[int, str]]:
+    run = Ledger(stores.scratch, head.uid).run()
+    grids = Checkpoints(stores.log, head.uid).all()
+    grids += [run.grid] if run and run.grid.place == "scratch" else []
+    grids.sort(key=lambda grid: grid.generation)
+    replayer = None
+    for event, world in fold(head, stores.log.events(head.uid, until=head.version)):
+        if world.running:
+            continue
+        try:
+            replayer = replayer or Replayer(stores, head, world)
+        except Failed:
+            yield event.version, "the pattern's cells are missing or damaged"
+            return
+        while grids and grids[0].generation <= world.now.generation:
+            grid = grids.pop(0)
+            reader = Reader(stores, head.uid, world.definition, grid)
+            if detail := _grid_fault(reader, grid, replayer.board(grid.generation)):
+                yield event.version, f"the cached grid of generation {grid.generation} {detail}"
+        board = replayer.board(world.now.generation)
+        if detail := _mismatch(world.now, census_of(board)):
+            yield event.version, f"generation {board.generation} {detail}"
+        elif world.repeat and not _repeats(board, world.repeat):
+            yield event.version, f"generation {board.generation} does not have the period stored"
+
+
+def _mismatch(stored: Census, computed: Census) -> str | None:
+    for (name, value), (_, actual) in zip(stored, computed, strict=True):
+        if value != actual:
+            return f"is stored with {name} {value}, but computing it gives {actual}"
+    return None
+
+
+def _grid_fault(reader: Reader, grid: Grid, board: Board) -> str | None:
+    if detail := _mismatch(grid.census, census_of(board)):
+        return detail
+    try:
+        stored = reader.board()
+    except Lost as lost:
+        return "is damaged" if lost.damaged else None  # A cache is free to vanish.
+    agrees = stored.cells.digest() == board.cells.digest() and stored.reseeding == board.reseeding
+    return None if agrees else "is damaged"
+
+
+def _repeats(board: Board, repeat: Repeat) -> bool:
+    later = stepped(replace(board, reseeding=None), board.generation + repeat.period)
+    return later.cells.digest() == board.cells.digest() * weight(repeat.dx, repeat.dy) % PRIME

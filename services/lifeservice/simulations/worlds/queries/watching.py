@@ -1,0 +1,182 @@
+"""Frames for viewers. They only read, so there can be any number, and no worker waits for one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifecore.life.board import Board
+from lifecore.life.cells.bitmap import Bitmap
+from lifecore.life.cells.geometry import Box, Viewport
+from lifecore.world import overview
+from lifecore.world.boards import census_of, rule_of
+from lifecore.world.facts import Census
+from lifecore.world.layout import Rows
+from lifeservice.errors import NotFound
+from lifeservice.runtime.waiting import OnProgress
+from lifeservice.simulations.worlds.queries.history import History, stepped
+from lifeservice.simulations.worlds.stepping.planning import is_large
+from lifeservice.simulations.worlds.storage.ledger import Ledger
+from lifeservice.simulations.worlds.storage.reader import Lost, Reader
+from lifeservice.simulations.worlds.storage.surveying import add_up, bands, survey_band
+from lifeservice.store.records import Head, Json
+from lifeservice.store.stores import Stores
+
+Shade = NDArray[np.float32]
+
+HELD_CELLS = 1 << 29
+"""A past grid that is larger is computed a band at a time, if a stored one is near enough."""
+_BAND_GENERATIONS = 512
+_STEPS_BACK = 64  # A board this far back is kept, so that the next steps back are quick.
+_TRIES = 3
+
+
+@dataclass(frozen=True)
+class Frame:
+    """`state` is the World JSON. `shade` is the live share of each pixel of `viewport`."""
+
+    generation: int
+    population: int
+    bounds: Box
+    running: bool
+    state: Json
+    viewport: Viewport
+    shade: Shade
+
+
+@dataclass(frozen=True)
+class _Sight:
+    """One generation, ready to be shaded from anywhere."""
+
+    census: Census
+    bounds: Box
+    shade: Callable[[Viewport], Shade]
+
+
+class Watcher:
+    """Looks at one world, from `Client.head(name, "world")`. One thread at a time may use it.
+
+    Call `frame` as often as frames are wanted: while nothing changes it moves a few hundred bytes.
+    A pixel of 64 cells or more on a large grid comes from its overview, and is exact if the view's
+    corner is a multiple of 64 cells from the grid's.
+    """
+
+    def __init__(self, stores: Stores, head: Head, on_progress: OnProgress | None = None) -> None:
+        self._stores, self._on_progress = stores, on_progress
+        self.history = History(stores, head, on_progress)
+        """As of the last frame. Its `first` and `latest` are the generations that can be seen."""
+        self._sight: _Sight | None = None
+        self._anchor: Board | None = None
+        self._shaded: tuple[_Sight, Viewport, Shade] | None = None
+
+    def frame(
+        self, viewport: Viewport | Callable[[Box], Viewport], generation: int | None = None
+    ) -> Frame:
+        """The latest generation or an earlier one. A function is given the live cells' bounds."""
+        for _ in range(_TRIES):
+            try:
+                return self._frame(viewport, generation, patient=False)
+            except Lost:
+                self._sight = None  # A running step has gone on, and dropped that grid.
+        return self._frame(viewport, generation, patient=True)
+
+    def _frame(
+        self, viewport: Viewport | Callable[[Box], Viewport], wanted: int | None, patient: bool
+    ) -> Frame:
+        uid, name = self.history.head.uid, self.history.head.name
+        head = self._stores.log.head(uid)
+        if head is None:
+            raise NotFound(f"{name} has been deleted.")
+        # The head's progress changes a few times a second: often enough for a large grid's rounds.
+        is_quick = head.busy and not is_large(self.history.world.definition.topology)
+        if self._sight is None or is_quick or head != self.history.head or wanted is not None:
+            self.history = History(self._stores, head, self._on_progress)
+            if head.busy:
+                Ledger(self._stores.scratch, uid).mark_watched()
+        history = self.history
+        generation = history.check(wanted)
+        if self._sight is None or self._sight.census.generation != generation:
+            self._sight = self._look(generation, patient)
+        sight = self._sight
+        view = viewport(sight.bounds) if callable(viewport) else viewport
+        if not (self._shaded and self._shaded[0] is sight and self._shaded[1] == view):
+            self._shaded = sight, view, sight.shade(view)
+        population, state = sight.census.population, history.state(sight.census)
+        return Frame(generation, population, sight.bounds, head.busy, state, view, self._shaded[2])
+
+    def _look(self, generation: int, patient: bool) -> _Sight:
+        """Unless `patient`, a grid that has just left scratch is not computed again."""
+        if patient:
+            return _held(self.history.board(generation))
+        source = self.history.from_nearest(generation, lambda reader: reader)
+        grid, definition = source.grid, self.history.world.definition
+        gap = generation - grid.generation
+        if not gap and grid.tiles and grid.bounds:
+            return _from_scratch(source)
+        if not gap and grid.place == "scratch":
+            return _held(source.board(), grid.census)
+        in_bands = gap <= _BAND_GENERATIONS and not (gap and definition.reseed)
+        if definition.topology.box.area > HELD_CELLS and in_bands:
+            return self._in_bands(source, generation)
+        anchor = self._anchor
+        if not (anchor and grid.generation <= anchor.generation <= generation):
+            anchor = self.history.from_nearest(generation, Reader.board)
+        near = max(generation - _STEPS_BACK, anchor.generation)
+        self._anchor = stepped(anchor, near, self._on_progress)
+        return _held(stepped(self._anchor, generation))
+
+    def _in_bands(self, source: Reader, generation: int) -> _Sight:
+        from lifecore.life.engines.finite.slices import SliceStepper, rows_needed
+
+        definition, gap = self.history.world.definition, generation - source.grid.generation
+        topology, box = definition.topology, definition.topology.box
+        stepper = SliceStepper(rule_of(definition), topology)
+
+        def band(rows: range) -> Bitmap:
+            spans = rows_needed(topology, rows, gap)
+            pieces = (piece for span in spans for piece in source.pieces(span))
+            return stepper.advance(rows, gap, pieces)[0]
+
+        def near(seen: Box) -> Bitmap:
+            seen = box.overlap(seen)
+            rows = range(seen.top - box.top, seen.bottom - box.top)
+            return band(rows) if seen.area else Bitmap.empty(box.band(range(0)))
+
+        surveys = [survey_band(band(rows), box, 0) for rows in bands(box)]
+        tiles = [overview.Tiles.from_bytes(fields["tiles:0"]) for _, fields in surveys]
+        census, bounds = add_up([report for report, _ in surveys], topology, generation)
+        return _surveyed(census, bounds, box, lambda: tiles, near)
+
+
+def _held(board: Board, census: Census | None = None) -> _Sight:
+    return _Sight(census or census_of(board), board.cells.bounds(), board.cells.shade)
+
+
+def _from_scratch(source: Reader) -> _Sight:
+    grid = source.grid
+    assert grid.bounds and isinstance(grid.layout, Rows)
+    box = grid.layout.box
+
+    @cache
+    def tiles() -> list[overview.Tiles]:
+        fields = source.fields(f"tiles:{index}" for index in range(grid.tiles))
+        return [overview.Tiles.from_bytes(data) for data in fields]
+
+    return _surveyed(grid.census, grid.bounds, box, tiles, source.crop)
+
+
+def _surveyed(
+    census: Census,
+    bounds: Box,
+    box: Box,
+    tiles: Callable[[], list[overview.Tiles]],
+    near: Callable[[Box], Bitmap],
+) -> _Sight:
+    def shade(view: Viewport) -> Shade:
+        if view.scale >= overview.TILE:
+            return overview.shade(tiles(), box, view)
+        return near(view.box).shade(view)
+
+    return _Sight(census, bounds, shade)

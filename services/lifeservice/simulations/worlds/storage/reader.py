@@ -1,0 +1,176 @@
+"""Reading a world's cells, chunk by chunk, wherever they are."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from lifecore.life.board import Board
+from lifecore.life.cells.bitmap import Bitmap
+from lifecore.life.cells.geometry import Box
+from lifecore.life.cells.protocol import Cells
+from lifecore.life.seeding.soup import soup
+from lifecore.world import packing
+from lifecore.world.boards import reseeding_of, rule_of
+from lifecore.world.facts import Definition, Soup
+from lifecore.world.layout import Rows, chunk_count
+from lifecore.world.packing import Piece
+from lifeservice.simulations.worlds.storage import blocks
+from lifeservice.simulations.worlds.storage.fields import CHUNKS_AT_ONCE
+from lifeservice.simulations.worlds.storage.ledger import Ledger
+from lifeservice.simulations.worlds.storage.run import Grid
+from lifeservice.store import keys
+from lifeservice.store.stores import Stores
+
+_CROP = (Path(__file__).parent / "crop.lua").read_text()
+
+
+class Lost(Exception):
+    """A grid is gone, or is not what was stored."""
+
+    def __init__(self, grid: Grid, *, damaged: bool = False) -> None:
+        self.grid, self.damaged = grid, damaged
+
+
+class Reader:
+    """One stored grid. `held` are its chunks that this process has already, by name."""
+
+    def __init__(
+        self,
+        stores: Stores,
+        uid: str,
+        definition: Definition,
+        grid: Grid,
+        held: Mapping[str, Piece] | None = None,
+    ) -> None:
+        self.grid, self._definition, self._held = grid, definition, held or {}
+        self._server, self._prefix = stores.log.redis, ""
+        if grid.place == "scratch":
+            self._server = stores.scratch
+            self._key = Ledger(stores.scratch, uid).grid_key(grid.token)
+        elif grid.place == "checkpoint":
+            self._key, self._prefix = keys.part(uid, "cache"), f"{grid.token}:"
+        else:
+            self._key = keys.part(uid, "attachment")
+
+    def fields(self, names: Iterable[object]) -> Iterator[Piece]:
+        wanted = map(str, names)
+        while batch := list(islice(wanted, CHUNKS_AT_ONCE)):
+            fetched = self._fetch([name for name in batch if name not in self._held])
+            for name in batch:
+                yield self._held[name] if name in self._held else next(fetched)
+
+    def field(self, name: str) -> bytes:
+        return next(self._fetch([name]))
+
+    def chunks(self, indexes: range) -> Iterator[Piece]:
+        if not self.grid.columns:
+            yield from self.fields(indexes)
+            return
+        layout = Rows.of(self._definition.topology.box)
+        for start in indexes[::CHUNKS_AT_ONCE]:
+            rows = layout.rows_in(range(start, min(start + CHUNKS_AT_ONCE, indexes.stop)))
+            yield from packing.pack_band(self.crop(layout.box.band(rows)), layout)
+
+    def board(self) -> Board:
+        definition, grid = self._definition, self.grid
+        reseeding = reseeding_of(definition, grid.recent)
+        return Board(
+            self._cells, rule_of(definition), definition.topology, grid.generation, reseeding
+        )
+
+    def pieces(self, rows: range) -> Iterator[Piece]:
+        """The bytes of those rows of a finite grid."""
+        layout, box = self.grid.layout, self._definition.topology.box
+        if isinstance(layout, Rows) and layout.box == box:
+            return self._row_pieces(layout, rows)
+        return packing.pack_band(self.window(box.band(rows)), Rows.of(box))
+
+    def window(self, box: Box) -> Bitmap:
+        """Like `Cells.window`, reading no more rows than it must."""
+        layout, origin = self.grid.layout, self._definition.origin
+        if isinstance(layout, Rows):
+            rows = _rows_within(layout.box, box)
+            band = packing.unpack_band(layout.box.band(rows), self._row_pieces(layout, rows))
+        elif layout is None and isinstance(origin, Soup):
+            band = self._soup(origin, _rows_within(origin.box, box))
+        else:
+            return self._cells.window(box)
+        return band if band.box == box else band.window(box)
+
+    def fill(self, target: Bitmap) -> None:
+        """Copy in a box that starts between words, of a large grid in scratch."""
+        layout = Rows.of(self._definition.topology.box)
+        if self.grid.columns:
+            blocks.fill(target, layout, self.grid.columns, self._fetch)
+            return
+        rows, step = _rows_within(layout.box, target.box), CHUNKS_AT_ONCE * layout.chunk_rows
+        for top in rows[::step]:
+            target.paste(self.window(layout.box.band(range(top, min(top + step, rows.stop)))))
+
+    def crop(self, box: Box) -> Bitmap:
+        """The words that `box` touches, of a large grid in scratch. Little else is fetched."""
+        layout = self.grid.layout
+        assert isinstance(layout, Rows)
+        grid, seen, step = layout.box, layout.box.overlap(box), layout.chunk_rows
+        if not seen.area:
+            return Bitmap.empty(seen)
+        first, stop = (seen.left - grid.left) // 64, (seen.right - grid.left + 63) // 64
+        words = Box(grid.left + 64 * first, seen.top, 64 * (stop - first), seen.height)
+        if self.grid.columns:
+            self.fill(target := Bitmap.empty(words))
+            return target
+        rows, calls = _rows_within(grid, seen), []
+        for chunk in range(rows.start // step, -(-rows.stop // step)):
+            top, bottom = max(rows.start - chunk * step, 0), min(rows.stop - chunk * step, step)
+            start = top * layout.row_bytes + 8 * first
+            calls.append((chunk, start, bottom - top, layout.row_bytes, 8 * (stop - first)))
+        pieces = self._server.batch(
+            lambda pipe: [pipe.eval(_CROP, 1, self._key, *call) for call in calls]
+        )
+        if None in pieces:
+            raise Lost(self.grid)
+        return packing.unpack_band(words, pieces)
+
+    @cached_property
+    def _cells(self) -> Cells:
+        layout, origin = self.grid.layout, self._definition.origin
+        if layout is None:
+            assert isinstance(origin, Soup)
+            return self._soup(origin, range(origin.box.height))
+        try:
+            cells = packing.unpack(layout, self.chunks(range(chunk_count(layout))))
+            if not self.grid.is_on_disk or cells.digest() == int(self.grid.census.digest, 16):
+                return cells
+        except (ValueError, IndexError):
+            pass
+        raise Lost(self.grid, damaged=True)
+
+    def _soup(self, recipe: Soup, rows: range) -> Bitmap:
+        return soup(recipe.box, recipe.density, self._definition.seed or 0, rows)
+
+    def _row_pieces(self, layout: Rows, rows: range) -> Iterator[Piece]:
+        start, stop = rows.start * layout.row_bytes, rows.stop * layout.row_bytes
+        size = layout.chunk_bytes
+        chunks = range(start // size, -(-stop // size)) if start < stop else range(0)
+        for index, chunk in zip(chunks, self.chunks(chunks), strict=True):
+            if len(chunk) != min(size, layout.size - index * size):
+                raise Lost(self.grid, damaged=True)
+            yield memoryview(chunk)[max(start - index * size, 0) : stop - index * size]
+
+    def _fetch(self, names: Sequence[str]) -> Iterator[bytes]:
+        stored: Any = self._server.hmget(self._key, [self._prefix + name for name in names])
+        for value in stored:
+            if value is None:
+                raise Lost(self.grid)
+            try:
+                yield value if self.grid.place == "scratch" else packing.decompress(value)
+            except ValueError:
+                raise Lost(self.grid, damaged=True) from None
+
+
+def _rows_within(stored: Box, box: Box) -> range:
+    shared = stored.overlap(box)
+    top = shared.top - stored.top if shared.height else 0
+    return range(top, top + shared.height)

@@ -1,0 +1,176 @@
+"""What goes into the log and comes back out. Commands, events and states are opaque JSON here."""
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+from zlib import crc32
+
+from lifecore.errors import BadInput
+from lifecore.text import quote
+from lifeservice.store.keys import Lane
+
+Json = dict[str, Any]
+
+MAX_ID_LENGTH = 200
+
+
+def to_json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))
+
+
+def fresh_id() -> str:
+    return os.urandom(12).hex()
+
+
+def command_id(key: str | None) -> str:
+    """The user's key, or else a new id.
+
+    It is made before the first try: a reply can be lost after the write, and the resend must match.
+    """
+    if key is None:
+        return fresh_id()
+    if not (0 < len(key) <= MAX_ID_LENGTH and key.isprintable()):
+        raise BadInput(f"{quote(key)} cannot be an id. Use 1 to {MAX_ID_LENGTH} plain characters.")
+    return key
+
+
+def fingerprint(*contents: str) -> str:
+    return hashlib.blake2b("\0".join(contents).encode(), digest_size=8).hexdigest()
+
+
+@dataclass(frozen=True)
+class Request:
+    """Commands for one entity, stored and answered as one. With none, it is a tick.
+
+    A command that makes its entity busy must travel alone.
+    """
+
+    id: str
+    name: str
+    kind: str
+    commands: Sequence[str]
+    lane: Lane = "main"
+    new_uid: str | None = None
+    """If the name is free, give it to this entity, with whatever was staged for it."""
+    only_new: bool = False
+    """Store nothing if the name is taken."""
+    intent: str | None = None
+    """What a repeat of this id must match, where that is not the commands themselves."""
+    lines: Sequence[int] = ()
+    """The commands' places in a command file."""
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self.name, *(self.commands if self.intent is None else [self.intent]))
+
+
+class Receipt(NamedTuple):
+    """Where a request is stored."""
+
+    uid: str
+    lane: Lane
+    number: int
+
+
+class StoredRequest(NamedTuple):
+    number: int
+    id: str
+    time: int
+    commands: list[bytes]
+    lines: list[int]
+
+
+class Problem(NamedTuple):
+    """Why the command at `position` in its request had no effect."""
+
+    position: int
+    status: Literal["refused", "failed"]
+    message: str
+
+
+class Outcome(NamedTuple):
+    """A request's answer: the entity right after it, and how many events it caused."""
+
+    version: int
+    view: Json
+    events: int = 0
+    problems: Sequence[Problem] = ()
+
+    def encode(self) -> str:
+        return to_json(self._asdict())
+
+    @staticmethod
+    def decode(raw: bytes) -> "Outcome":
+        stored = json.loads(raw)
+        problems = [Problem(*problem) for problem in stored["problems"]]
+        return Outcome(stored["version"], stored["view"], stored["events"], problems)
+
+
+class StoredEvent(NamedTuple):
+    version: int
+    time: int
+    event: bytes
+    checksum: int
+
+
+def chain(checksum: int, time: int, event: bytes) -> int:
+    """Each event's checksum covers all before it, so damage shows at the exact version."""
+    return crc32(b"%d %b" % (time, event), checksum)
+
+
+@dataclass(frozen=True)
+class Head:
+    """An entity's summary. `state` and `view` are caches of its events."""
+
+    uid: str
+    name: str
+    kind: str
+    version: int
+    checksum: int
+    state: bytes
+    view: Json
+    appended: Mapping[Lane, int]
+    answered: Mapping[Lane, int]
+    next_tick: int | None
+    busy: bool
+    progress: Json | None
+
+    @property
+    def pending(self) -> int:
+        return sum(self.appended.values()) - sum(self.answered.values())
+
+    @staticmethod
+    def decode(uid: str, stored: Mapping[bytes, bytes]) -> "Head":
+        def number(name: bytes) -> int:
+            return int(stored.get(name, 0))
+
+        return Head(
+            uid=uid,
+            name=stored[b"name"].decode(),
+            kind=stored[b"kind"].decode(),
+            version=number(b"version"),
+            checksum=number(b"checksum"),
+            state=stored.get(b"state", b""),
+            view=json.loads(stored.get(b"view") or "{}"),
+            appended={"main": number(b"main:appended"), "urgent": number(b"urgent:appended")},
+            answered={"main": number(b"main:answered"), "urgent": number(b"urgent:answered")},
+            next_tick=int(tick) if (tick := stored.get(b"next_tick")) else None,
+            busy=bool(stored.get(b"busy")),
+            progress=json.loads(stored.get(b"progress", "null")),
+        )
+
+
+@dataclass
+class Change:
+    """All that one commit writes, on top of the head it was decided from."""
+
+    state: bytes
+    view: Json
+    next_tick: int | None = None
+    busy: bool = False
+    events: Sequence[tuple[int, bytes]] = ()
+    """Each with its time."""
+    outcomes: Mapping[Lane, Sequence[Outcome]] = field(default_factory=dict)

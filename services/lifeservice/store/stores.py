@@ -1,0 +1,30 @@
+"""The log and the scratch server, as one value."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from lifeservice.store.log import Log
+from lifeservice.store.server import Server
+
+Notify = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Stores:
+    """The log is the only truth. Whatever is in `scratch` may vanish at any moment."""
+
+    log: Log
+    scratch: Server
+
+    @staticmethod
+    def at(url: str, scratch_url: str | None, role: str = "client") -> "Stores":
+        return Stores(Log(Server.at(url, role)), Server.at(scratch_url or url, role))
+
+    def revive(self) -> None:
+        """Restart whatever part of the private service has died."""
+        if self.log.redis.revive:
+            self.log.redis.revive()
+
+    def close(self) -> None:
+        self.log.redis.close()
+        self.scratch.close()

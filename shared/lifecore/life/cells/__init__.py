@@ -1,0 +1,1 @@
+"""Sets of live cells: their geometry, bitmaps, quadtrees and digests."""

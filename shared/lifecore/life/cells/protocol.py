@@ -1,0 +1,27 @@
+"""What any set of live cells can tell, whether it is held as a bitmap or as a tree."""
+
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifecore.life.cells.geometry import Box, Viewport
+
+if TYPE_CHECKING:
+    from lifecore.life.cells.bitmap import Bitmap
+
+
+class Cells(Protocol):
+    def population(self) -> int: ...
+
+    def digest(self) -> int:
+        """The fingerprint defined in `lifecore.life.cells.digest`."""
+
+    def bounds(self) -> Box:
+        """The smallest box around the live cells; `NOWHERE` if there are none."""
+
+    def window(self, box: Box) -> "Bitmap":
+        """A new bitmap of exactly `box`, which may lie partly or wholly in empty space."""
+
+    def shade(self, view: Viewport) -> NDArray[np.float32]:
+        """The live share of each pixel, rows by columns: above 0 wherever any cell lives."""

@@ -1,0 +1,113 @@
+"""A bounded grid or a torus, stepped in this process."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+
+import numpy as np
+
+from lifecore.life.board import Board
+from lifecore.life.cells.bitmap import Bitmap
+from lifecore.life.engines.finite.cycles import CycleSearch
+from lifecore.life.engines.finite.period_skipping import Shortcut
+from lifecore.life.engines.finite.speculation import judge, tally_for
+from lifecore.life.engines.protocol import Cycle
+from lifecore.life.kernel.stepper import Stepper, Tile, threads_for
+from lifecore.life.kernel.trace import Tally, Trace
+from lifecore.life.kernel.wavefront import DEPTH
+from lifecore.life.seeding import reseed
+
+
+class FiniteEngine:
+    """An `Engine` that holds two grids. If a step is interrupted, it is left at a true generation.
+
+    `seek_cycle` sees periods up to `cycles.LONGEST_PERIOD`; `verdict.judge` says what it does
+    when the world reseeds.
+    """
+
+    def __init__(self, board: Board, threads: int = 1) -> None:
+        self._rule, self._topology, self._box = board.rule, board.topology, board.topology.box
+        self._generation, self._reseeding = board.generation, board.reseeding
+        self._grid = board.cells.window(self._box).words
+        self._spare = np.empty_like(self._grid)
+        self._stepper = Stepper(
+            board.rule, wrap_x=board.topology.wraps, wrap_y=board.topology.wraps
+        )
+        self._threads = threads_for(self._box, threads)
+        self._depth = self._stepper.depth(self._box.width, self._box.height, self._threads)
+        self._pool = ThreadPoolExecutor(self._threads, "life")
+        self._search: CycleSearch | None = None
+        self._shortcut = Shortcut(board.generation)
+
+    @property
+    def generation(self) -> int:
+        return self._generation
+
+    def board(self) -> Board:
+        cells = Bitmap(self._box, self._grid)
+        return Board(cells, self._rule, self._topology, self._generation, self._reseeding)
+
+    def advance(self, generations: int) -> None:
+        if generations:
+            self._search = None
+        goal = self._generation + generations
+        while self._generation < goal:
+            left, period = goal - self._generation, self._shortcut.period
+            if period and left >= period:
+                self._generation = goal - left % period
+            elif period or self._reseeding:
+                self._leap(left)
+            else:
+                self._leap_and_look(left)
+
+    def seek_cycle(self, generations: int) -> Cycle | None:
+        # Put back only on success: an interrupted search may have seen what never came to stand.
+        search, self._search = self._search or CycleSearch(self._rule), None
+        goal = self._generation + generations
+        cycle = self._leap(generations, search)
+        while not cycle and self._generation < goal:
+            cycle = self._leap(goal - self._generation, search)
+        self._search = search
+        return cycle
+
+    def _leap_and_look(self, most: int) -> None:
+        # A torus that is traced needs margins, and they grow with the depth.
+        depth = DEPTH if self._shortcut.tally else self._depth
+        generations = min(most, depth, self._shortcut.next_look(self._generation))
+        trace = self._fill_spare(generations, self._shortcut.tally)
+        self._grid, self._spare = self._spare, self._grid
+        self._generation += generations
+        self._shortcut.look(self._grid, self._generation, trace)
+
+    def _leap(self, most: int, search: CycleSearch | None = None) -> Cycle | None:
+        """One pass over the grid, which stops short where patches are due or a cycle closes."""
+        trace = self._fill_spare(min(most, DEPTH), tally_for(self._reseeding, search))
+        verdict = judge(trace, self._reseeding, search)
+        if verdict.generations < trace.generations:
+            self._fill_spare(verdict.generations, Tally.NOTHING)
+        generation = self._generation + verdict.generations
+        if verdict.reseeding and verdict.patch_due:
+            patches = reseed.patches(verdict.reseeding.seed, generation, self._box)
+            patches.add_to(Bitmap(self._box, self._spare))
+        self._grid, self._spare = self._spare, self._grid
+        self._generation, self._reseeding = generation, verdict.reseeding
+        return verdict.cycle
+
+    def _fill_spare(self, generations: int, tally: Tally) -> Trace:
+        return self._stepper.leap(
+            self._grid,
+            self._spare,
+            self._box.width,
+            generations,
+            tally=tally,
+            shares=self._threads,
+            runner=self._on_threads if self._threads > 1 else map,
+        )
+
+    def _on_threads(self, run: Callable[[Tile], Trace], tiles: list[Tile]) -> list[Trace]:
+        jobs: list[Future[Trace]] = []
+        try:
+            jobs.extend(self._pool.submit(run, tile) for tile in tiles)
+            return [job.result() for job in jobs]
+        finally:
+            # After Ctrl-C, no thread may go on writing to the spare grid.
+            wait([job for job in jobs if not job.cancel()])

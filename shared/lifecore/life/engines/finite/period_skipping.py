@@ -1,0 +1,58 @@
+"""Noticing cheaply that a grid has settled, so that whole periods need not be stepped."""
+
+import hashlib
+
+import numpy as np
+
+from lifecore.life.cells.bitmap import Words
+from lifecore.life.kernel.trace import Tally, Trace
+
+_INTERVAL = 4096  # Hashing a grid costs about as much as 30 generations.
+_HASHED_WORDS = 1 << 20
+
+
+class Shortcut:
+    """Finds a grid's `period`, however long, in constant memory. It is 0 until then.
+
+    Brent's method, on a hash taken every few thousand generations, shows that the grid repeats.
+    Only then is it traced, until a fingerprint comes round again.
+    """
+
+    def __init__(self, generation: int) -> None:
+        self.period = 0
+        self.tally = Tally.NOTHING
+        self._start = generation
+        self._hash = b""
+        self._landmark: tuple[int, int] | None = None
+
+    def next_look(self, generation: int) -> int:
+        """The most generations to step before calling `look`."""
+        return _INTERVAL - (generation - self._start) % _INTERVAL
+
+    def look(self, grid: Words, generation: int, trace: Trace) -> None:
+        """See the grid as it is now, and the trace that led here, taken with `tally`."""
+        if self.tally:
+            self._measure(generation - trace.generations, trace.fingerprints)
+            return
+        looks, between = divmod(generation - self._start, _INTERVAL)
+        if not between:
+            latest = _hash(grid)
+            if latest == self._hash:
+                self.tally = Tally.FINGERPRINT
+            elif looks.bit_count() == 1:
+                self._hash = latest
+
+    def _measure(self, first: int, fingerprints: Words) -> None:
+        self._landmark = self._landmark or (first, int(fingerprints[0]))
+        generation, fingerprint = self._landmark
+        returns = np.flatnonzero(fingerprints[1:] == np.uint64(fingerprint))
+        if returns.size:
+            self.period = first + 1 + int(returns[0]) - generation
+
+
+def _hash(grid: Words) -> bytes:
+    """Piece by piece, so that Ctrl-C is not kept waiting on a huge grid."""
+    words, state = grid.reshape(-1), hashlib.sha256()
+    for start in range(0, len(words), _HASHED_WORDS):
+        state.update(words[start : start + _HASHED_WORDS].data)
+    return state.digest()

@@ -1,0 +1,47 @@
+"""How much of a run stands, once its trace is known.
+
+Reseeding and the search for a cycle can each end a run early, but waiting for their word after
+every generation would be slow. So a stepper runs ahead, shows its trace here, and if the verdict
+is for fewer generations, steps that many from the same start instead.
+"""
+
+from dataclasses import dataclass
+
+from lifecore.life.board import Reseeding
+from lifecore.life.engines.finite.cycles import CycleSearch
+from lifecore.life.engines.protocol import Cycle
+from lifecore.life.kernel.trace import Tally, Trace
+from lifecore.life.seeding import reseed
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`generations` stand. If `patch_due`, the last one's cells include its patches."""
+
+    generations: int
+    reseeding: Reseeding | None
+    patch_due: bool = False
+    cycle: Cycle | None = None
+
+
+def tally_for(reseeding: Reseeding | None, search: CycleSearch | None) -> Tally:
+    """What the trace must hold for `judge`."""
+    return Tally.FINGERPRINT if search else Tally.POPULATION if reseeding else Tally.NOTHING
+
+
+def judge(trace: Trace, reseeding: Reseeding | None, search: CycleSearch | None) -> Verdict:
+    """The verdict on a whole grid's trace. The search is brought up to the same generation.
+
+    A reseeding world stops like any other when its cells repeat or die, which for short periods
+    is before patches are due. Patches that come first, or in that generation, restart the search.
+    """
+    due = reseed.first_due(reseeding, trace.populations) if reseeding else None
+    found = search.feed(trace if due is None else trace.until(due - 1)) if search else None
+    if reseeding and due and not found:
+        if search:
+            search.restart()
+        return Verdict(due, Reseeding(reseeding.seed), patch_due=True)
+    generations, cycle = found or (trace.generations, None)
+    if reseeding:
+        reseeding = reseed.remember(reseeding, trace.until(generations).populations)
+    return Verdict(generations, reseeding, cycle=cycle)

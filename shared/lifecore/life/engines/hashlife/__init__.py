@@ -1,0 +1,1 @@
+"""HashLife, on the plane and on tubes."""

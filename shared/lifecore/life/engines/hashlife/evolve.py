@@ -1,0 +1,168 @@
+"""HashLife's recursion, written as a loop that can pause at any point and carry on.
+
+The future of a branch of level k is its middle half, later: the full future 2^(k-2) generations
+later, and a part future fewer than that. To go n generations, branches of level k are asked for
+n mod 2^(k-2), so that any n takes one pass and full futures serve every step size.
+
+A branch is cut into nine overlapping squares of half its side. Their futures make four more
+squares, and the futures of those make its own.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifecore.life.compiled import compiled_lean
+from lifecore.life.engines.hashlife.instructions import Pointer, leaf_hash, pointer, prefetch
+from lifecore.life.engines.hashlife.leaf_step import call_leaf_step
+from lifecore.life.engines.hashlife.node_table import (
+    FULL_FUTURE,
+    LEAF_LEVEL,
+    PART_FUTURE,
+    PART_TAG,
+    SLOT,
+    UNKNOWN,
+    Heap,
+    Nodes,
+    View,
+    branch,
+    branch_hash,
+    helper,
+    home,
+    leaf,
+    note_reuse,
+    view_of,
+)
+
+# How far a square is wanted. Any other value tags a part future; up to 15, it is the generations.
+STAY, FULL = 0, -1
+
+# Each level has a frame of nodes: nine squares, four more, and the branch they come from.
+# Each is replaced by its future once that is known.
+FRAME, _NINE, _FOUR, SUBJECT = 14, 0, 9, 13
+# Each level has a plan: how far a part future takes the nine and the four, how far the subject
+# is wanted, and which square is next.
+PLAN, FIRST_HALF, SECOND_HALF, WANTED, CURSOR = 4, 0, 1, 2, 3
+FRESH, _HALFWAY = -1, -2
+
+LOWEST_LEVEL = LEAF_LEVEL + 2
+ROOM = 64  # More slots than one turn of the loop can fill.
+SCRATCH = 64
+
+
+@compiled_lean
+def evolve(
+    heap: Heap,
+    leaf_step: int,
+    frames: Nodes,
+    plans: NDArray[np.int64],
+    scratch: Nodes,
+    level: int,
+    budget: int,
+) -> tuple[int, int]:
+    """Work on from `level`, until the last frame is done or the budget or the heap runs out.
+
+    Returns the level to go on from, which is past the last if all is done, and the work done.
+    """
+    view, work, spare = view_of(heap), 0, pointer(scratch, 0)
+    while level < len(plans) and work < budget and view.used[0] + ROOM <= len(heap.kinds):
+        frame, plan = pointer(frames, FRAME * level), pointer(plans, PLAN * level)
+        cursor = plan[CURSOR]
+        if cursor == FRESH:
+            cursor, work = _NINE, work + 1
+            grid = _grandchildren(view, frame[SUBJECT], pointer(spare, 48))
+            _name_squares(view, grid, 3, spare, frame)
+        elif cursor == _HALFWAY:
+            cursor = _FOUR
+            _name_squares(view, frame, 2, spare, pointer(frame, _FOUR))
+        end, half = (_FOUR, FIRST_HALF) if cursor < _FOUR else (SUBJECT, SECOND_HALF)
+        wanted = FULL if plan[WANTED] == FULL else plan[half]
+        while cursor < end:
+            square = pointer(view.words, SLOT * frame[cursor])
+            future = _recall(square, wanted) if frame[cursor] else 0
+            if future == UNKNOWN:
+                if level == LOWEST_LEVEL:
+                    future, work = _step_leaves(view, leaf_step, square, wanted, spare), work + 1
+                elif wanted == STAY:
+                    future = _middle(view, square, spare)
+                else:
+                    break
+            elif frame[cursor]:
+                note_reuse(view, frame[cursor])
+            frame[cursor] = future
+            cursor += 1
+        if cursor < end:
+            plan[CURSOR], plan[CURSOR - PLAN], plan[WANTED - PLAN] = cursor, FRESH, wanted
+            frame[SUBJECT - FRAME] = frame[cursor]
+            level -= 1
+        elif end == _FOUR:
+            plan[CURSOR] = _HALFWAY
+        else:
+            four = pointer(frame, _FOUR)
+            future = branch(view, four, branch_hash(four))
+            _remember(pointer(view.words, SLOT * frame[SUBJECT]), plan[WANTED], future)
+            frame[SUBJECT] = future
+            level += 1
+            if level < len(plans):
+                cursor = plan[CURSOR + PLAN]
+                frame[cursor + FRAME] = future
+                plan[CURSOR + PLAN] = _HALFWAY if cursor + 1 == _FOUR else cursor + 1
+    return level, work
+
+
+@helper
+def _grandchildren(view: View, node: int, grid: Pointer) -> Pointer:
+    for quadrant in range(4):
+        child = view.words[SLOT * node + quadrant]
+        for part in range(4):
+            row, column = (quadrant & 2) + (part >> 1), 2 * (quadrant & 1) + (part & 1)
+            grid[4 * row + column] = view.words[SLOT * child + part]
+    return grid
+
+
+@helper
+def _name_squares(view: View, grid: Pointer, side: int, spare: Pointer, squares: Pointer) -> None:
+    """Name each 2x2 of a grid one larger than `side`. Prefetching overlaps their cache misses."""
+    for row in range(side):
+        for column in range(side):
+            corner, four = row * (side + 1) + column, pointer(spare, 4 * (row * side + column))
+            four[0], four[1] = grid[corner], grid[corner + 1]
+            four[2], four[3] = grid[corner + side + 1], grid[corner + side + 2]
+            prefetch(pointer(view.entries, home(view, branch_hash(four))))
+    for index in range(side * side):
+        entry = view.entries[home(view, branch_hash(pointer(spare, 4 * index)))]
+        prefetch(pointer(view.words, SLOT * (entry & view.names)))
+    for index in range(side * side):
+        four = pointer(spare, 4 * index)
+        squares[index] = branch(view, four, branch_hash(four))
+
+
+@helper
+def _step_leaves(view: View, leaf_step: int, square: Pointer, wanted: int, rows: Pointer) -> int:
+    nw, ne = pointer(view.words, SLOT * square[0]), pointer(view.words, SLOT * square[1])
+    sw, se = pointer(view.words, SLOT * square[2]), pointer(view.words, SLOT * square[3])
+    call_leaf_step(leaf_step, nw, ne, sw, se, rows, 16 if wanted == FULL else wanted)
+    future = leaf(view, rows, leaf_hash(rows))
+    _remember(square, wanted, future)
+    return future
+
+
+@helper
+def _middle(view: View, square: Pointer, four: Pointer) -> int:
+    for quadrant in range(4):
+        four[quadrant] = view.words[SLOT * square[quadrant] + 3 - quadrant]
+    return branch(view, four, branch_hash(four))
+
+
+@helper
+def _recall(square: Pointer, wanted: int) -> int:
+    if wanted == FULL:
+        return square[FULL_FUTURE]
+    return square[PART_FUTURE] if square[PART_TAG] == wanted else UNKNOWN
+
+
+@helper
+def _remember(square: Pointer, wanted: int, future: int) -> None:
+    if wanted == FULL:
+        square[FULL_FUTURE] = future
+    elif wanted != STAY:
+        square[PART_FUTURE], square[PART_TAG] = future, wanted

@@ -1,0 +1,252 @@
+"""The memory that holds each distinct HashLife node once, and the compiled code that keeps it.
+
+A node is named by the slot where it starts. A slot is eight 32-bit words. A leaf, 32 rows of 32
+cells, takes four slots. A branch takes one: its nw, ne, sw and se children, then the futures
+worked out for it. Slot 0 holds zeros, and is the empty node of every level. A node always comes
+after its children.
+
+The index is a hash table with linear probing. An entry is a node's name, and in the bits above
+that a tag from its hash, so that a wrong entry seldom costs a look at the node.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple, cast
+
+import numpy as np
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+
+from lifecore.life.compiled import Arguments, Result, compiled_lean
+from lifecore.life.engines.hashlife.instructions import (
+    Pointer,
+    high_product,
+    leaf_hash,
+    pointer,
+    same_leaf,
+)
+
+Nodes = NDArray[np.int32]
+
+LEAF_LEVEL = 5
+SLOT, LEAF_SLOTS, LEAF_ROWS = 8, 4, 32
+FULL_FUTURE, PART_FUTURE, PART_TAG, NOTE = 4, 5, 6, 7
+UNKNOWN = -1
+
+RECORD, _SLOTS_PER_RECORD = 12, 16
+# A slot's words, its kind, two entries of the index, and its share of the records.
+SLOT_BYTES = 4 * SLOT + 1 + 2 * 4 + 8 * RECORD // _SLOTS_PER_RECORD
+MAX_SLOTS = 1 << 30
+_BRANCH, _LEAF, _MARKED, _REUSED = 1, 2, 4, 8
+_KIND = _BRANCH | _LEAF
+# What a collection tries to keep, in turn: how much of the heap's reused branches, in sixteenths,
+# and how many futures deep.
+_RETENTIONS = ((16, 2), (8, 2), (4, 2), (2, 2), (1, 2), (0, 2), (0, 0))
+
+
+class Heap(NamedTuple):
+    words: NDArray[np.int32]
+    kinds: NDArray[np.uint8]
+    entries: NDArray[np.int32]
+    records: NDArray[np.int64]  # What `survey` has found out. A branch's NOTE points into it.
+    used: NDArray[np.int64]  # How many slots, and how many records.
+
+
+class View(NamedTuple):
+    """A heap as compiled code sees it."""
+
+    words: Pointer
+    kinds: Pointer
+    entries: Pointer
+    used: Pointer
+    size: int
+    names: int  # The bits of an entry that are not its tag.
+
+
+def new_heap(slots: int) -> Heap:
+    block = np.empty(SLOT * slots + 16, np.int32)
+    words = block[-block.ctypes.data % 64 // 4 :][: SLOT * slots]
+    words[: SLOT * LEAF_SLOTS] = 0
+    kinds, entries = np.zeros(slots, np.uint8), np.zeros(2 * slots, np.int32)
+    records = np.empty((slots // _SLOTS_PER_RECORD + 2, RECORD), np.int64)
+    return Heap(words, kinds, entries, records, np.array([LEAF_SLOTS, 0], np.int64))
+
+
+def helper(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """For compiled callers only, so that no time goes on building a way in from Python."""
+    jitable = register_jitable(_nrt=False, error_model="numpy", forceinline=True)(function)
+    return cast("Callable[Arguments, Result]", jitable)
+
+
+@helper
+def view_of(heap: Heap) -> View:
+    names = 1
+    while names < len(heap.kinds):
+        names = 2 * names + 1
+    words, kinds, entries = pointer(heap.words, 0), pointer(heap.kinds, 0), pointer(heap.entries, 0)
+    return View(words, kinds, entries, pointer(heap.used, 0), len(heap.entries), names)
+
+
+@helper
+def branch_hash(children: Pointer) -> int:
+    mixed = children[0] * 0x1E3779B97F4A7C15 + children[1] * 0x3F58476D1CE4E5B9
+    mixed += children[2] * 0x14D049BB133111EB + children[3] * 0x2545F4914F6CDD1D
+    return (mixed ^ mixed >> 32) * 0x5851F42D4C957F2D
+
+
+@helper
+def home(view: View, hashed: int) -> int:
+    """Where in the index a search starts."""
+    return int(high_product(hashed, view.size))
+
+
+@helper
+def _after(view: View, place: int) -> int:
+    return place + 1 if place + 1 < view.size else 0
+
+
+@helper
+def _tag(view: View, hashed: int, kind: int) -> int:
+    """The sign tells a leaf from a branch."""
+    return (hashed >> 8 & 0x7FFFFFFF | -(kind == _LEAF) << 31) & ~view.names
+
+
+@helper
+def branch(view: View, children: Pointer, hashed: int) -> int:
+    """The branch with these children, made if it is new."""
+    if not children[0] | children[1] | children[2] | children[3]:
+        return 0
+    place, tag = home(view, hashed), _tag(view, hashed, _BRANCH)
+    while view.entries[place]:
+        entry = view.entries[place]
+        if entry & ~view.names == tag:
+            known = pointer(view.words, SLOT * (entry ^ tag))
+            north = known[0] ^ children[0] | known[1] ^ children[1]
+            if not north | known[2] ^ children[2] | known[3] ^ children[3]:
+                return entry ^ tag
+        place = _after(view, place)
+    node = view.used[0]
+    words = pointer(view.words, SLOT * node)
+    for word in range(4):
+        words[word] = children[word]
+    words[FULL_FUTURE] = words[PART_FUTURE] = UNKNOWN
+    words[PART_TAG] = words[NOTE] = 0
+    view.entries[place], view.kinds[node], view.used[0] = tag | node, _BRANCH, node + 1
+    return node
+
+
+@helper
+def leaf(view: View, rows: Pointer, hashed: int) -> int:
+    """The leaf with these rows, made if it is new."""
+    if not hashed and same_leaf(rows, view.words):
+        return 0
+    place, tag = home(view, hashed), _tag(view, hashed, _LEAF)
+    while view.entries[place]:
+        entry = view.entries[place]
+        if entry & ~view.names == tag and same_leaf(
+            rows, pointer(view.words, SLOT * (entry ^ tag))
+        ):
+            return entry ^ tag
+        place = _after(view, place)
+    node = view.used[0]
+    for row in range(LEAF_ROWS):
+        view.words[SLOT * node + row] = rows[row]
+    view.entries[place], view.kinds[node], view.used[0] = tag | node, _LEAF, node + LEAF_SLOTS
+    return node
+
+
+@helper
+def note_reuse(view: View, node: int) -> None:
+    view.kinds[node] = _BRANCH | _REUSED
+
+
+@compiled_lean
+def add_nodes(heap: Heap, contents: Nodes, names: Nodes) -> None:
+    """Name each row of `contents`: four children, or the rows of a leaf. There must be room."""
+    view, width = view_of(heap), contents.shape[1]
+    for index in range(len(names)):
+        words = pointer(contents, index * width)
+        if width == LEAF_ROWS:
+            names[index] = leaf(view, words, leaf_hash(words))
+        else:
+            names[index] = branch(view, words, branch_hash(words))
+
+
+@compiled_lean
+def index_nodes(heap: Heap) -> None:
+    """Enter every node in an index that is still empty."""
+    view = view_of(heap)
+    for node in range(view.used[0]):
+        kind = view.kinds[node] & _KIND
+        if kind:
+            words = pointer(view.words, SLOT * node)
+            hashed = leaf_hash(words) if kind == _LEAF else branch_hash(words)
+            place = home(view, hashed)
+            while view.entries[place]:
+                place = _after(view, place)
+            view.entries[place] = _tag(view, hashed, kind) | node
+
+
+@compiled_lean
+def collect(heap: Heap, pinned: Nodes, held: Nodes) -> None:
+    """Drop the nodes that neither array leads to, close the gaps, and rename those in the arrays.
+
+    As far as a third of the heap stays free, it also keeps the futures of what it keeps, and the
+    branches whose futures were reused since the last collection, the newest first.
+    """
+    view = view_of(heap)
+    used = view.used[0]
+    for sixteenths, future_depth in _RETENTIONS:
+        first_kept = used - used * sixteenths // 16
+        for node in range(used):
+            kind = view.kinds[node] & ~_MARKED
+            view.kinds[node] = kind | _MARKED if kind & _REUSED and node >= first_kept else kind
+        for roots in (pinned, held):
+            for node in roots:
+                view.kinds[node] |= _MARKED
+        for _ in range(future_depth):
+            _mark(view, True)
+        if _mark(view, False) <= len(heap.kinds) * 2 // 3:
+            break
+    renamed = view.entries  # The index is made anew, so it can hold the new names meanwhile.
+    _close_gaps(view, renamed)
+    for roots in (pinned, held):
+        for index in range(len(roots)):
+            roots[index] = renamed[roots[index]]
+    for place in range(view.size):
+        view.entries[place] = 0
+    index_nodes(heap)
+
+
+@helper
+def _mark(view: View, futures: bool) -> int:
+    """Pass the marks down to the children, in one sweep. Returns the slots that are marked."""
+    slots = 0
+    for node in range(view.used[0] - 1, 0, -1):
+        kind = view.kinds[node] & ~_REUSED
+        if kind == _MARKED | _LEAF:
+            slots += LEAF_SLOTS
+        elif kind == _MARKED | _BRANCH:
+            slots += 1
+            for word in range(PART_TAG if futures else FULL_FUTURE):
+                view.kinds[max(view.words[SLOT * node + word], 0)] |= _MARKED
+    return slots
+
+
+@helper
+def _close_gaps(view: View, renamed: Pointer) -> None:
+    used = LEAF_SLOTS
+    view.kinds[0] = renamed[0] = 0
+    for node in range(1, view.used[0]):
+        renamed[node] = UNKNOWN
+        if view.kinds[node] & _MARKED:
+            renamed[node] = used
+            used += LEAF_SLOTS if view.kinds[node] & _LEAF else 1
+    for node in range(1, view.used[0]):
+        kind, view.kinds[node] = view.kinds[node] & _KIND, 0
+        if renamed[node] != UNKNOWN:
+            old, new = pointer(view.words, SLOT * node), pointer(view.words, SLOT * renamed[node])
+            view.kinds[renamed[node]] = kind
+            for word in range(LEAF_ROWS if kind == _LEAF else SLOT):
+                is_name = kind == _BRANCH and word < PART_TAG and old[word] != UNKNOWN
+                new[word] = renamed[old[word]] if is_name else old[word]
+    view.used[0], view.used[1] = used, 0

@@ -1,0 +1,23 @@
+"""What HashLife offers, on the plane or on a tube."""
+
+from typing import Protocol
+
+from lifecore.life.cells.geometry import Box
+from lifecore.life.cells.tree import Tree
+
+
+class Hashed(Protocol):
+    """Cells at one generation. They never change, and keeping them is cheap."""
+
+    @property
+    def cost(self) -> int:
+        """What the step that led here took, as cell updates on the dense kernel."""
+
+    def after(self, generations: int) -> "Hashed": ...
+
+    def tree(self) -> Tree: ...
+
+    def bounds(self) -> Box: ...
+
+    def fingerprint(self) -> int:
+        """The same for the same shape, however far it has moved along an endless axis."""

@@ -1,0 +1,157 @@
+"""Where a HashLife node's cells lie, and their digest, fast enough to ask after every step."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifecore.life.cells.digest import PRIME, weight
+from lifecore.life.cells.geometry import NOWHERE, Box
+from lifecore.life.cells.tree import root_box
+from lifecore.life.compiled import compiled_lean
+from lifecore.life.engines.hashlife.instructions import Pointer, count_ones, high_product, pointer
+from lifecore.life.engines.hashlife.node_table import (
+    LEAF_LEVEL,
+    LEAF_ROWS,
+    NOTE,
+    RECORD,
+    SLOT,
+    Heap,
+    helper,
+)
+
+HIGHEST_LEVEL = 62
+
+# A record's boxes are left, top, right and bottom, from the node's top left cell.
+_NODE, _LEVEL, _DIGEST, _POPULATION, _BOUNDS, _CROWD = 0, 1, 2, 3, 4, 8
+# Ash has about 480 cells in a square of 128, and a stream of gliders under 100.
+_CROWD_LEVEL, _CROWD_POPULATION = 7, 160
+_FAR = 1 << HIGHEST_LEVEL
+_INVERSE = (pow(PRIME, -1, 1 << 64) + (1 << 63)) % (1 << 64) - (1 << 63)
+
+
+@dataclass(frozen=True)
+class Outline:
+    """`crowd` is the box around the crowded parts, where chaos could be. Its area may be 0."""
+
+    bounds: Box
+    crowd: Box
+    digest: int
+
+
+def outline(heap: Heap, node: int, level: int) -> Outline | None:
+    """Of a root that is not empty. None if the heap has too few records for it."""
+    index = _survey(heap, node, level, _weights())
+    if index < 0:
+        heap.used[1] = 0
+        index = _survey(heap, node, level, _weights())
+    if index < 0:
+        return None
+    record, whole = heap.records[index].tolist(), root_box(level)
+    bounds, crowd = (
+        Box(whole.left + left, whole.top + top, right - left, bottom - top) if right else NOWHERE
+        for left, top, right, bottom in (record[_BOUNDS:_CROWD], record[_CROWD:])
+    )
+    return Outline(bounds, crowd, record[_DIGEST] * weight(whole.left, whole.top) % PRIME)
+
+
+@cache
+def _weights() -> NDArray[np.int64]:
+    """Those of a leaf's rows, then of each level's four corners, in Montgomery's form."""
+    rows = [weight(0, y) for y in range(LEAF_ROWS)]
+    corners, east, south = [], weight(1, 0), weight(0, 1)
+    for _ in range(HIGHEST_LEVEL):
+        corners += [1, east, south, east * south]
+        east, south = east * east % PRIME, south * south % PRIME
+    return np.array([(factor << 64) % PRIME for factor in rows + corners], np.int64)
+
+
+@compiled_lean
+def _survey(heap: Heap, root: int, level: int, weights: NDArray[np.int64]) -> int:
+    """Record the root and each branch under it that is new. Returns the root's index, or -1."""
+    words, table, factors = pointer(heap.words, 0), pointer(heap.records, 0), pointer(weights, 0)
+    room = len(heap.records) - 1
+    spare = pointer(table, RECORD * room)
+    first = heap.used[1]
+    if first == room:
+        return -1
+    table[RECORD * first + _NODE], table[RECORD * first + _LEVEL] = root, level
+    done, count = first, first + 1
+    while done < count and table[RECORD * done + _LEVEL] > LEAF_LEVEL + 1:
+        if count + 4 > room:
+            return -1
+        parent = pointer(table, RECORD * done)
+        for quadrant in range(4):
+            child = words[SLOT * parent[_NODE] + quadrant]
+            # A note may be older than the records: it counts only if its record agrees.
+            note = words[SLOT * child + NOTE]
+            if child and not (note < count and table[RECORD * note + _NODE] == child):
+                words[SLOT * child + NOTE] = count
+                table[RECORD * count + _NODE] = child
+                table[RECORD * count + _LEVEL] = parent[_LEVEL] - 1
+                count += 1
+        done += 1
+    for index in range(count - 1, first - 1, -1):
+        record = pointer(table, RECORD * index)
+        below = record[_LEVEL] - 1
+        _clear(record)
+        for quadrant in range(4):
+            child = words[SLOT * record[_NODE] + quadrant]
+            if not child:
+                continue
+            if below == LEAF_LEVEL:
+                part = _survey_leaf(pointer(words, SLOT * child), factors, spare)
+            else:
+                part = pointer(table, RECORD * words[SLOT * child + NOTE])
+            _include(record, part, (quadrant & 1) << below, quadrant >> 1 << below)
+            _add_product(record, part[_DIGEST], factors[LEAF_ROWS + 4 * below + quadrant])
+        if record[_LEVEL] == _CROWD_LEVEL and record[_POPULATION] >= _CROWD_POPULATION:
+            for side in range(4):
+                record[_CROWD + side] = record[_BOUNDS + side]
+    heap.used[1] = count
+    return int(first)
+
+
+@helper
+def _survey_leaf(rows: Pointer, factors: Pointer, record: Pointer) -> Pointer:
+    _clear(record)
+    columns = lines = 0
+    for y in range(LEAF_ROWS):
+        row = rows[y] & 0xFFFFFFFF
+        if row:
+            columns, lines = columns | row, lines | 1 << y
+            record[_POPULATION] += count_ones(row)
+            _add_product(record, row, factors[y])
+    for axis in range(2):
+        live = lines if axis else columns
+        record[_BOUNDS + axis] = end = count_ones(~live & live - 1)
+        while live >> end:
+            end += 1
+        record[_BOUNDS + 2 + axis] = end
+    return record
+
+
+@helper
+def _clear(record: Pointer) -> None:
+    record[_DIGEST] = record[_POPULATION] = 0
+    for side in range(8):
+        record[_BOUNDS + side] = 0 if side & 2 else _FAR
+
+
+@helper
+def _include(record: Pointer, part: Pointer, x: int, y: int) -> None:
+    record[_POPULATION] = min(record[_POPULATION] + part[_POPULATION], _CROWD_POPULATION)
+    for box in range(_BOUNDS, RECORD, 4):
+        if part[box + 2]:
+            record[box] = min(record[box], part[box] + x)
+            record[box + 1] = min(record[box + 1], part[box + 1] + y)
+            record[box + 2] = max(record[box + 2], part[box + 2] + x)
+            record[box + 3] = max(record[box + 3], part[box + 3] + y)
+
+
+@helper
+def _add_product(record: Pointer, value: int, factor: int) -> None:
+    product = high_product(value, factor) - high_product(value * factor * _INVERSE, PRIME)
+    total = record[_DIGEST] + (product if product < 0 else product - PRIME)
+    record[_DIGEST] = total + PRIME if total < 0 else total

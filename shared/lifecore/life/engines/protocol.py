@@ -1,0 +1,46 @@
+"""A world being stepped in this process, whichever way suits it."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from lifecore.life.board import Board
+from lifecore.life.limits import Limits
+
+
+@dataclass(frozen=True)
+class Cycle:
+    """The world equals itself `period` generations earlier, moved by (dx, dy)."""
+
+    period: int
+    dx: int = 0
+    dy: int = 0
+
+
+class Engine(Protocol):
+    """One thread at a time may use an engine. Stepping releases the GIL."""
+
+    @property
+    def generation(self) -> int: ...
+
+    def advance(self, generations: int) -> None:
+        """Step exactly that far. The result does not depend on how a run is cut into calls."""
+
+    def seek_cycle(self, generations: int) -> Cycle | None:
+        """Step at most that far, stopping at the first generation that repeats an earlier one.
+
+        Consecutive calls continue one search. A world that dies stops at once, with period 1.
+        """
+
+    def board(self) -> Board:
+        """The world now. Its cells may share the engine's memory, valid until the next step."""
+
+
+def open_engine(board: Board, limits: Limits, threads: int = 1) -> Engine:
+    # Imported here because each engine loads compiled code that the other does not need.
+    if board.topology.finite:
+        from lifecore.life.engines.finite.engine import FiniteEngine
+
+        return FiniteEngine(board, threads)
+    from lifecore.life.engines.unbounded.engine import EndlessEngine
+
+    return EndlessEngine(board, limits, threads)

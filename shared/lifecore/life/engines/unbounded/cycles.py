@@ -1,0 +1,103 @@
+"""Finding the first generation of an endless world that repeats an earlier one, perhaps moved.
+
+Looking at every generation would throw away HashLife's leaps. But a world that has repeated
+goes on repeating, so it is enough to ask, at a few horizons, whether it is in a cycle yet. That
+is settled by Shanks's baby steps and giant steps: keep a fingerprint every s generations up to
+the horizon, then take s single steps. Whatever the period, one of those meets a kept one. The
+first repeat is then found by bisection. In all, n generations take a few times √n looks.
+"""
+
+from dataclasses import dataclass
+
+from lifecore.life.engines.hashlife.protocol import Hashed
+from lifecore.life.engines.protocol import Cycle
+
+LONGEST_PERIOD = 1 << 24
+_LONGEST_STRIDE = 1 << 12
+_FIRST_HORIZON = 64
+
+
+@dataclass(frozen=True)
+class Moment:
+    """`age` counts generations from the start of the search."""
+
+    age: int
+    cells: Hashed
+
+    def at(self, age: int) -> "Moment":
+        return self if age == self.age else Moment(age, self.cells.after(age - self.age))
+
+
+class CycleSearch:
+    """Generations are taken to be the same shape when their 63-bit fingerprints are equal."""
+
+    def __init__(self, start: Hashed) -> None:
+        self._start = self._now = Moment(0, start)
+        # Nothing repeats up to `_clear`, and `_cleared_before` is the horizon before that.
+        self._cleared_before = self._clear = self._start
+        self._ages = {start.fingerprint(): 0}
+        self._found: tuple[Moment, Cycle] | None = None
+
+    def run(self, generations: int) -> tuple[int, Hashed, Cycle | None]:
+        """Go at most that far. Returns how far it went, the cells there, and why it stopped."""
+        before, goal = self._now, self._now.age + generations
+        if not before.cells.bounds().area:
+            return 0, before.cells, Cycle(1)
+        while not self._found and self._clear.age < goal:
+            # Going a little past a near goal spares a caller of many short runs many horizons.
+            horizon = min(max(goal, self._clear.age * 5 // 4), 4 * self._clear.age)
+            self._look_until(max(horizon, _FIRST_HORIZON))
+        known, cycle = [before, self._cleared_before, self._clear], None
+        if self._found and generations and self._found[0].age <= goal:
+            first, cycle = self._found
+            goal = max(first.age, before.age + 1)
+            known.append(first)
+        self._now = _latest(known, goal).at(goal)
+        return goal - before.age, self._now.cells, cycle
+
+    def _look_until(self, horizon: int) -> None:
+        stride = min(1 << horizon.bit_length() // 2, _LONGEST_STRIDE)
+        oldest, giant = horizon - LONGEST_PERIOD, self._clear
+        ages = {mark: age for mark, age in self._ages.items() if age >= oldest}
+        while giant.age < horizon:
+            giant = giant.at(min(max(giant.age // stride * stride + stride, oldest), horizon))
+            if giant.age < horizon:
+                ages[giant.cells.fingerprint()] = giant.age
+        if period := _period(giant, stride, dict(ages)):
+            self._found = self._first_repeat(period, horizon + stride)
+        else:
+            ages[giant.cells.fingerprint()] = horizon
+            self._cleared_before, self._clear, self._ages = self._clear, giant, ages
+
+    def _first_repeat(self, period: int, latest: int) -> tuple[Moment, Cycle]:
+        low, high = max(self._clear.age - period, 0), latest - period
+        first = _latest([self._start, self._cleared_before], low).at(low)
+        again = first.at(low + period)
+        while low < high:
+            middle = (low + high) // 2
+            one, other = first.at(middle), again.at(middle + period)
+            if one.cells.fingerprint() == other.cells.fingerprint():
+                high = middle
+            else:
+                first, again, low = one, other, middle + 1
+        first, again = first.at(low), again.at(low + period)
+        old, new = first.cells.bounds(), again.cells.bounds()
+        return again if old.area else first, Cycle(period, new.left - old.left, new.top - old.top)
+
+
+def _period(horizon: Moment, steps: int, ages: dict[int, int]) -> int:
+    """The shortest time between equal fingerprints, if one is in these single steps; else 0."""
+    baby, shortest = horizon, LONGEST_PERIOD + 1
+    for age in range(horizon.age, horizon.age + steps + 1):
+        baby = baby.at(age)
+        mark = baby.cells.fingerprint()
+        if mark in ages:
+            shortest = min(shortest, age - ages[mark])
+        if shortest <= age - horizon.age:
+            break
+        ages[mark] = age
+    return shortest if shortest <= LONGEST_PERIOD else 0
+
+
+def _latest(moments: list[Moment], age: int) -> Moment:
+    return max((moment for moment in moments if moment.age <= age), key=lambda moment: moment.age)

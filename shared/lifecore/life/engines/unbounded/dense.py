@@ -1,0 +1,119 @@
+"""The dense kernel on an endless world: a box that follows the live cells."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+
+from lifecore.life.cells.bitmap import Bitmap, Words
+from lifecore.life.cells.geometry import NOWHERE, Box
+from lifecore.life.cells.protocol import Cells
+from lifecore.life.engines.hashlife.memory import check_box
+from lifecore.life.kernel.stepper import Stepper, threads_for
+from lifecore.life.kernel.wavefront import DEPTH
+from lifecore.life.limits import Limits
+from lifecore.life.rules.rule import Rule
+
+_VECTOR_CELLS = 512
+_ROWS_PER_MARGIN = 20
+_CALL_COST = 10_000_000
+_COPY_COST = 6  # Generations that could be stepped while a box is copied in and out.
+
+
+class Dense:
+    """`walls` is where the finite axis lies; along an endless axis it has no extent."""
+
+    def __init__(self, rule: Rule, walls: Box, wraps: bool, limits: Limits, threads: int) -> None:
+        self._walls, self._wraps = walls, wraps
+        self._stepper = Stepper(
+            rule, wrap_x=wraps and walls.width > 0, wrap_y=wraps and walls.height > 0
+        )
+        self._limits, self._threads = limits, threads
+        self._pool = ThreadPoolExecutor(threads, "life")
+
+    def reach(self, box: Box, generations: int) -> Box:
+        """Everywhere that cells in this box can get to."""
+        box, walls = box.grown(generations), self._walls
+        left, right = self._confined(box.left, box.right, walls.left, walls.right)
+        top, bottom = self._confined(box.top, box.bottom, walls.top, walls.bottom)
+        return Box(left, top, right - left, bottom - top)
+
+    def cost(self, box: Box, generations: int) -> int:
+        """The cell updates that one thread could make while this box is stepped."""
+        area, leaps = (
+            (box.width + -box.width % _VECTOR_CELLS) * box.height,
+            -(-generations // DEPTH),
+        )
+        stepping = area * generations // threads_for(box, self._threads)
+        return stepping + leaps * (area * _COPY_COST + _CALL_COST)
+
+    def stride(self, bounds: Box) -> int:
+        """How far to step at once: long leaps copy less, if their margins need no more vectors."""
+        if self._walls.width:
+            return DEPTH
+        room = (DEPTH + -(bounds.width + DEPTH) % _VECTOR_CELLS) // 2
+        return min(room, max(bounds.height // _ROWS_PER_MARGIN, DEPTH))
+
+    def advance(self, cells: Cells, bounds: Box, generations: int) -> Bitmap:
+        """Step cells that all lie within `bounds`."""
+        box = self.reach(bounds, generations)
+        check_box(box, self._limits)
+        if not self._walls.width:
+            # The kernel works in whole vectors, so the rest of the last one is room for free.
+            slack = -box.width % _VECTOR_CELLS
+            box = Box(box.left - slack // 2, box.top, box.width + slack, box.height)
+            if (
+                isinstance(cells, Bitmap)
+                and cells.box.width == box.width
+                and abs(cells.box.left - box.left) <= slack // 2
+            ):
+                return self.step(_rows(cells, box.top, box.height), generations)
+        return self.step(cells.window(box), generations)
+
+    def step(self, bitmap: Bitmap, generations: int) -> Bitmap:
+        """Step a bitmap, which is used up, as if nothing lay outside its box."""
+        shares = threads_for(bitmap.box, self._threads)
+        runner, spare = self._pool.map if shares > 1 else map, np.empty_like(bitmap.words)
+        grid, _ = self._stepper.advance(
+            bitmap.words, spare, bitmap.box.width, generations, shares, runner
+        )
+        return Bitmap(bitmap.box, grid)
+
+    def _confined(self, start: int, stop: int, low: int, high: int) -> tuple[int, int]:
+        if low == high or low <= start <= stop <= high:
+            return start, stop
+        return (low, high) if self._wraps else (max(start, low), min(stop, high))
+
+
+def bounds_from_rim(bitmap: Bitmap) -> Box:
+    """`Bitmap.bounds`, but quicker when the live cells nearly fill the box: it looks inwards."""
+    words, box = bitmap.words, bitmap.box
+    top = _first_live(words)
+    if top is None:
+        return NOWHERE
+    words = words[top : len(words) - (_first_live(words[::-1]) or 0)]
+    (first, west), (last, east) = _first_column(words), _first_column(words[:, ::-1])
+    left = 64 * first + (west & -west).bit_length() - 1
+    right = 64 * (words.shape[1] - 1 - last) + east.bit_length()
+    return Box(box.left + left, box.top + top, right - left, len(words))
+
+
+def _first_column(words: Words) -> tuple[int, int]:
+    """The first column of words with a live cell, and all its words or-ed together."""
+    merged = (int(np.bitwise_or.reduce(column)) for column in words.T)
+    return next((index, bits) for index, bits in enumerate(merged) if bits)
+
+
+def _first_live(rows: Words) -> int | None:
+    for start in range(0, len(rows), DEPTH):
+        live = rows[start : start + DEPTH].any(axis=1)
+        if live.any():
+            return start + int(live.argmax())
+    return None
+
+
+def _rows(bitmap: Bitmap, top: int, height: int) -> Bitmap:
+    """`Bitmap.window` on the same columns, which is a plain copy."""
+    result = Bitmap.empty(replace(bitmap.box, top=top, height=height))
+    result.paste(bitmap)
+    return result

@@ -1,0 +1,1 @@
+"""A world's first cells: soups, the pattern library, placement and reseeding."""

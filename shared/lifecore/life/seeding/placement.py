@@ -1,0 +1,60 @@
+"""Where a pattern goes in a world."""
+
+from lifecore.errors import BadInput
+from lifecore.life.cells.geometry import Box, Topology
+from lifecore.life.cells.protocol import Cells
+from lifecore.life.formats.pattern import Absolute, Floating, Pattern
+from lifecore.life.formats.runs import moved
+from lifecore.life.limits import Limits
+
+
+def extent(topology: Topology, live: Box) -> Box:
+    """The grid along its finite axes, and `live` along its endless ones."""
+    across = topology.box if topology.width else live
+    down = topology.box if topology.height else live
+    return Box(across.left, down.top, across.width, down.height)
+
+
+def place(pattern: Pattern, topology: Topology, limits: Limits) -> Cells:
+    """The pattern's cells in their places, or a refusal if any would lie outside the grid."""
+    cells, live = pattern.cells, pattern.cells.bounds()
+    if not live.area:
+        return cells
+    dx = dy = 0
+    if isinstance(pattern.position, Floating):
+        dx, dy = _corner(pattern.position, live, topology)
+    placed = live.moved(dx, dy)
+    if extent(topology, placed).overlap(placed) != placed:
+        raise BadInput(_misfit(placed, topology, isinstance(pattern.position, Absolute)))
+    return moved(cells, dx, dy, limits)
+
+
+def _corner(position: Floating, live: Box, topology: Topology) -> tuple[int, int]:
+    if topology.name == "plane":
+        return position.on_plane
+    if position.frame is None:
+        centred = Box.centred(live.width, live.height)
+        return centred.left - live.left, centred.top - live.top
+    width, height = position.frame
+    centre = width > 0 and height > 0 and _fits(width, height, topology)
+    box = Box.centred(width, height) if centre else topology.box
+    return box.left, box.top
+
+
+def _fits(width: int, height: int, topology: Topology) -> bool:
+    return width <= (topology.width or width) and height <= (topology.height or height)
+
+
+def _misfit(placed: Box, topology: Topology, stated: bool) -> str:
+    grid = "x".join(str(side or "endless") for side in (topology.width, topology.height))
+    message = (
+        f"The pattern does not fit: it is {placed.width}x{placed.height} and the grid is {grid}"
+    )
+    width, height = placed.width, placed.height
+    if stated or _fits(width, height, topology):
+        message += f", with the pattern's corner at ({placed.left}, {placed.top}) from its centre"
+    if stated:
+        width = max(-2 * placed.left, 2 * placed.right - 1)
+        height = max(-2 * placed.top, 2 * placed.bottom - 1)
+        return f"{message}. Use --size {width}x{height} or more, or --topology plane."
+    return f"{message}. Use a larger --size, or --topology plane."

@@ -1,0 +1,268 @@
+"""What the log promises for any decider. Drains are called by hand, on a real server."""
+
+import threading
+from dataclasses import replace
+
+import pytest
+
+from lifecore.errors import BadInput
+from lifeservice.api.client import Client
+from lifeservice.errors import Failed, NotFound, Refused, Unreachable
+from lifeservice.runtime import command_handler as draining
+from lifeservice.runtime.command_handler import drain
+from lifeservice.store import keys
+from lifeservice.store.records import Change, Outcome
+from tests.support.counter import add
+from tests.support.processes import RedisServer
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with RedisServer(tmp_path_factory.mktemp("log")) as server:
+        yield server
+
+
+@pytest.fixture
+def client(server):
+    server.redis.flushall()
+    with Client(server.url) as client:
+        yield client
+
+
+def settle(client):
+    while due := client.stores.log.due(0):
+        for uid in due:
+            drain(client.stores, uid)
+
+
+def send(client, request):
+    client.store(request)
+    settle(client)
+    return client.outcome(request.id).state
+
+
+def amounts(client, name):
+    return [event["data"]["amount"] for event in client.events(name)]
+
+
+def test_commands_take_effect_in_the_order_they_were_stored(client):
+    for amount in range(50):
+        client.store(add("c", amount))
+    settle(client)
+    assert amounts(client, "c") == list(range(50))
+
+
+def test_integers_past_64_bits_survive(client):
+    assert send(client, add("c", 2**100, 1))["total"] == 2**100 + 1
+
+
+def test_a_repeated_id_gets_the_first_outcome(client):
+    first = send(client, add("c", 1, id="once"))
+    send(client, add("c", 10))
+    assert send(client, add("c", 1, id="once")) == first
+    assert amounts(client, "c") == [1, 10]
+
+
+@pytest.mark.parametrize("other", [add("c", 2, id="once"), add("d", 1, id="once")])
+def test_an_id_with_other_contents_is_refused(client, other):
+    send(client, add("c", 1, id="once"))
+    with pytest.raises(BadInput, match="used for something else"):
+        client.store(other)
+    assert [state["total"] for state in client.states()] == [1]
+
+
+def test_a_refusal_is_recorded_and_moves_no_version(client):
+    send(client, add("c", 1))
+    with pytest.raises(Refused, match="c only goes up") as caught:
+        send(client, add("c", -1))
+    assert caught.value.stored
+    assert client.show("c").state["version"] == 1
+    assert [each["outcome"] for each in client.commands("c")] == ["applied", "refused"]
+
+
+@pytest.mark.parametrize("bad", ['{"type":"Crash"}', "not json", '{"amount":"x"}'])
+def test_a_bad_command_fails_alone(client, bad):
+    request = replace(add("c"), commands=['{"amount":1}', bad, '{"amount":2}'])
+    with pytest.raises(Failed, match="skipped"):
+        send(client, request)
+    assert amounts(client, "c") == [1, 2]
+    assert [each["outcome"] for each in client.commands("c")] == ["applied", "failed", "applied"]
+
+
+def test_of_two_commits_from_one_head_only_the_first_is_written(client):
+    log = client.stores.log
+    stale = log.head(client.store(add("c", 1)).uid)
+    settle(client)
+    assert not log.commit(stale, [Change(b"", {}, outcomes={"main": [Outcome(0, {})]})])
+    assert client.show("c").state["total"] == 1
+
+
+def test_a_commit_that_only_moved_the_cursor_also_beats_a_rival(client):
+    send(client, add("c", 1))
+    log = client.stores.log
+    stale = log.head(client.store(add("c", -1)).uid)
+    settle(client)
+    assert not log.commit(stale, [Change(b"", {}, outcomes={"main": [Outcome(1, {})]})])
+
+
+def test_a_commit_for_a_deleted_entity_does_not_reach_its_namesake(client):
+    log = client.stores.log
+    stale = log.head(client.store(add("c", 1)).uid)
+    client.delete("c")
+    client.store(add("c", 5))
+    assert not log.commit(stale, [Change(b"", {}, outcomes={"main": [Outcome(0, {})]})])
+    settle(client)
+    assert amounts(client, "c") == [5]
+
+
+def test_no_change_is_written_after_one_that_lost(client):
+    def changes():
+        settle(client)  # The rival leaves the very version and cursor that the next one expects.
+        for _ in range(2):
+            yield Change(b"", {}, events=[(0, b"{}")], outcomes={"main": [Outcome(0, {})]})
+
+    log = client.stores.log
+    assert not log.commit(log.head(client.store(add("c", 1)).uid), changes())
+    assert amounts(client, "c") == [1]
+
+
+def test_racing_drains_apply_each_command_once(client):
+    client.stores.log.append_many([add("c", *[1] * 100) for _ in range(100)])
+    racers = [threading.Thread(target=settle, args=[client]) for _ in range(4)]
+    for racer in racers:
+        racer.start()
+    for racer in racers:
+        racer.join()
+    assert client.show("c").state == {
+        "name": "c",
+        "kind": "counter",
+        "version": 10_000,
+        "total": 10_000,
+    }
+    assert client.verify("c") is None
+
+
+def test_deleting_leaves_only_the_ids(client, server):
+    send(client, add("c", 1, id="gone"))
+    client.delete("c")
+    assert set(server.redis.keys()) == {b"lifectl:format", b"lifectl:ids", b"lifectl:commits"}
+    with pytest.raises(NotFound, match="deleted"):
+        client.outcome("gone")
+
+
+def test_the_state_cache_can_be_thrown_away(client, server):
+    send(client, add("c", 1, 2))
+    server.redis.hdel(keys.part(client.find("c").uid, "head"), "state")
+    assert send(client, add("c", 4))["total"] == 7
+
+
+def test_a_flushed_script_cache_is_refilled(client, server):
+    send(client, add("c", 1))
+    server.redis.script_flush()
+    assert send(client, add("c", 1))["total"] == 2
+
+
+def test_a_newer_store_is_refused_when_connecting_and_when_writing(client, server):
+    send(client, add("c", 1))
+    server.redis.set(keys.FORMAT, 2)
+    with pytest.raises(Unreachable, match="newer lifectl"):
+        client.store(add("c", 1))
+    with pytest.raises(Unreachable, match="newer lifectl"):
+        Client(server.url).show("c")
+
+
+def test_a_full_server_refuses_a_write_whole_and_still_allows_deleting(client, server):
+    send(client, add("c", 1))
+    server.redis.config_set("maxmemory", 1)
+    try:
+        with pytest.raises(Unreachable, match="out of memory") as caught:
+            client.store(add("c", 1))
+        assert caught.value.stored is False
+        assert client.show("c").state["total"] == 1
+        client.delete("c")
+    finally:
+        server.redis.config_set("maxmemory", 0)
+    assert client.states() == []
+
+
+def test_passing_faults_never_count_against_a_command(client, monkeypatch):
+    def unreachable(*_):
+        raise Unreachable("gone")
+
+    uid = client.store(add("c", 1, id="patient")).uid
+    with monkeypatch.context() as patch:
+        patch.setattr(client.stores.log, "commit", unreachable)
+        for _ in range(draining.MAX_TRIES + 2):
+            with pytest.raises(Unreachable):
+                drain(client.stores, uid)
+    settle(client)
+    assert client.outcome("patient").state["total"] == 1
+
+
+def test_a_fork_shares_the_past_and_not_the_future(client, server):
+    send(client, add("c", 1, 2, 4))
+    fork = client.fork_request("c", "d", 2, None, None)
+    assert send(client, fork)["total"] == 3
+    send(client, add("d", 8))
+    assert (amounts(client, "c"), amounts(client, "d")) == ([1, 2, 4], [1, 2, 8])
+    assert client.verify("d") is None
+    before = set(server.redis.keys())
+    with pytest.raises(Refused, match="already named"):
+        client.fork("c", "d")
+    assert set(server.redis.keys()) == before
+
+
+def test_tail_has_no_gap_or_repeat_between_catching_up_and_following(client):
+    def keep_adding():
+        for _ in range(30):
+            send(client, add("c", *[1] * 50))
+
+    send(client, add("c", *[1] * 1500))
+    writer = threading.Thread(target=keep_adding)
+    writer.start()
+    tail = client.tail("c", first=7)
+    assert [next(tail).state["total"] for _ in range(7, 3001)] == list(range(7, 3001))
+    writer.join()
+
+
+def rewrite(server, key, number, field, value):
+    """Streams cannot be edited, so write the whole stream again with one change."""
+    entries = server.redis.xrange(key)
+    server.redis.delete(key)
+    for id, fields in entries:
+        if id != b"%d-0" % number:
+            server.redis.xadd(key, fields, id=id)
+        elif value is not None:
+            server.redis.xadd(key, fields | {field: value}, id=id)
+
+
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [
+        (b"event", '{"type":"Added","v":1,"amount":2}'),
+        (b"event", "rubbish"),
+        (b"time", "1"),
+        (b"event", None),
+    ],
+)
+@pytest.mark.parametrize("version", [1, 3, 5])
+def test_verify_names_the_first_tampered_version(client, server, version, field, value):
+    send(client, add("c", 1, 1, 1, 1, 1))
+    assert client.verify("c") is None
+    rewrite(server, keys.part(client.find("c").uid, "events"), version, field, value)
+    assert client.verify("c").version == version
+
+
+@pytest.mark.parametrize("cache", ["state", "view"])
+def test_verify_notices_a_wrong_cache(client, server, cache):
+    send(client, add("c", 1, 1))
+    server.redis.hset(keys.part(client.find("c").uid, "head"), cache, '{"total":9}')
+    assert "stored state" in client.verify("c").detail
+
+
+def test_verify_notices_a_wrong_outcome(client, server):
+    send(client, add("c", 1))
+    send(client, add("c", 1))
+    wrong = Outcome(1, {"total": 9}).encode()
+    rewrite(server, keys.outcomes(client.find("c").uid, "main"), 1, b"outcome", wrong)
+    assert client.verify("c").version == 1

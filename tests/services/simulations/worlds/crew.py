@@ -1,0 +1,149 @@
+"""Workers that a test moves by hand, one job at a time, on a real server."""
+
+from dataclasses import replace
+from itertools import cycle
+from pathlib import Path
+
+from lifecore.life.engines.protocol import open_engine
+from lifecore.life.limits import Limits
+from lifecore.life.seeding.setup import GridOptions
+from lifecore.world.boards import census_of
+from lifeservice.jobs import queues
+from lifeservice.jobs.heartbeats import Presence
+from lifeservice.runtime.command_handler import drain
+from lifeservice.simulations.worlds.creation import create_request
+from lifeservice.simulations.worlds.queries.arrays import plan_for
+from lifeservice.simulations.worlds.requests import cancel_request, step_request
+from lifeservice.simulations.worlds.stepping import job, process
+from lifeservice.simulations.worlds.storage.ledger import Ledger
+
+
+def peak_mib(pid):
+    (line,) = (x for x in Path(f"/proc/{pid}/status").read_text().splitlines() if "VmHWM" in x)
+    return int(line.split()[1]) / 1024
+
+
+def plan(pattern=None, seed=1, **options):
+    return plan_for(pattern, GridOptions(**options), seed)
+
+
+def engine_at(plan, generation=0):
+    engine = open_engine(plan.board(), Limits())
+    engine.advance(generation)
+    return engine
+
+
+def agrees(state, engine):
+    return dict(census_of(engine.board())).items() <= state.items()
+
+
+class Died(BaseException):
+    """Stands for SIGKILL: no handler in a job sees it."""
+
+
+class Crew:
+    """All its calls are about the world named "w"."""
+
+    def __init__(self, client, monkeypatch):
+        self.client, self.stores = client, client.stores
+        self.names, self.paused, self.seconds_skipped = ["a", "b", "c"], {}, 0
+        self._monkeypatch, self._memories, self._worker = monkeypatch, {}, ""
+        self._queue = queues.PrefixedQueue.named(queues.SLICES, self.stores.scratch)
+        monkeypatch.setattr(job, "current_worker", lambda: self._worker)
+        for module in (job, process):
+            monkeypatch.setattr(module, "live_workers", self._presences)
+        read = Ledger.read
+        monkeypatch.setattr(Ledger, "read", lambda ledger: self._later(read(ledger)))
+
+    @property
+    def head(self):
+        return self.client.find("w")
+
+    @property
+    def ledger(self):
+        return Ledger(self.stores.scratch, self.head.uid)
+
+    def create(self, plan, id=None):
+        self.client.store(create_request(self.stores, "w", plan, id))
+        self.poll()
+        return plan
+
+    def start(self, generations, until_stable=False):
+        request = step_request("w", generations, until_stable)
+        self.client.store(request)
+        self.poll()
+        return request.id
+
+    def finish(self, id, between=lambda: None):
+        """Let the workers take turns until that command is answered."""
+        receipt, log = self.stores.log.receipt(id), self.stores.log
+        for _, name in zip(range(5000), cycle(range(len(self.names))), strict=False):
+            if log.head(receipt.uid).answered[receipt.lane] >= receipt.number:
+                return self.client.outcome(id).state
+            between()
+            if not self.turn(self.names[name % len(self.names)]) and not self.paused:
+                self.poll()
+        raise AssertionError("The step is stuck")
+
+    def step(self, generations, until_stable=False):
+        return self.finish(self.start(generations, until_stable))
+
+    def cancel(self):
+        request = cancel_request(self.stores.log, self.head)
+        self.client.store(request)
+        self.poll()
+        return self.client.outcome(request.id).state
+
+    def poll(self):
+        for uid in self.stores.log.due(0):
+            drain(self.stores, uid)
+
+    def turn(self, name):
+        """Run that worker's job to its end or its next pause. False if it has none."""
+        turns = self.paused.pop(name, None) or self._take()
+        if turns is None:
+            return False
+        self._worker = name
+        memory = self._memories.setdefault(name, {"_idle_hand": [], "_jobs_in_hand": set()})
+        for variable, value in memory.items():
+            self._monkeypatch.setattr(job, variable, value)
+        for _ in turns:
+            self.paused[name] = turns
+            break
+        return True
+
+    def run_until(self, condition):
+        for _, name in zip(range(5000), cycle(self.names), strict=False):
+            if condition():
+                return
+            if not self.turn(name) and not self.paused:
+                self.poll()
+        raise AssertionError("It never happened")
+
+    def reach(self, generation):
+        self.run_until(lambda: self.ledger.run().grid.generation >= generation)
+        return self.ledger.run().grid.generation
+
+    def replace(self, name):
+        """That worker is dead, and another has started."""
+        self.names[self.names.index(name)] = name + "+"
+        self.paused.pop(name, None)
+        self.seconds_skipped += 2
+
+    def lose_scratch(self):
+        self.stores.scratch.flushdb()
+
+    def _take(self):
+        id = self.stores.scratch.lpop(self._queue.key)
+        if id and self.stores.scratch.exists(key := queues.PrefixedJob.key_for(id.decode())):
+            arguments = self._queue.fetch_job(id.decode()).args
+            self.stores.scratch.delete(key)
+            return job.work(self.stores, *arguments)
+        return None
+
+    def _presences(self, *_):
+        held = [self.head.uid] if self.stores.log.find("w") else []
+        return [Presence(name, 0, "", "", [], "idle", jobs_in_hand=held) for name in self.names]
+
+    def _later(self, page):
+        return page and replace(page, now=page.now + self.seconds_skipped)
