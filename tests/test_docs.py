@@ -10,7 +10,7 @@ import pytest
 from typer.core import TyperGroup
 
 from lifectl import app
-from lifeservice.local.service import PrivateService
+from lifeservice.local.service import LocalService
 from tests.support.processes import LIFECTL, Lifectl
 
 ROOT = Path(__file__).parents[1]
@@ -44,7 +44,7 @@ def test_the_examples_run(page, tmp_path):
         run(sys.executable, "-c", program)
     finally:
         for folder in tmp_path.iterdir():
-            PrivateService(folder).stop()
+            LocalService(folder).stop()
 
 
 def test_every_command_and_option_is_in_the_manual():

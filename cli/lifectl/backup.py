@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lifecore.errors import BadInput
-from lifecore.text import inert, quote
+from lifecore.text import escape_controls, quote
 from lifectl.files import check_writable, open_rereadable, write_output
 from lifectl.options import JsonFlag, connect
 from lifectl.output import print_json, say
@@ -56,4 +56,4 @@ def _report(verb: str, heads: Collection["Head"], file: str, as_json: bool) -> N
     if as_json:
         print_json({"file": file, "entities": len(heads), "events": events})
     else:
-        say(f"{verb} {inert(file)}. Pets and worlds: {len(heads):,}. Events: {events:,}.")
+        say(f"{verb} {escape_controls(file)}. Pets and worlds: {len(heads):,}. Events: {events:,}.")

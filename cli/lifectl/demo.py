@@ -31,7 +31,7 @@ _RACE_SECONDS = 4
 @app.command(epilog="Example: lifectl demo")
 def demo() -> None:
     """Take a short tour on a throwaway home: a pet, a command file, workers and a replay."""
-    from lifeservice.local.service import PrivateService
+    from lifeservice.local.service import LocalService
 
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)  # So that the service is stopped.
@@ -42,7 +42,7 @@ def demo() -> None:
         try:
             _tour()
         finally:
-            PrivateService(home).stop()
+            LocalService(home).stop()
     _heading("That home is gone. For a pet of your own, run: lifectl pet feed")
 
 

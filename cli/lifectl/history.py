@@ -12,7 +12,7 @@ import typer
 
 from lifecore.errors import BadInput
 from lifecore.quantities import parse_count
-from lifecore.text import inert
+from lifecore.text import escape_controls
 from lifectl.options import IdOption, JsonFlag, NoWaitFlag, TimeoutOption, connect
 from lifectl.output import notice, print_json, say, show
 from lifectl.writing import write
@@ -64,7 +64,7 @@ def log(
         if as_json:
             print_json(record)
         else:
-            print(inert(describe(record).rstrip()))
+            print(escape_controls(describe(record).rstrip()))
 
 
 @app.command(epilog="Examples:\n\nlifectl replay rex --speed 4\n\nlifectl replay --verify")

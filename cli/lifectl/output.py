@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from lifecore.text import inert
+from lifecore.text import escape_controls
 
 if TYPE_CHECKING:
     from lifeservice.runtime.snapshot import Snapshot
@@ -23,7 +23,7 @@ def say(text: str) -> None:
 
 
 def notice(text: str) -> None:
-    print(inert(text), file=sys.stderr, flush=True)
+    print(escape_controls(text), file=sys.stderr, flush=True)
 
 
 def print_json(value: Mapping[str, object]) -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from lifecore.text import inert
+from lifecore.text import escape_controls
 from lifectl.options import JsonFlag, connect
 from lifectl.output import notice, print_json, say
 
@@ -34,10 +34,10 @@ def up(
 @app.command(epilog="Example: lifectl down")
 def down(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     """Stop the private service. Nothing is lost, and the next command starts it again."""
-    from lifeservice.local.service import PrivateService
+    from lifeservice.local.service import LocalService
     from lifeservice.settings import Settings
 
-    was_running = PrivateService.chosen_by(Settings.resolve(*ctx.obj), "down").stop()
+    was_running = LocalService.chosen_by(Settings.resolve(*ctx.obj), "down").stop()
     if as_json:
         print_json({"running": False, "was_running": was_running})
     else:
@@ -69,7 +69,7 @@ def status(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     if as_json:
         print_json(report)
     else:
-        say(inert("\n".join(f"{label:<9}{text}" for label, text in _status_rows(report))))
+        say(escape_controls("\n".join(f"{label:<9}{text}" for label, text in _status_rows(report))))
 
 
 def _status_rows(report: "Json") -> list[tuple[str, str]]:

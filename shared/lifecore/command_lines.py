@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from difflib import get_close_matches
 
 from lifecore.errors import BadInput
-from lifecore.text import decode, inert, quote
+from lifecore.text import decode, escape_controls, quote
 
 MAX_FILE_BYTES = 64 << 20
 MAX_LINES = 5_000_000
@@ -24,14 +24,17 @@ def numbered_lines(data: bytes, source: str) -> Iterator[tuple[int, str]]:
     """Yield the lines that hold something, with their numbers, up to any `exit`."""
     if len(data) > MAX_FILE_BYTES:
         raise BadInput(
-            f"{inert(source)} is too large: the limit is {MAX_FILE_BYTES >> 20} MiB. Split it."
+            f"{escape_controls(source)} is too large: the limit is {MAX_FILE_BYTES >> 20} MiB. "
+            "Split it."
         )
     text = decode(data)
     form = next((form for start, form in _NOT_TEXT.items() if data.startswith(start)), None)
     if form or "\0" in text:
-        raise BadInput(f"{inert(source)} is {form or 'not text'}. Save it as plain text.")
+        raise BadInput(f"{escape_controls(source)} is {form or 'not text'}. Save it as plain text.")
     if text.count("\n") > MAX_LINES:
-        raise BadInput(f"{inert(source)} is too large: the limit is {MAX_LINES:,} lines. Split it.")
+        raise BadInput(
+            f"{escape_controls(source)} is too large: the limit is {MAX_LINES:,} lines. Split it."
+        )
     for number, padded in enumerate(text.split("\n"), 1):
         line = padded.strip()
         if line and line[0] != "#":
@@ -62,7 +65,7 @@ def unknown_word(word: str, known: Collection[str]) -> BadInput:
 def bad_lines(source: str, problems: Sequence[BadLine]) -> BadInput:
     """One error for all of a file's bad lines."""
     shown = sorted(problems)[:MAX_BAD_LINES]
-    report = [f"{inert(source)}, line {number}: {cause}" for number, cause in shown]
+    report = [f"{escape_controls(source)}, line {number}: {cause}" for number, cause in shown]
     if len(shown) == MAX_BAD_LINES:
         report.append(f"The report stops at {MAX_BAD_LINES:,} bad lines.")
     return BadInput("\n".join([*report, "Nothing was stored."]))

@@ -45,7 +45,7 @@ def _characters(data: bytes) -> str:
         return data.decode("latin-1")
 
 
-def inert(text: str) -> str:
+def escape_controls(text: str) -> str:
     """Spell out the characters a terminal would obey, such as ESC. Line breaks stay."""
     if text.isprintable():
         return text
@@ -60,4 +60,4 @@ def inert(text: str) -> str:
 def quote(text: str, limit: int = 80) -> str:
     """Return a piece of input fit to stand in a message: short, inert and on one line."""
     cut = text if len(text) <= limit else text[:limit] + "..."
-    return '"' + inert(cut).replace("\n", "\\n") + '"'
+    return '"' + escape_controls(cut).replace("\n", "\\n") + '"'

@@ -18,7 +18,7 @@ from lifecore.life.formats.read import read_pattern
 from lifecore.life.formats.write import write_board
 from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import LIFE
-from lifecore.life.seeding.setup import GridOptions, plan_world
+from lifecore.life.seeding.setup import GridOptions, specify_world
 from lifecore.life.seeding.soup import soup
 from tests.benchmarks.table import Row
 
@@ -74,7 +74,7 @@ def oversize_rows():
 
 
 def load(read):
-    return plan_world(read_pattern(read(), LIMITS), GridOptions(), 0, LIMITS).board()
+    return specify_world(read_pattern(read(), LIMITS), GridOptions(), 0, LIMITS).board()
 
 
 def load_or_refuse(data):

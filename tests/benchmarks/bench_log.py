@@ -9,8 +9,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from lifeservice.local.service import PrivateService
-from lifeservice.simulations.pets import action_request
+from lifeservice.local.service import LocalService
+from lifeservice.simulations.pets.requests import action_request
 from tests.benchmarks.table import Row
 from tests.support.pets import immortal
 from tests.support.processes import Lifectl, eventually
@@ -32,7 +32,7 @@ def service():
             with lifectl.client() as client:
                 yield lifectl, client
         finally:
-            PrivateService(lifectl.home).stop()
+            LocalService(lifectl.home).stop()
 
 
 def peer_rates():

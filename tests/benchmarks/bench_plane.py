@@ -10,7 +10,7 @@ from statistics import geometric_mean
 
 from lifecore.life.board import Board
 from lifecore.life.cells.geometry import PLANE, Box, Topology
-from lifecore.life.engines.protocol import open_engine
+from lifecore.life.engines.choice import open_engine
 from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import LIFE
 from lifecore.life.seeding.soup import soup

@@ -13,11 +13,11 @@ from contextlib import contextmanager
 import numpy as np
 
 from lifeservice.api.control import up
-from lifeservice.jobs.heartbeats import Presence, live_workers
+from lifeservice.jobs.heartbeats import Heartbeat, live_workers
 from lifeservice.jobs.queues import SLICES
 from lifeservice.jobs.worker import Worker
-from lifeservice.local.service import PrivateService
-from lifeservice.runtime.registry import kind_named
+from lifeservice.local.service import LocalService
+from lifeservice.runtime.registry import simulation_for
 from lifeservice.simulations.worlds.requests import step_request
 from lifeservice.simulations.worlds.stepping import division, planning
 from lifeservice.simulations.worlds.storage.ledger import Ledger
@@ -114,9 +114,11 @@ class Gauge:
 def workers(lifectl, client, count, costs):
     up(client, 0)
     gc.freeze()  # They are forked, and share this process's memory for as long as it is untouched.
-    urls, forks = PrivateService(lifectl.home).urls, multiprocessing.get_context("fork")
+    urls, forks = LocalService(lifectl.home).urls, multiprocessing.get_context("fork")
     meters = [forks.RawValue(paced.Meter) for _ in range(count)]
-    crew = [forks.Process(target=serve, args=(urls, paced.Pacer(costs, each))) for each in meters]
+    crew = [
+        forks.ProcessManager(target=serve, args=(urls, paced.Pacer(costs, each))) for each in meters
+    ]
     try:
         for process in crew:
             process.start()
@@ -135,5 +137,7 @@ def listed(client):
 def serve(urls, pacer):
     pacer.install()
     planning._needs_saving = lambda *_, **__: False  # Checkpoints come out of WORKING_SHARE.
-    presence = Presence(fresh_id(), os.getpid(), "", "", [SLICES])
-    Worker(Stores.at(*urls, role="worker"), presence, kind_named("world").jobs).serve(lambda: None)
+    presence = Heartbeat(fresh_id(), os.getpid(), "", "", [SLICES])
+    Worker(Stores.at(*urls, role="worker"), presence, simulation_for("world").jobs).serve(
+        lambda: None
+    )

@@ -15,7 +15,7 @@ from lifecore.life.cells.geometry import Box
 from lifecore.life.engines.finite import blocks, slices
 from lifecore.life.kernel.stepper import Stepper, step
 from lifecore.life.kernel.strips import padded
-from lifecore.life.kernel.trace import Tally, Trace
+from lifecore.life.kernel.trace import Counters, Trace
 from lifecore.life.rules.rule import LIFE
 from lifecore.life.seeding.soup import soup
 from lifecore.world import packing
@@ -127,7 +127,7 @@ class Pacer:
         nearest = min(self._costs.stepping, key=lambda each: abs(each - width))
         updates = (len(grid) + len(own)) / 2 * padded(width) * generations
         self._spend(updates * self._costs.stepping[nearest])
-        return grid, spare, Trace.zeros(Tally.NOTHING, generations)
+        return grid, spare, Trace.zeros(Counters.NOTHING, generations)
 
     def _survey(self, band, _, index):
         self._spend(band.words.nbytes * self._costs.surveying)

@@ -12,7 +12,7 @@ from pathlib import Path
 from lifeservice.api.client import Client
 from lifeservice.errors import Unreachable
 from lifeservice.runtime import batches
-from lifeservice.simulations import pets
+from lifeservice.simulations.pets import requests as pets
 
 PETS = ("ann", "bob")
 WORLDS = {
@@ -37,7 +37,7 @@ def operation(id):
 def perform(client, id, acknowledge):
     kind, name, work = operation(id)
     if kind == "file":
-        orders = (batches.Order(name, pets.KIND, pets.COMMANDS[action]) for action in work)
+        orders = (batches.BatchItem(name, pets.KIND, pets.COMMANDS[action]) for action in work)
         batches.store_batch(client, id, list(enumerate(orders, 1)))
         acknowledge()
         assert batches.await_batch(client, id, None, lambda _: None).applied == len(work)

@@ -1,6 +1,6 @@
 import pytest
 
-from lifeservice.local.service import PrivateService
+from lifeservice.local.service import LocalService
 from tests.support.processes import Lifectl
 
 
@@ -8,7 +8,7 @@ from tests.support.processes import Lifectl
 def warm_service(tmp_path_factory):
     runner = Lifectl(tmp_path_factory.mktemp("home"))
     yield runner
-    PrivateService(runner.home).stop()
+    LocalService(runner.home).stop()
 
 
 @pytest.fixture
@@ -32,4 +32,4 @@ def own_lifectl(tmp_path):
     """The installed command on a home of its own, for tests that stop or harm the service."""
     runner = Lifectl(tmp_path / "home")
     yield runner
-    PrivateService(runner.home).stop()
+    LocalService(runner.home).stop()

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from lifeservice.api.client import Client
 from lifeservice.errors import NotFound, Refused
-from lifeservice.simulations.pets import action_request
+from lifeservice.simulations.pets.requests import action_request
 from lifeservice.store.backup.records import decode, encode
 from lifeservice.store.backup.restore import check, restore
 from lifeservice.store.backup.save import Backup

@@ -17,8 +17,8 @@ from lifeservice.errors import Failed, TimedOut
 from lifeservice.jobs import queues
 from lifeservice.jobs.heartbeats import live_workers
 from lifeservice.runtime import waiting
-from lifeservice.simulations.pets import action_request
-from tests.support.counter import add
+from lifeservice.simulations.pets.requests import action_request
+from tests.support.counter import WITH_COUNTER, add
 from tests.support.pets import immortal
 from tests.support.processes import Lifectl, RedisServer, eventually, free_port
 from tests.support.proxy import Proxy
@@ -95,8 +95,8 @@ def test_a_forged_job_runs_nothing(served, tmp_path):
             return os.mkdir, (str(mark),)
 
     queue.enqueue("os.mkdir", str(mark))
-    queue.enqueue(queues.DRAIN_JOB, "nobody", on_success=Callback("os._exit"))
-    queue.enqueue(queues.DRAIN_JOB, {"not": "a uid"}, 2)
+    queue.enqueue(queues.COMMANDS_JOB, "nobody", on_success=Callback("os._exit"))
+    queue.enqueue(queues.COMMANDS_JOB, {"not": "a uid"}, 2)
     server.redis.hset(queues.PrefixedJob.key_for("pickled"), "data", pickle.dumps(Payload()))
     server.redis.rpush(queue.key, "pickled", "missing")
     workers = {worker.pid for worker in live_workers(client.stores.scratch)}
@@ -163,11 +163,14 @@ def test_a_command_that_kills_its_worker_is_reported_and_blocks_nothing(tmp_path
     with RedisServer(tmp_path) as server, Client(server.url) as client:
         requests = [add("c", 1), add("c", "Kill"), add("c", 2), add("other", 5)]
         uids = [client.store(request).uid for request in requests]
-        command = [sys.executable, "-m", "tests.support.counter", queues.COMMANDS, "name", "none"]
-        environment, root = client.settings.environment(), Path(__file__).parents[2]
+        command = [sys.executable, "-m", "lifeservice.workers", queues.COMMANDS, "name", "none"]
+        environment, root = (
+            client.settings.environment() | {"PYTHONPATH": WITH_COUNTER},
+            Path(__file__).parents[2],
+        )
 
         def is_over(worker):
-            queues.ring(client.stores.scratch, client.stores.log.due(0), again=True)
+            queues.enqueue_commands(client.stores.scratch, client.stores.log.due(0), again=True)
             return worker.poll() is not None or not client.stores.log.due(0)
 
         for _ in range(10):  # Stands in for the supervisor, whose workers know no counter.

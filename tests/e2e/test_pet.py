@@ -6,7 +6,7 @@ import time
 import pytest
 
 from lifecore.pet.rules_file import create_command
-from lifeservice.simulations.pets import create_request
+from lifeservice.simulations.pets.requests import create_request
 from tests.shared.pet.games import TRACES
 from tests.support.processes import eventually
 

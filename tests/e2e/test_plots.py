@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from lifeservice.jobs.heartbeats import live_workers
-from lifeservice.local.service import PrivateService
+from lifeservice.local.service import LocalService
 from lifeservice.simulations.worlds.requests import step_request
 from lifeservice.simulations.worlds.storage.ledger import Ledger
 from tests.support.processes import EAGER_PLOTS, Lifectl, eventually, is_running
@@ -20,7 +20,7 @@ def client(tmp_path_factory):
         with lifectl.client() as client:
             yield client
     finally:
-        PrivateService(lifectl.home).stop()
+        LocalService(lifectl.home).stop()
 
 
 @pytest.fixture

@@ -13,14 +13,14 @@ from pathlib import Path
 import pytest
 
 from lifeservice.errors import Unreachable
-from lifeservice.local.service import PrivateService
+from lifeservice.local.service import LocalService
 from tests.support.pets import immortal
 from tests.support.processes import Lifectl, eventually, is_running, redis_binary
 
 
 def pids(lifectl):
     """The servers', the supervisor's and then the workers'."""
-    service = PrivateService(lifectl.home)
+    service = LocalService(lifectl.home)
     daemons = [part.pid() for part in (*service.servers.values(), service.supervisor)]
     return daemons + [worker["pid"] for worker in lifectl.json("status")["workers"]]
 
@@ -71,7 +71,7 @@ def test_a_deep_home_works_and_its_sockets_are_private(tmp_path):
     lifectl = Lifectl(tmp_path / ("deep é?#% " * 12) / ("down" * 30))
     try:
         assert feed(lifectl) == 1
-        sockets = PrivateService(lifectl.home).home.sockets
+        sockets = LocalService(lifectl.home).home.sockets
         assert stat.S_IMODE(sockets.stat().st_mode) == 0o700
         with lifectl.client() as client:
             assert client.stores.log.redis.config_get("port") == {"port": "0"}
@@ -105,7 +105,7 @@ def test_stale_sockets_and_locks_and_a_torn_tail_are_survived(own_lifectl):
     for pid in (supervisor, log, scratch):
         os.kill(pid, signal.SIGKILL)
         eventually(lambda pid=pid: not is_running(pid))
-    assert (PrivateService(own_lifectl.home).home.sockets / "log.sock").exists()
+    assert (LocalService(own_lifectl.home).home.sockets / "log.sock").exists()
     with append_only_file(own_lifectl).open("ab") as file:
         file.write(b"*1\r\n$5\r\nMULTI\r\n*5\r\n$4\r\nXADD\r\n$40\r\nlifectl:en")
     assert feed(own_lifectl) == 4
@@ -135,7 +135,7 @@ def small_disk(tmp_path, monkeypatch):
         pytest.skip("mounting a small disk needs root")
     yield folder
     subprocess.run(["mount", "-o", "remount,rw", folder], check=True)
-    PrivateService(folder / "home").stop()
+    LocalService(folder / "home").stop()
     subprocess.run(["umount", "--lazy", folder], check=True)
 
 
@@ -194,7 +194,7 @@ def test_down_ends_a_watcher_instead_of_being_undone_by_it(own_lifectl):
 def test_a_client_that_met_a_stop_starts_the_service_with_its_next_call(own_lifectl):
     with own_lifectl.client() as client:
         client.act("feed")
-        PrivateService(own_lifectl.home).stop()
+        LocalService(own_lifectl.home).stop()
         with pytest.raises(Unreachable, match="was stopped"):
             client.act("feed")
         assert client.act("feed").state["age"] == 2
@@ -210,7 +210,7 @@ def test_a_frozen_worker_is_replaced(own_lifectl):
 
 def test_a_newer_client_restarts_an_older_service(own_lifectl):
     feed(own_lifectl)
-    supervisor = PrivateService(own_lifectl.home).supervisor
+    supervisor = LocalService(own_lifectl.home).supervisor
     old = supervisor.pid()
     supervisor.lock.write_text(f"{old} 0.9.0\n")
     assert feed(own_lifectl) == 2

@@ -136,8 +136,8 @@ def test_a_world_past_the_largest_redis_value_is_stepped_in_little_memory(own_li
         client.new_world("w", size=(side, side), seed=1)
         state = client.step("w", 200).state
         whole = Viewport(-side // 2, -side // 2, 64, 64, 1024)
-        shade = Watcher(client.stores, client.head("w")).frame(whole).shade
-        assert shade.mean(dtype=float) * side**2 == pytest.approx(state["population"])
+        density_map = Watcher(client.stores, client.head("w")).frame(whole).density_map
+        assert density_map.mean(dtype=float) * side**2 == pytest.approx(state["population"])
         assert client.verify("w") is None
         for worker in live_workers(client.stores.scratch, "slices"):
             assert peak_mib(worker.pid) < grid_mib * 3 / 4

@@ -6,7 +6,7 @@ import pytest
 
 from lifeservice.errors import NotFound, Unreachable
 from lifeservice.runtime import batches
-from lifeservice.simulations import pets
+from lifeservice.simulations.pets import requests as pets
 from tests.support.pets import immortal
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -80,7 +80,7 @@ def test_an_id_makes_a_repeat_harmless_and_other_contents_an_error(lifectl, clie
 
 def test_a_submit_cut_off_half_way_is_finished_by_its_repeat(client, monkeypatch):
     immortal(client, "rex")
-    lines = [(n, batches.Order(None, pets.KIND, pets.COMMANDS["wait"])) for n in range(1, 3501)]
+    lines = [(n, batches.BatchItem(None, pets.KIND, pets.COMMANDS["wait"])) for n in range(1, 3501)]
     log = client.stores.log
     append_many = log.append_many
 

@@ -9,7 +9,7 @@ import pytest
 import lifeservice
 from lifeservice.api.control import up
 from lifeservice.jobs.heartbeats import live_workers
-from lifeservice.local.service import PrivateService
+from lifeservice.local.service import LocalService
 from lifeservice.simulations.worlds.queries.history import History
 from lifeservice.simulations.worlds.requests import step_request
 from lifeservice.simulations.worlds.storage.checkpoints import Checkpoints
@@ -25,7 +25,7 @@ def two_workers(tmp_path_factory):
     with Lifectl(tmp_path_factory.mktemp("home")).client() as client:
         up(client, 2)
         yield client
-    PrivateService(client.settings.home).stop()
+    LocalService(client.settings.home).stop()
 
 
 @pytest.fixture
@@ -116,7 +116,7 @@ def test_long_steps_starve_no_other_world_and_go_on_after_a_restart(client):
     assert client.step("short", 3, timeout=20).state["generation"] == 3
 
     (saved, *_) = eventually(Checkpoints(client.stores.log, client.head("long").uid).all)
-    PrivateService(client.settings.home).stop()
+    LocalService(client.settings.home).stop()
     client.close()
     ledger = Ledger(client.stores.scratch, client.head("long").uid)
     assert eventually(ledger.run).grid.generation >= saved.generation > 0

@@ -7,7 +7,7 @@ from lifecore.command_lines import numbered_lines, words
 from lifecore.errors import BadInput
 from lifecore.names import canonical_name
 from lifecore.quantities import parse_count, parse_seconds
-from lifecore.text import decode, inert
+from lifecore.text import decode, escape_controls
 
 
 @pytest.mark.parametrize("name", ["rex", "7", "a-b_c.d", "たま", "हिन्दी", "x" * 64])
@@ -64,7 +64,7 @@ def test_text_reads_the_same_however_it_was_saved(encoding, line_end):
 
 
 def test_terminal_escapes_become_visible():
-    assert inert("a\x1b[31m\x9b\u202e\nb") == "a\\x1b[31m\\x9b\\u202e\nb"
+    assert escape_controls("a\x1b[31m\x9b\u202e\nb") == "a\\x1b[31m\\x9b\\u202e\nb"
 
 
 def test_lines_keep_their_numbers_and_end_at_exit():

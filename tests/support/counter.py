@@ -1,17 +1,17 @@
 """A third simulation. The log's tests use it, so they state the log's promises and no game's.
 
-`python -m tests.support.counter QUEUE NAME SUPERVISOR` is a worker that knows it.
+It is installed for the tests' own process, and for any whose PYTHONPATH has `WITH_COUNTER`.
 """
 
 import os
 import signal
-import sys
+from pathlib import Path
 from typing import Literal
 
 from pydantic import TypeAdapter
 
 from lifecore.decider import Decider, Frozen, Refusal
-from lifeservice.runtime import registry
+from lifeservice.runtime.simulation import Simulation
 from lifeservice.store.records import Request, fresh_id, to_json
 
 
@@ -53,16 +53,13 @@ COUNTER = Decider(
     evolve=evolve,
     view=lambda counter: {"total": counter.total},
 )
-registry.LOADERS["counter"] = lambda: registry.Kind(COUNTER)
+COUNTERS = Simulation(COUNTER)
+
+ROOT = Path(__file__).parents[2]
+WITH_COUNTER = os.pathsep.join([str(ROOT), str(ROOT / "tests/support/plugins")])
 
 
 def add(name, *amounts, id=None):
     """A request that makes the counter if it must. An amount can also be "Crash" or "Kill"."""
     commands = [to_json({"type" if isinstance(a, str) else "amount": a}) for a in amounts]
     return Request(id or fresh_id(), name, "counter", commands, new_uid=fresh_id())
-
-
-if __name__ == "__main__":
-    from lifeservice.workers.__main__ import main
-
-    main(*sys.argv[1:])

@@ -3,7 +3,7 @@
 import json
 
 from lifecore.pet.rules_file import create_command
-from lifeservice.simulations.pets import create_request
+from lifeservice.simulations.pets.requests import create_request
 
 IMMORTAL = """
 lifespan = 100_000_000

@@ -53,14 +53,14 @@ def new(
     timeout: TimeoutOption = None,
 ) -> None:
     """Make a world from a pattern, or from a random soup."""
-    from lifectl.life.planning import plan_from
+    from lifectl.life.planning import spec_from
     from lifeservice.simulations.worlds.creation import create_request
     from lifeservice.simulations.worlds.requests import seed_for
     from lifeservice.store.records import command_id
 
     name, id = canonical_name(name), command_id(id)
     timeout_seconds(timeout)
-    plan, client = plan_from(ctx.params, Path(), seed_for(id)), connect(ctx)
+    plan, client = spec_from(ctx.params, Path(), seed_for(id)), connect(ctx)
     request = create_request(client.stores, name, plan, id)
     write(client, request, as_json=as_json, no_wait=no_wait, timeout=timeout)
 

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from lifecore.errors import BadInput
 from lifecore.life.board import Board
-from lifecore.life.formats.pattern import NO_COMMENTS, About
+from lifecore.life.credits import NO_CREDITS, Credits
 from lifecore.life.formats.write import (
     Format,
     Output,
@@ -67,7 +67,7 @@ class FileDisplay:
     """An image or a pattern file."""
 
     format: Format
-    about: About = NO_COMMENTS
+    about: Credits = NO_CREDITS
 
     def draw(self, subject: Subject) -> Output:
         return self.encode(subject.boards())

@@ -11,15 +11,15 @@ from lifecore.life.formats.pattern import Pattern
 from lifecore.life.formats.read import read_pattern
 from lifecore.life.limits import Limits
 from lifecore.life.seeding.library import BUILT_IN, find_pattern
-from lifecore.life.seeding.setup import GridOptions, Plan, plan_world
-from lifecore.text import inert, quote
+from lifecore.life.seeding.setup import GridOptions, WorldSpec, specify_world
+from lifecore.text import escape_controls, quote
 from lifectl.files import read_input
 from lifectl.life.options import count
 from lifectl.output import notice
 from lifeservice.settings import limits
 
 
-def plan_from(params: Mapping[str, Any], folder: Path, chosen_seed: int) -> Plan:
+def spec_from(params: Mapping[str, Any], folder: Path, chosen_seed: int) -> WorldSpec:
     """`params` are those of `life new` or `life run`. A pattern's path is relative to `folder`."""
     options = GridOptions(
         params["size"],
@@ -32,7 +32,7 @@ def plan_from(params: Mapping[str, Any], folder: Path, chosen_seed: int) -> Plan
     name = params["pattern"]
     pattern = None if name is None else _load(name, folder, limits())
     try:
-        plan = plan_world(pattern, options, chosen_seed, limits())
+        plan = specify_world(pattern, options, chosen_seed, limits())
     except BadInput as error:
         if name is None or error.message.startswith((_source(name), "--")):
             raise
@@ -43,7 +43,7 @@ def plan_from(params: Mapping[str, Any], folder: Path, chosen_seed: int) -> Plan
 
 
 def _source(name: str) -> str:
-    return "stdin" if name == "-" else inert(name)
+    return "stdin" if name == "-" else escape_controls(name)
 
 
 def _density(text: str | None) -> float | None:

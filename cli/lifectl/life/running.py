@@ -10,7 +10,7 @@ from lifectl.life import summary
 from lifectl.life.displays import FileDisplay, deliver, output_format
 from lifectl.life.drawing.terminal import claim_terminal
 from lifectl.life.options import count
-from lifectl.life.planning import plan_from
+from lifectl.life.planning import spec_from
 from lifectl.life.stepping import drawn, step_plan, watch_plan
 from lifectl.output import notice, print_json, say
 from lifectl.terminal import is_capable
@@ -26,7 +26,7 @@ def run(params: Mapping[str, Any]) -> None:
     if generations is None and until_stable:
         generations = UNTIL_STABLE_GENERATIONS
     format = None if output is None else output_format(output, as_json)
-    plan = plan_from(params, Path(), int.from_bytes(os.urandom(4)))
+    plan = spec_from(params, Path(), int.from_bytes(os.urandom(4)))
 
     if params["watch"] or (is_capable() and generations is None and not (format or as_json)):
         claim_terminal()

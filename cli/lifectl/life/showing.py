@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from lifecore.errors import BadInput
 from lifecore.names import canonical_name
-from lifecore.text import inert
+from lifecore.text import escape_controls
 from lifectl.life.displays import (
     Display,
     FileDisplay,
@@ -73,7 +73,10 @@ def export(
         print_json({**world.state(), "file": output})
     elif output != "-":
         since = f"s {figure(world.lead_in[0])} to" if world.lead_in else ""
-        say(f"Wrote generation{since} {figure(last)} of {history.head.name} to {inert(output)}")
+        say(
+            f"Wrote generation{since} {figure(last)} of {history.head.name} "
+            f"to {escape_controls(output)}"
+        )
 
 
 def watch(client: Client, name: str, as_json: bool) -> None:

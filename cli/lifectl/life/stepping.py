@@ -8,10 +8,11 @@ from typing import TypeVar
 
 from lifecore.life.board import Board
 from lifecore.life.cells.digest import as_hex
-from lifecore.life.engines.protocol import Cycle, open_engine
+from lifecore.life.cycle import Cycle
+from lifecore.life.engines.choice import open_engine
 from lifecore.life.formats.write import Output
 from lifecore.life.seeding.placement import extent
-from lifecore.life.seeding.setup import Plan
+from lifecore.life.seeding.setup import WorldSpec
 from lifectl.failures import Interrupted
 from lifectl.life.displays import FileDisplay, gif_generations
 from lifectl.progress import progress_bar
@@ -48,7 +49,9 @@ class Result:
         }
 
 
-def step_plan(plan: Plan, generations: int, until_stable: bool, threads: int, film: bool) -> Result:
+def step_plan(
+    plan: WorldSpec, generations: int, until_stable: bool, threads: int, film: bool
+) -> Result:
     if not (generations or until_stable or film):
         return Result(plan.board(), 0.0)
     from lifectl.life.compiling import Stopwatch, announce_compiling  # A conversion needs no Numba.
@@ -99,7 +102,9 @@ def _with_bar(work: Callable[[], Value], done: Callable[[], int], total: int) ->
     return result.result()
 
 
-def watch_plan(plan: Plan, generations: int | None, until_stable: bool, threads: int) -> Result:
+def watch_plan(
+    plan: WorldSpec, generations: int | None, until_stable: bool, threads: int
+) -> Result:
     """The result is the generation on the screen when the user quits."""
     from lifectl.life.compiling import announce_compiling
     from lifectl.life.viewer.local import LocalSource
@@ -114,7 +119,7 @@ def watch_plan(plan: Plan, generations: int | None, until_stable: bool, threads:
     return Result(timeline.board(), source.stopwatch.seconds, source.cycle)
 
 
-def drawn(result: Result, plan: Plan, display: FileDisplay, threads: int) -> Output:
+def drawn(result: Result, plan: WorldSpec, display: FileDisplay, threads: int) -> Output:
     """A GIF of a run whose end was not known beforehand takes a second run."""
     if display.format == "gif" and not result.film:
         result = step_plan(

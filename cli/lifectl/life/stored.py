@@ -59,7 +59,7 @@ class StoredWorld:
         seen = self._watcher.frame(view, self.generation)
         self._seen = seen.state
         facts = seen.generation, seen.population, definition.rule, definition.topology
-        return Frame(*facts, camera, seen.shade, seen.running and self.generation is None)
+        return Frame(*facts, camera, seen.density_map, seen.running and self.generation is None)
 
     def state(self) -> Json:
         """The World JSON of what was last read."""

@@ -21,7 +21,7 @@ from lifectl.options import (
 from lifectl.output import notice, print_json, say
 from lifectl.pet.display import STYLES, display_for
 from lifectl.writing import write
-from lifeservice.simulations.pets import KIND, action_request, create_request
+from lifeservice.simulations.pets.requests import KIND, action_request, create_request
 
 app = typer.Typer(
     help="Keep a pet: feed it, clean it, play with it, and see what it becomes.",

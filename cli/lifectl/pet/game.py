@@ -8,7 +8,7 @@ from lifectl.writing import interruptible
 from lifeservice.api.client import Client
 from lifeservice.errors import Refused
 from lifeservice.runtime.snapshot import Snapshot
-from lifeservice.simulations.pets import action_request
+from lifeservice.simulations.pets.requests import action_request
 
 
 def play(client: Client, name: str, words: Input, display: Display, show: Screen) -> Snapshot:

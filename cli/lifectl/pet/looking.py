@@ -3,7 +3,7 @@
 from lifeservice.api.client import Client
 from lifeservice.errors import Refused
 from lifeservice.runtime.snapshot import Snapshot, snapshot
-from lifeservice.simulations.pets import KIND
+from lifeservice.simulations.pets.requests import KIND
 from lifeservice.store.records import Head
 
 _MOST_EVENTS_IN_A_TURN = 4

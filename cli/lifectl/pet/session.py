@@ -20,7 +20,7 @@ from lifectl.pet.screen import full_screen, scrolling
 from lifectl.terminal import is_capable
 from lifeservice.api.client import Client
 from lifeservice.errors import Refused
-from lifeservice.simulations.pets import COMMANDS, create_request
+from lifeservice.simulations.pets.requests import COMMANDS, create_request
 
 _AUTO_TICK, _WATCHING_TICK = 2.0, 0.4
 _PRELOADED_NAME = "puff"

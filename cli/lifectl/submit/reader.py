@@ -14,8 +14,8 @@ from lifecore.errors import BadInput
 from lifecore.names import canonical_name
 from lifecore.text import quote
 from lifectl.app import load_command
-from lifeservice.runtime.batches import Line, Order
-from lifeservice.simulations import pets
+from lifeservice.runtime.batches import BatchItem, Line
+from lifeservice.simulations.pets import requests as pets
 
 _VERBS = {"pet": ("new", *pets.COMMANDS), "life": ("new", "step")}
 _FIRST_WORDS = (*pets.COMMANDS, *_VERBS, "exit")
@@ -48,7 +48,7 @@ class Reader:
                 self._pet = order.name
         return lines, problems
 
-    def _order(self, text: str, pet: str | None) -> Order:
+    def _order(self, text: str, pet: str | None) -> BatchItem:
         typed = words(text)
         if len(typed) > 1 and typed[0].lower() == "lifectl":
             del typed[0]
@@ -80,8 +80,10 @@ class Reader:
         return order(verb, params, self._folder, f"{self._id}\t{params['name']}")
 
 
-def _action(action: str, name: str | None) -> Order:
-    return Order(None if name is None else canonical_name(name), pets.KIND, pets.COMMANDS[action])
+def _action(action: str, name: str | None) -> BatchItem:
+    return BatchItem(
+        None if name is None else canonical_name(name), pets.KIND, pets.COMMANDS[action]
+    )
 
 
 def _parse(group: str, verb: str, arguments: Sequence[str]) -> Mapping[str, Any]:

@@ -12,10 +12,11 @@ from lifecore.names import canonical_name
 from lifecore.text import quote
 from lifeservice.api.connection import connect
 from lifeservice.errors import Failed, NotFound, Refused, Unreachable
+from lifeservice.runtime.registry import simulation_for
 from lifeservice.runtime.snapshot import Snapshot, event_json, snapshot
 from lifeservice.runtime.waiting import OnProgress, Waiter
 from lifeservice.settings import Settings
-from lifeservice.simulations import pets
+from lifeservice.simulations.pets import requests as pets
 from lifeservice.simulations.worlds import requests as worlds
 from lifeservice.store.log import no_such_entity, wrong_kind
 from lifeservice.store.records import Head, Json, Receipt, Request, command_id, fresh_id
@@ -110,11 +111,8 @@ class Client:
     def delete(self, name: str) -> None:
         head = self.find(name)
         self.stores.log.delete(head)
-        if head.kind == worlds.KIND:
-            from lifeservice.simulations.worlds.storage.ledger import Ledger
-
-            with suppress(Unreachable):  # What is in scratch expires in any case.
-                Ledger(self.stores.scratch, head.uid).forget()
+        with suppress(Unreachable, Failed):  # What is in scratch expires in any case.
+            simulation_for(head.kind).on_delete(self.stores, head)
 
     def fork(
         self,
@@ -206,11 +204,11 @@ class Client:
         """
         from lifecore.life.seeding.setup import GridOptions
         from lifeservice.simulations.worlds.creation import create_request
-        from lifeservice.simulations.worlds.queries.arrays import plan_for
+        from lifeservice.simulations.worlds.queries.arrays import spec_for
 
         id, sides = command_id(id), None if size is None else "x".join(map(str, size))
         options = GridOptions(sides, topology, rule, density, seed, reseed)
-        plan = plan_for(pattern, options, worlds.seed_for(id))
+        plan = spec_for(pattern, options, worlds.seed_for(id))
         for warning in plan.warnings:
             self.notify(warning)
         return self.send(create_request(self.stores, name, plan, id), timeout)

@@ -7,7 +7,7 @@ from lifeservice.api.client import Client
 from lifeservice.api.connection import connect
 from lifeservice.errors import TimedOut
 from lifeservice.jobs.heartbeats import live_workers
-from lifeservice.local.service import PrivateService
+from lifeservice.local.service import LocalService
 from lifeservice.settings import Settings
 from lifeservice.store.stores import Notify
 
@@ -18,7 +18,7 @@ _DRAIN_SECONDS = 8  # Less than the 10 s that Docker allows after SIGTERM.
 
 def up(client: Client, step_workers: int | None) -> None:
     """Start or resize the private service, and return when its workers are ready."""
-    service = PrivateService.chosen_by(client.settings, "up")
+    service = LocalService.chosen_by(client.settings, "up")
     _check_count(step_workers)
     stores = client.stores
     service.want_step_workers(step_workers)
@@ -42,7 +42,7 @@ def work(settings: Settings, step_workers: int, notify: Notify) -> None:
     # Held open: the private service does not retire while a client is connected.
     stores = connect(settings, notify)
     if not settings.url:
-        settings = Settings(*PrivateService(settings.home).urls, settings.home)
+        settings = Settings(*LocalService(settings.home).urls, settings.home)
     stores.scratch.ping()
     Supervisor(settings, lambda _: step_workers).run(_DRAIN_SECONDS)
 

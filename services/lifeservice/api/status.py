@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from lifeservice.errors import Unreachable
 from lifeservice.jobs.heartbeats import live_workers
-from lifeservice.local.service import PrivateService
+from lifeservice.local.service import LocalService
 from lifeservice.settings import Settings
 from lifeservice.store.records import Json
 from lifeservice.store.server import redact
@@ -12,7 +12,7 @@ from lifeservice.store.stores import Stores
 
 
 def status(settings: Settings) -> Json:
-    service = None if settings.url else PrivateService(settings.home)
+    service = None if settings.url else LocalService(settings.home)
     url, scratch_url = service.urls if service else (settings.url or "", settings.scratch_url)
     report: Json = {
         "url": redact(url),
@@ -28,7 +28,7 @@ def status(settings: Settings) -> Json:
     if service and report["server_pid"] is None:
         return report | {"pending": 0}
     stores = Stores.at(url, scratch_url)
-    stores.log.redis.patience = 1 if service else 0
+    stores.log.redis.retry_seconds = 1 if service else 0
     try:
         report |= _log_status(stores)
         with suppress(Unreachable):

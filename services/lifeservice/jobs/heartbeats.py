@@ -15,7 +15,7 @@ _ROSTER = PREFIX + "workers"
 
 
 @dataclass
-class Presence:
+class Heartbeat:
     name: str
     pid: int
     host: str
@@ -28,7 +28,7 @@ class Presence:
     """The running job, and those that have paused to give others a turn."""
 
 
-def announce(scratch: Server, presence: Presence) -> None:
+def announce(scratch: Server, presence: Heartbeat) -> None:
     scratch.batch(
         lambda pipe: (
             pipe.set(_key(presence.name), to_json(asdict(presence)), ex=LIFETIME_SECONDS),
@@ -41,10 +41,10 @@ def withdraw(scratch: Server, name: str) -> None:
     scratch.batch(lambda pipe: (pipe.delete(_key(name)), pipe.srem(_ROSTER, name)))
 
 
-def live_workers(scratch: Server, queue: str | None = None) -> list[Presence]:
+def live_workers(scratch: Server, queue: str | None = None) -> list[Heartbeat]:
     names = _roster(scratch)
     records: Any = scratch.mget([_key(name) for name in names]) if names else []
-    everyone = [Presence(**json.loads(record)) for record in records if record]
+    everyone = [Heartbeat(**json.loads(record)) for record in records if record]
     return [each for each in everyone if queue is None or queue in each.queues]
 
 

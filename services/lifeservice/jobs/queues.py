@@ -13,7 +13,7 @@ from lifeservice.store.server import Server
 
 COMMANDS = "commands"
 SLICES = "slices"
-DRAIN_JOB = "drain"
+COMMANDS_JOB = "drain"
 
 # A drain job that waits longer is rung for again, and keeps its place in the queue.
 _DRAIN_JOB_SECONDS = 10
@@ -64,7 +64,7 @@ def length(scratch: Server, queue_name: str) -> int:
     return PrefixedQueue.named(queue_name, scratch).count
 
 
-def ring(scratch: Server, uids: Sequence[str], *, again: bool = False) -> None:
+def enqueue_commands(scratch: Server, uids: Sequence[str], *, again: bool = False) -> None:
     """Ask for these entities to be drained."""
-    jobs = {f"{DRAIN_JOB}-{uid}": [uid] for uid in uids}
-    enqueue(scratch, COMMANDS, DRAIN_JOB, jobs, _DRAIN_JOB_SECONDS, again=again)
+    jobs = {f"{COMMANDS_JOB}-{uid}": [uid] for uid in uids}
+    enqueue(scratch, COMMANDS, COMMANDS_JOB, jobs, _DRAIN_JOB_SECONDS, again=again)

@@ -16,7 +16,7 @@ from rq.serializers import JSONSerializer
 from rq.worker import SimpleWorker
 
 from lifeservice.errors import Unreachable
-from lifeservice.jobs.heartbeats import BEAT_SECONDS, Presence, announce, withdraw
+from lifeservice.jobs.heartbeats import BEAT_SECONDS, Heartbeat, announce, withdraw
 from lifeservice.jobs.queues import PrefixedJob, PrefixedQueue
 from lifeservice.store.stores import Stores
 
@@ -31,7 +31,7 @@ A worker that is told to stop drops its jobs only between tasks.
 
 _TURN_SECONDS = 1
 
-_current: Presence | None = None
+_current: Heartbeat | None = None
 
 
 def current_worker() -> str:
@@ -55,7 +55,9 @@ class Worker(SimpleWorker):
     queue_class = PrefixedQueue
     job_class = PrefixedJob
 
-    def __init__(self, stores: Stores, presence: Presence, jobs: Mapping[str, JobFunction]) -> None:
+    def __init__(
+        self, stores: Stores, presence: Heartbeat, jobs: Mapping[str, JobFunction]
+    ) -> None:
         global _current
         super().__init__(
             presence.queues,

@@ -12,7 +12,7 @@ from redis.exceptions import RedisError
 
 from lifecore.errors import LifectlError
 from lifeservice.jobs import queues
-from lifeservice.local.service import PrivateService
+from lifeservice.local.service import LocalService
 from lifeservice.settings import Settings, idle_seconds
 from lifeservice.store.stores import Stores
 from lifeservice.workers.supervisor import Supervisor
@@ -26,7 +26,7 @@ _UPKEEP_SECONDS = 1
 class Caretaker:
     """What a private supervisor does besides supervising: it tends the servers, and retires."""
 
-    def __init__(self, service: PrivateService) -> None:
+    def __init__(self, service: LocalService) -> None:
         self.service = service
         self.supervisor = Supervisor(Settings(*service.urls, service.home.root), self.step_workers)
         self.retiring = False
@@ -87,7 +87,7 @@ class Caretaker:
 
 
 def main() -> None:
-    service = PrivateService(Settings.resolve().home)
+    service = LocalService(Settings.resolve().home)
     handler = RotatingFileHandler(
         service.home.logs / "service.log", maxBytes=_LOG_BYTES, backupCount=3, errors="replace"
     )

@@ -30,7 +30,7 @@ _SERVER_OPTIONS = {
 }
 
 
-class PrivateService:
+class LocalService:
     def __init__(self, root: Path, notify: Callable[[str], None] = lambda _: None) -> None:
         self.home = Home(root)
         self.servers = {role: self._daemon(role) for role in _SERVER_OPTIONS}
@@ -39,14 +39,14 @@ class PrivateService:
         self._saw_stop = False
 
     @staticmethod
-    def chosen_by(settings: Settings, command: str) -> "PrivateService":
+    def chosen_by(settings: Settings, command: str) -> "LocalService":
         """For a command that makes no sense on someone else's server."""
         if settings.url:
             raise BadInput(
                 f'"{command}" is for the private service, but a URL is set (--url or LIFECTL_URL). '
                 "For that server, run: lifectl worker"
             )
-        return PrivateService(settings.home)
+        return LocalService(settings.home)
 
     @property
     def urls(self) -> tuple[str, str]:

@@ -22,7 +22,7 @@ PART_SIZE = 1000
 _PARTS_AT_ONCE = 16
 
 
-class Order(NamedTuple):
+class BatchItem(NamedTuple):
     """One command of a batch. A `name` of None is the default pet."""
 
     name: str | None
@@ -34,7 +34,7 @@ class Order(NamedTuple):
     """For a command that creates its entity: stores what it needs, and returns the new uid."""
 
 
-Line = tuple[int, Order]
+Line = tuple[int, BatchItem]
 
 
 @dataclass
@@ -57,7 +57,7 @@ class _Header(NamedTuple):
 @dataclass
 class _Part:
     name: str
-    first: Order
+    first: BatchItem
     commands: list[str] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
 

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from lifeservice.errors import Failed
-from lifeservice.runtime.registry import kind_named
+from lifeservice.runtime.registry import simulation_for
 from lifeservice.store.log import Log
 from lifeservice.store.records import Head, StoredEvent
 
@@ -16,7 +16,7 @@ def fold(
     head: Head, events: Iterable[StoredEvent], state: Any = None
 ) -> Iterator[tuple[StoredEvent, Any]]:
     """Yield each event with the state it leads to."""
-    decider = kind_named(head.kind).decider
+    decider = simulation_for(head.kind).decider
     # Events are frozen and most recur, so each distinct text is parsed once.
     parse = lru_cache(maxsize=1024)(decider.events.validate_json)
     for stored in events:
@@ -33,7 +33,7 @@ def fold(
 def current_state(log: Log, head: Head) -> Any:
     """The state at `head.version`: from the cache if that is usable, else from the events."""
     try:
-        return kind_named(head.kind).decider.states.validate_json(head.state)
+        return simulation_for(head.kind).decider.states.validate_json(head.state)
     except ValidationError:
         state = None
         for _, state in fold(head, log.events(head.uid, until=head.version)):  # noqa: B007

@@ -5,7 +5,7 @@ from itertools import islice
 
 from lifeservice.runtime.fold import fold
 from lifeservice.runtime.history import check_version
-from lifeservice.runtime.registry import kind_named
+from lifeservice.runtime.registry import simulation_for
 from lifeservice.store.log import PAGE, Log
 from lifeservice.store.records import Head, Request
 from lifeservice.store.staging import Staging
@@ -14,7 +14,7 @@ from lifeservice.store.staging import Staging
 def stage_fork(log: Log, head: Head, version: int) -> Staging:
     """Copy the events up to `version`, leaving out any long work that had not ended by then."""
     check_version(head, version)
-    decider = kind_named(head.kind).decider
+    decider = simulation_for(head.kind).decider
     for event, state in fold(head, log.events(head.uid, until=version)):
         if not decider.busy(state):
             last, at_rest = event, state

@@ -10,7 +10,7 @@ from typing import Any
 
 from lifeservice.errors import NotFound
 from lifeservice.runtime.fold import current_state, fold
-from lifeservice.runtime.registry import kind_named
+from lifeservice.runtime.registry import simulation_for
 from lifeservice.runtime.snapshot import Snapshot, epoch_milliseconds, iso_time, snapshot
 from lifeservice.store.keys import LANES, Lane
 from lifeservice.store.log import Log
@@ -43,10 +43,11 @@ def replay(
     stores: Stores, head: Head, first: int, last: int, every: int | None
 ) -> Iterator[Snapshot]:
     """Fold from the first event, using no cache. `every` adds frames from inside long work."""
-    kind, before = kind_named(head.kind), None
+    kind, before = simulation_for(head.kind), None
+    frames = kind.frames(stores, head, every) if every and kind.frames else None
     for event, state in fold(head, stores.log.events(head.uid, until=last)):
-        if every and kind.process and event.version > first and kind.decider.busy(before):
-            for view in kind.process.frames(stores, head, before, state, every):
+        if frames and event.version > first and kind.decider.busy(before):
+            for view in frames(before, state):
                 yield snapshot(head, event.version - 1, view)
         if event.version >= first:
             yield _shown(head, event, state)
@@ -109,4 +110,4 @@ def _typed(text: bytes) -> Json:
 
 
 def _shown(head: Head, event: StoredEvent, state: Any) -> Snapshot:
-    return snapshot(head, event.version, kind_named(head.kind).decider.view(state), [event])
+    return snapshot(head, event.version, simulation_for(head.kind).decider.view(state), [event])

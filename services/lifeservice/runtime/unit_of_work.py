@@ -7,7 +7,7 @@ from typing import Any
 
 from lifecore.decider import Decider, Frozen, Refusal
 from lifeservice.store.keys import Lane
-from lifeservice.store.records import Change, Head, Json, Outcome, Problem, StoredRequest
+from lifeservice.store.records import CommitBatch, Head, Json, Outcome, Rejection, StoredRequest
 
 logger = logging.getLogger(__name__)
 
@@ -15,7 +15,7 @@ COMMIT_SIZE = 2000
 """Commands and ticks in one commit: enough to share a disk sync, too few to stall the server."""
 
 
-class Draft:
+class UnitOfWork:
     def __init__(self, decider: Decider[Any, Any, Any], head: Head, state: Any) -> None:
         self.state = state
         self._decider = decider
@@ -28,7 +28,7 @@ class Draft:
     def busy(self) -> bool:
         return self.state is not None and self._decider.busy(self.state)
 
-    def catch_up(self, now: int) -> Iterator[Change]:
+    def catch_up(self, now: int) -> Iterator[CommitBatch]:
         """Record the ticks due by `now`, handing over each commit that is full on the way."""
         while True:
             if self._room <= 0:
@@ -39,21 +39,21 @@ class Draft:
             self._record(self._decider.tick(self.state), due)
             self._room -= 1
 
-    def decide_all(self, request: StoredRequest) -> list[Problem]:
+    def decide_all(self, request: StoredRequest) -> list[Rejection]:
         """Decide a request's commands in order. A bad one is skipped and blocks nothing."""
         problems = []
         for position, text in enumerate(request.commands):
             try:
                 if refusal := self.decide(self._parse(text), request.time):
                     message = f"{refusal.cause} {refusal.fix}".replace("{name}", self._name)
-                    problems.append(Problem(position, "refused", message))
+                    problems.append(Rejection(position, "refused", message))
             except Exception as error:
                 logger.exception("Command %r for %s failed", request.id, self._name)
                 message = (
                     f"The command could not be carried out ({type(error).__name__}) and was "
                     f"skipped; {self._name} is unchanged. The workers' log has the details."
                 )
-                problems.append(Problem(position, "failed", message))
+                problems.append(Rejection(position, "failed", message))
         self._room -= max(len(request.commands), 1)
         return problems
 
@@ -64,20 +64,20 @@ class Draft:
         self._record(decision, time)
         return None
 
-    def answer(self, lane: Lane, problems: Sequence[Problem]) -> None:
+    def answer(self, lane: Lane, problems: Sequence[Rejection]) -> None:
         """Give the lane's oldest unanswered request the state as it is now."""
         version = self._version + len(self._events)
         caused, self._answered_version = version - self._answered_version, version
         self._outcomes[lane].append(Outcome(version, self._view(), caused, problems))
 
-    def flush(self) -> Iterator[Change]:
+    def flush(self) -> Iterator[CommitBatch]:
         """Hand over what has been gathered, if anything."""
         events, outcomes = _encoded(self._events), self._outcomes
         self._version += len(events)
         self._begin()
         if events or any(outcomes.values()):
             state = b"" if self.state is None else self._decider.states.dump_json(self.state)
-            yield Change(state, self._view(), self._next_tick(), self.busy, events, outcomes)
+            yield CommitBatch(state, self._view(), self._next_tick(), self.busy, events, outcomes)
 
     def _begin(self) -> None:
         self._events: list[tuple[int, Frozen]] = []

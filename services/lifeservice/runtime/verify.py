@@ -8,7 +8,7 @@ from typing import Any
 
 from lifeservice.errors import Failed
 from lifeservice.runtime.fold import current_state, fold
-from lifeservice.runtime.registry import kind_named
+from lifeservice.runtime.registry import simulation_for
 from lifeservice.store.keys import LANES
 from lifeservice.store.log import Log
 from lifeservice.store.records import Head, Json, chain, to_json
@@ -26,13 +26,12 @@ class Difference:
 
 def verify(stores: Stores, head: Head) -> Difference | None:
     found = next(_log_differences(stores.log, head), None)
-    if found is None and (process := kind_named(head.kind).process):
-        found = next(process.audit(stores, head), None)
+    found = found or next(iter(simulation_for(head.kind).audit(stores, head)), None)
     return found and Difference(head.name, *found)
 
 
 def _log_differences(log: Log, head: Head) -> Iterator[tuple[int, str]]:
-    decider = kind_named(head.kind).decider
+    decider = simulation_for(head.kind).decider
     lanes = (log.outcomes(head.uid, lane, until=head.answered[lane]) for lane in LANES)
     outcomes = (each for each in heapq.merge(*lanes, key=lambda each: each.version) if each.version)
     outcome = next(outcomes, None)

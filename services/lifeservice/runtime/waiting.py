@@ -75,7 +75,7 @@ class Waiter:
 
     def _hindrance(self, head: Head) -> str | None:
         log = self._stores.log
-        listeners: Any = log.redis.pubsub_numsub(log.bell)
+        listeners: Any = log.redis.pubsub_numsub(log.channel)
         if not listeners[0][1]:
             return "No worker is running. Start one, with the same --url: lifectl worker"
         if head.busy and not live_workers(self._stores.scratch, "slices"):

@@ -10,7 +10,7 @@ from lifeservice.errors import NotFound, Refused
 from lifeservice.store import keys, scripts
 from lifeservice.store.keys import Lane
 from lifeservice.store.records import (
-    Change,
+    CommitBatch,
     Head,
     Json,
     Outcome,
@@ -46,7 +46,7 @@ class Log:
         # Making a dict of each entry would take a third of a replay's time.
         redis.set_response_callback("XRANGE", lambda reply, **_: reply)
         # Channels, unlike keys, are shared by all the databases of a server.
-        self.bell = f"{keys.PREFIX}bell:{redis.get_connection_kwargs().get('db', 0)}"
+        self.channel = f"{keys.PREFIX}bell:{redis.get_connection_kwargs().get('db', 0)}"
 
     def check_format(self) -> None:
         if int(self.redis.get(keys.FORMAT) or scripts.FORMAT) > scripts.FORMAT:
@@ -68,7 +68,7 @@ class Log:
     def append_many(self, requests: Sequence[Request]) -> list[Receipt | LifectlError]:
         calls = [
             (
-                *(self.bell, each.id, each.fingerprint, each.name, each.kind, each.lane),
+                *(self.channel, each.id, each.fingerprint, each.name, each.kind, each.lane),
                 *(each.new_uid or "", "only" if each.only_new else ""),
                 *("\n".join(each.commands), to_json(list(each.lines))),
             )
@@ -77,13 +77,13 @@ class Log:
         replies = scripts.run_many(self.redis, "append", calls)
         return [_appended(each, *reply) for each, reply in zip(requests, replies, strict=True)]
 
-    def commit(self, head: Head, changes: Iterable[Change]) -> Change | None:
+    def commit(self, head: Head, changes: Iterable[CommitBatch]) -> CommitBatch | None:
         """Write the changes that follow from `head`, and return the last.
 
         If another worker writes one first, stop there and return None. Each change is taken from
         `changes`, and so can be decided, while the one before is stored.
         """
-        change: Change | None = None
+        change: CommitBatch | None = None
 
         def calls() -> Iterator[scripts.Arguments]:
             nonlocal change
@@ -91,7 +91,7 @@ class Log:
             for change in changes:
                 lines, checksum = _event_lines(checksum, change.events)
                 arguments: list[str | bytes | int] = [
-                    *(self.bell, head.uid, version, answered["main"], answered["urgent"]),
+                    *(self.channel, head.uid, version, answered["main"], answered["urgent"]),
                     *(change.state, to_json(change.view)),
                     "" if change.next_tick is None else change.next_tick,
                     "busy" if change.busy else "",

@@ -83,7 +83,7 @@ class StoredRequest(NamedTuple):
     lines: list[int]
 
 
-class Problem(NamedTuple):
+class Rejection(NamedTuple):
     """Why the command at `position` in its request had no effect."""
 
     position: int
@@ -97,7 +97,7 @@ class Outcome(NamedTuple):
     version: int
     view: Json
     events: int = 0
-    problems: Sequence[Problem] = ()
+    problems: Sequence[Rejection] = ()
 
     def encode(self) -> str:
         return to_json(self._asdict())
@@ -105,7 +105,7 @@ class Outcome(NamedTuple):
     @staticmethod
     def decode(raw: bytes) -> "Outcome":
         stored = json.loads(raw)
-        problems = [Problem(*problem) for problem in stored["problems"]]
+        problems = [Rejection(*problem) for problem in stored["problems"]]
         return Outcome(stored["version"], stored["view"], stored["events"], problems)
 
 
@@ -164,7 +164,7 @@ class Head:
 
 
 @dataclass
-class Change:
+class CommitBatch:
     """All that one commit writes, on top of the head it was decided from."""
 
     state: bytes

@@ -33,10 +33,10 @@ def redact(text: str) -> str:
 
 
 class Server(Redis):
-    """Tries each call again for `patience` seconds, so every call must be safe to repeat."""
+    """Tries each call again for `retry_seconds` seconds, so every call must be safe to repeat."""
 
     label: str
-    patience: float = 0
+    retry_seconds: float = 0
     revive: Callable[[], None] | None = None
 
     @classmethod
@@ -64,7 +64,7 @@ class Server(Redis):
 
     def execute_command(self, *args: Any, **options: Any) -> Any:
         execute: Callable[..., Any] = super().execute_command
-        return self._persist(lambda: execute(*args, **options))
+        return self._retry(lambda: execute(*args, **options))
 
     def batch(self, fill: Callable[[Pipeline], object], *, atomic: bool = False) -> list[Any]:
         """Send the calls that `fill` makes in one round trip, and return their replies."""
@@ -74,11 +74,11 @@ class Server(Redis):
                 fill(pipe)
                 return pipe.execute()
 
-        return self._persist(send)
+        return self._retry(send)
 
     def call_during(self, work: Callable[[], Result], *command: Any) -> tuple[Result, Any]:
         """Do `work` while the server runs a command. It gets one try, and None is its failure."""
-        connection: Any = self._persist(self.connection_pool.get_connection)
+        connection: Any = self._retry(self.connection_pool.get_connection)
         was_sent, reply = False, None
         try:
             with suppress(exceptions.RedisError):
@@ -93,7 +93,7 @@ class Server(Redis):
                 connection.disconnect()  # Or the next call could be given this one's reply.
             self.connection_pool.release(connection)
 
-    def _persist(self, call: Callable[[], Result]) -> Result:
+    def _retry(self, call: Callable[[], Result]) -> Result:
         first_failure: float | None = None
         while True:
             try:
@@ -109,7 +109,7 @@ class Server(Redis):
                 now = time.monotonic()
                 if first_failure is None or isinstance(error, exceptions.BusyLoadingError):
                     first_failure = now
-                if now - first_failure >= self.patience:
+                if now - first_failure >= self.retry_seconds:
                     raise Unreachable(
                         f"The server at {self.label} cannot be reached ({str(error).rstrip('.')})"
                         ". Check the URL, and that the server is running.",

@@ -10,7 +10,7 @@ from lifeservice.store.server import Server
 OLDEST_REDIS = 7
 
 
-def check_fitness(server: Server) -> str | None:
+def check_server(server: Server) -> str | None:
     """Refuse a server that cannot hold a log; return a warning about one that may lose it."""
     subject = f"The server at {server.label}"
     try:

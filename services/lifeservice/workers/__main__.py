@@ -9,11 +9,11 @@ import socket
 import sys
 import threading
 
-from lifeservice.jobs.heartbeats import Presence
-from lifeservice.jobs.queues import COMMANDS, DRAIN_JOB
+from lifeservice.jobs.heartbeats import Heartbeat
+from lifeservice.jobs.queues import COMMANDS, COMMANDS_JOB
 from lifeservice.jobs.worker import JobFunction, Worker
-from lifeservice.runtime.command_handler import drain
-from lifeservice.runtime.registry import LOADERS, kind_named
+from lifeservice.runtime.command_handler import handle_commands
+from lifeservice.runtime.registry import installed_kinds, simulation_for
 from lifeservice.settings import Settings
 from lifeservice.store.stores import Stores
 
@@ -38,9 +38,9 @@ def main(queue: str, name: str, supervisor: str) -> None:
     settings = Settings.resolve()
     assert settings.url
     stores = Stores.at(settings.url, settings.scratch_url, role="worker")
-    stores.log.redis.patience = stores.scratch.patience = 1
-    kinds = [kind_named(kind) for kind in LOADERS]
-    jobs: dict[str, JobFunction] = {DRAIN_JOB: drain}
+    stores.log.redis.retry_seconds = stores.scratch.retry_seconds = 1
+    kinds = [simulation_for(kind) for kind in installed_kinds()]
+    jobs: dict[str, JobFunction] = {COMMANDS_JOB: handle_commands}
     if queue != COMMANDS:
         jobs = {name: job for kind in kinds for name, job in kind.jobs.items()}
         os.nice(_STEP_NICENESS)  # A pet is answered at once even when steps fill every core.
@@ -51,7 +51,7 @@ def main(queue: str, name: str, supervisor: str) -> None:
         gc.freeze()
         gc.set_threshold(50_000)  # A commit's events are many, and none of them is garbage.
 
-    presence = Presence(name, os.getpid(), socket.gethostname(), supervisor, [queue])
+    presence = Heartbeat(name, os.getpid(), socket.gethostname(), supervisor, [queue])
     worker = Worker(stores, presence, jobs)
     signal.signal(signal.SIGTERM, lambda *_: worker.stopping.set())
     worker.serve(warm_up)

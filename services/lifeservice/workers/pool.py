@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO
 
-from lifecore.text import inert
+from lifecore.text import escape_controls
 from lifeservice.settings import Settings
 from lifeservice.store.records import fresh_id
 
@@ -109,4 +109,4 @@ class Crew:
 def _relay(output: IO[bytes]) -> None:
     with output:
         for line in output:
-            logger.warning("%s", inert(line.decode(errors="replace").rstrip()))
+            logger.warning("%s", escape_controls(line.decode(errors="replace").rstrip()))

@@ -75,20 +75,20 @@ class Supervisor:
         """Recover from any lost bell or job, start due ticks, and have long work polled."""
         log, scratch = self.stores.log, self.stores.scratch
         if due := log.due(log.now(), _SWEEP_SIZE):
-            queues.ring(scratch, due, again=not queues.length(scratch, queues.COMMANDS))
+            queues.enqueue_commands(scratch, due, again=not queues.length(scratch, queues.COMMANDS))
 
     def _answer_bell(self) -> None:
         """Until the next sweep, ring for each entity as soon as its request is appended."""
         if self._bell is None:
             self._bell = self.stores.log.redis.pubsub(ignore_subscribe_messages=True)
-            self._bell.subscribe(self.stores.log.bell, self._channel(self.name))
+            self._bell.subscribe(self.stores.log.channel, self._channel(self.name))
         deadline = time.monotonic() + SWEEP_SECONDS
         while (wait := deadline - time.monotonic()) > 0 and not self.stopping:
             uids: list[str] = []
             while len(uids) < _SWEEP_SIZE and (message := self._bell.get_message(timeout=wait)):
                 uids.append(message["data"].decode(errors="replace"))
                 wait = 0
-            queues.ring(self.stores.scratch, [uid for uid in uids if uid.isalnum()])
+            queues.enqueue_commands(self.stores.scratch, [uid for uid in uids if uid.isalnum()])
 
     def _call_roll(self) -> None:
         """Replace frozen workers, and warn of any on this log that use another scratch server."""
@@ -112,7 +112,7 @@ class Supervisor:
         self._strangers = absent
 
     def _channel(self, name: str) -> str:
-        return f"{self.stores.log.bell}:supervisor:{name}"
+        return f"{self.stores.log.channel}:supervisor:{name}"
 
     def _weather(self, error: Exception) -> None:
         if str(error) != self._trouble:

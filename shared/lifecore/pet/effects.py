@@ -2,7 +2,16 @@
 
 from typing import Final
 
-from lifecore.pet.rules import NEED_MET_BY, Action, Care, Change, Evolution, Rates, Rules, Species
+from lifecore.pet.rules import (
+    NEED_MET_BY,
+    Action,
+    Care,
+    CommitBatch,
+    Evolution,
+    Rates,
+    Rules,
+    Species,
+)
 from lifecore.pet.state import Cause, Stats
 
 _EVOLVED: Final[tuple[Species, ...]] = ("fairy", "ghoul", "dragon", "dave")  # first match wins
@@ -15,12 +24,12 @@ def after_warming(stats: Stats, care: Care, rules: Rules) -> Stats:
 
 
 def after_care(stats: Stats, care: Care, rules: Rules) -> Stats:
-    change: Change = getattr(rules.commands, care)
+    change: CommitBatch = getattr(rules.commands, care)
     return _after(stats, change, change.energy, rules)
 
 
 def after_shock(stats: Stats, species: Species, rules: Rules) -> Stats:
-    shock: Change = getattr(rules.evolve, species).shock
+    shock: CommitBatch = getattr(rules.evolve, species).shock
     return _after(stats, shock, shock.energy, rules)
 
 
@@ -58,7 +67,7 @@ def _within(stats: Stats, way: Evolution, rules: Rules) -> bool:
     )
 
 
-def _after(stats: Stats, needs: Change | Rates, energy: int, rules: Rules) -> Stats:
+def _after(stats: Stats, needs: CommitBatch | Rates, energy: int, rules: Rules) -> Stats:
     cap = rules.max_need
     return Stats(
         _clamp(stats.hunger + needs.hunger, cap),

@@ -3,7 +3,7 @@
 from lifecore.life.board import Board, Reseeding
 from lifecore.life.rules.rule import Rule
 from lifecore.life.rules.text import parse_rule
-from lifecore.world.facts import Census, Definition
+from lifecore.world.facts import Definition, GenerationSummary
 
 
 def rule_of(definition: Definition) -> Rule:
@@ -14,8 +14,8 @@ def reseeding_of(definition: Definition, recent: tuple[int, ...]) -> Reseeding |
     return Reseeding(definition.seed or 0, recent) if definition.reseed else None
 
 
-def census_of(board: Board) -> Census:
+def summary_of(board: Board) -> GenerationSummary:
     cells = board.cells
-    return Census.of(
+    return GenerationSummary.of(
         board.topology, board.generation, cells.population(), cells.digest(), cells.bounds()
     )

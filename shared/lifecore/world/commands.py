@@ -5,10 +5,12 @@ from typing import Literal
 from pydantic import NonNegativeInt, PositiveInt
 
 from lifecore.decider import Frozen
-from lifecore.world.facts import Census, Credits, Definition, Reason, Repeat
+from lifecore.life.credits import Credits
+from lifecore.life.cycle import Cycle
+from lifecore.world.facts import Definition, GenerationSummary, Reason
 
 
-class Create(Census, Definition, frozen=True):
+class Create(GenerationSummary, Definition, frozen=True):
     type: Literal["Create"] = "Create"
     about: Credits = Credits()
 
@@ -26,12 +28,12 @@ class Cancel(Frozen, frozen=True):
     step: PositiveInt
 
 
-class Finish(Census, frozen=True):
+class Finish(GenerationSummary, frozen=True):
     """The workers' report on the running step."""
 
     type: Literal["Finish"] = "Finish"
     reason: Reason = "done"
-    repeat: Repeat | None = None
+    repeat: Cycle | None = None
 
 
 Command = Create | Step | Cancel | Finish

@@ -7,10 +7,12 @@ the digest tells whether they were computed rightly.
 from typing import Literal
 
 from lifecore.decider import Frozen
-from lifecore.world.facts import Census, Credits, Definition, Reason, Repeat
+from lifecore.life.credits import Credits
+from lifecore.life.cycle import Cycle
+from lifecore.world.facts import Definition, GenerationSummary, Reason
 
 
-class Created(Census, Definition, frozen=True):
+class Created(GenerationSummary, Definition, frozen=True):
     type: Literal["Created"] = "Created"
     v: Literal[1] = 1
     about: Credits = Credits()
@@ -31,11 +33,11 @@ class StepCancelled(Frozen, frozen=True):
     step: int
 
 
-class StepFinished(Census, frozen=True):
+class StepFinished(GenerationSummary, frozen=True):
     type: Literal["StepFinished"] = "StepFinished"
     v: Literal[1] = 1
     reason: Reason = "done"
-    repeat: Repeat | None = None
+    repeat: Cycle | None = None
 
 
 Event = Created | StepStarted | StepCancelled | StepFinished

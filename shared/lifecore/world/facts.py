@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeInt
 
 from lifecore.decider import Frozen
 from lifecore.life.cells.digest import as_hex
@@ -37,15 +37,7 @@ class Definition(Frozen, frozen=True):
     reseed: bool = False
 
 
-class Credits(Frozen, frozen=True):
-    """What a pattern's file said about it, kept for export."""
-
-    name: str = ""
-    author: str = ""
-    notes: tuple[str, ...] = ()
-
-
-class Census(Frozen, frozen=True):
+class GenerationSummary(Frozen, frozen=True):
     """What is recorded of one generation. Along an endless axis, a side is the live cells'."""
 
     generation: int
@@ -66,17 +58,11 @@ class Census(Frozen, frozen=True):
             height=topology.height or bounds.height,
         )
 
-    def census(self) -> "Census":
+    def census(self) -> "GenerationSummary":
         """Just these fields of a command or an event."""
-        return Census(**{name: getattr(self, name) for name in Census.model_fields})
-
-
-class Repeat(Frozen, frozen=True):
-    """The world equals itself `period` generations earlier, moved by (dx, dy)."""
-
-    period: PositiveInt
-    dx: int = 0
-    dy: int = 0
+        return GenerationSummary(
+            **{name: getattr(self, name) for name in GenerationSummary.model_fields}
+        )
 
 
 Reason = Literal["done", "stable", "cancelled", "failed"]

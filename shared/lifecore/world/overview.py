@@ -58,7 +58,7 @@ def survey(band: Bitmap, grid: Box) -> tuple[Tiles, Box]:
     return tiles, around(rim.bounds() for rim in rims)
 
 
-def shade(bands: Iterable[Tiles], grid: Box, view: Viewport) -> NDArray[np.float32]:
+def density_map(bands: Iterable[Tiles], grid: Box, view: Viewport) -> NDArray[np.float32]:
     """Like `Cells.shade`, for pixels of a tile or more. A tile goes whole to the nearest pixel.
 
     So it is exact when the view's corner is a whole number of tiles from the grid's.

@@ -1,9 +1,11 @@
 """A world at one moment. It is only ever derived from events, so its shape is free to change."""
 
+from dataclasses import asdict
 from typing import Any
 
 from lifecore.decider import Frozen
-from lifecore.world.facts import Census, Definition, Repeat
+from lifecore.life.cycle import Cycle
+from lifecore.world.facts import Definition, GenerationSummary
 
 
 class Running(Frozen, frozen=True):
@@ -19,15 +21,15 @@ class World(Frozen, frozen=True):
     """`now` stays at the running step's start until it finishes."""
 
     definition: Definition
-    first: Census
-    now: Census
-    repeat: Repeat | None = None
+    first: GenerationSummary
+    now: GenerationSummary
+    repeat: Cycle | None = None
     steps: int = 0
     running: Running | None = None
     last_cancelled: int = 0
 
 
-def view(world: World, at: Census | None = None) -> dict[str, Any]:
+def view(world: World, at: GenerationSummary | None = None) -> dict[str, Any]:
     """The world as clients are shown it, now or at another generation."""
     census = at or world.now
     repeat = world.repeat if census == world.now else None
@@ -40,6 +42,6 @@ def view(world: World, at: Census | None = None) -> dict[str, Any]:
         "height": census.height,
         "digest": census.digest,
         "seed": world.definition.seed,
-        **(repeat.model_dump() if repeat else dict.fromkeys(Repeat.model_fields)),
+        **(asdict(repeat) if repeat else dict.fromkeys(("period", "dx", "dy"))),
         "running": world.running is not None,
     }

@@ -9,9 +9,9 @@ from lifecore.errors import BadInput
 from lifeservice.api.client import Client
 from lifeservice.errors import Failed, NotFound, Refused, Unreachable
 from lifeservice.runtime import command_handler as draining
-from lifeservice.runtime.command_handler import drain
+from lifeservice.runtime.command_handler import handle_commands
 from lifeservice.store import keys
-from lifeservice.store.records import Change, Outcome
+from lifeservice.store.records import CommitBatch, Outcome
 from tests.support.counter import add
 from tests.support.processes import RedisServer
 
@@ -32,7 +32,7 @@ def client(server):
 def settle(client):
     while due := client.stores.log.due(0):
         for uid in due:
-            drain(client.stores, uid)
+            handle_commands(client.stores, uid)
 
 
 def send(client, request):
@@ -93,7 +93,7 @@ def test_of_two_commits_from_one_head_only_the_first_is_written(client):
     log = client.stores.log
     stale = log.head(client.store(add("c", 1)).uid)
     settle(client)
-    assert not log.commit(stale, [Change(b"", {}, outcomes={"main": [Outcome(0, {})]})])
+    assert not log.commit(stale, [CommitBatch(b"", {}, outcomes={"main": [Outcome(0, {})]})])
     assert client.show("c").state["total"] == 1
 
 
@@ -102,7 +102,7 @@ def test_a_commit_that_only_moved_the_cursor_also_beats_a_rival(client):
     log = client.stores.log
     stale = log.head(client.store(add("c", -1)).uid)
     settle(client)
-    assert not log.commit(stale, [Change(b"", {}, outcomes={"main": [Outcome(1, {})]})])
+    assert not log.commit(stale, [CommitBatch(b"", {}, outcomes={"main": [Outcome(1, {})]})])
 
 
 def test_a_commit_for_a_deleted_entity_does_not_reach_its_namesake(client):
@@ -110,7 +110,7 @@ def test_a_commit_for_a_deleted_entity_does_not_reach_its_namesake(client):
     stale = log.head(client.store(add("c", 1)).uid)
     client.delete("c")
     client.store(add("c", 5))
-    assert not log.commit(stale, [Change(b"", {}, outcomes={"main": [Outcome(0, {})]})])
+    assert not log.commit(stale, [CommitBatch(b"", {}, outcomes={"main": [Outcome(0, {})]})])
     settle(client)
     assert amounts(client, "c") == [5]
 
@@ -119,7 +119,7 @@ def test_no_change_is_written_after_one_that_lost(client):
     def changes():
         settle(client)  # The rival leaves the very version and cursor that the next one expects.
         for _ in range(2):
-            yield Change(b"", {}, events=[(0, b"{}")], outcomes={"main": [Outcome(0, {})]})
+            yield CommitBatch(b"", {}, events=[(0, b"{}")], outcomes={"main": [Outcome(0, {})]})
 
     log = client.stores.log
     assert not log.commit(log.head(client.store(add("c", 1)).uid), changes())
@@ -194,7 +194,7 @@ def test_passing_faults_never_count_against_a_command(client, monkeypatch):
         patch.setattr(client.stores.log, "commit", unreachable)
         for _ in range(draining.MAX_TRIES + 2):
             with pytest.raises(Unreachable):
-                drain(client.stores, uid)
+                handle_commands(client.stores, uid)
     settle(client)
     assert client.outcome("patient").state["total"] == 1
 

@@ -3,7 +3,7 @@ import pytest
 
 from lifeservice.errors import Unreachable
 from lifeservice.store.server import redact
-from lifeservice.store.server_check import check_fitness
+from lifeservice.store.server_check import check_server
 
 
 @pytest.mark.parametrize(
@@ -17,7 +17,7 @@ def test_a_server_that_cannot_run_the_scripts_is_refused(info, words):
     server = fakeredis.FakeRedis()
     server.label, server.info = "redis://old", lambda: info
     with pytest.raises(Unreachable, match=words):
-        check_fitness(server)
+        check_server(server)
 
 
 @pytest.mark.parametrize(

@@ -7,10 +7,12 @@ from pydantic import ValidationError
 
 from lifecore.decider import Refusal
 from lifecore.life.cells.geometry import PLANE, Box, Topology
+from lifecore.life.credits import Credits
+from lifecore.life.cycle import Cycle
 from lifecore.world.commands import Cancel, Create, Finish, Step
 from lifecore.world.decider import WORLD, decide, evolve
 from lifecore.world.events import Created, StepCancelled, StepFinished, StepStarted
-from lifecore.world.facts import Credits, Drawing, Repeat, Soup
+from lifecore.world.facts import Drawing, Soup
 from lifecore.world.layout import Nodes, Rows
 
 
@@ -65,7 +67,7 @@ def test_a_cancel_reaches_its_step_while_running_or_just_before_and_no_other():
 
 def test_a_period_is_shown_until_the_next_step_ends():
     start = StepStarted(generations=9, until_stable=True)
-    found = StepFinished(**at(4), reason="stable", repeat=Repeat(period=4, dx=1, dy=-1))
+    found = StepFinished(**at(4), reason="stable", repeat=Cycle(period=4, dx=1, dy=-1))
     assert WORLD.view(given(start, found)) == {
         **at(4),
         **{"rule": "B3/S23", "topology": "torus", "seed": 2**64 - 1, "running": False},
@@ -88,7 +90,7 @@ def test_a_malformed_command_is_unreadable(text):
 
 
 CENSUS = '"generation":0,"population":5,"digest":"00000000000000ff","width":8,"height":6'
-NO_CREDITS = '"about":{"name":"","author":"","notes":[]}'
+NO_CREDITS_JSON = '"about":{"name":"","author":"","notes":[]}'
 PATTERN = {"rule": "B36/S", "topology": PLANE, **at(0)}
 ON_THE_PLANE = '{"rule":"B36/S","topology":{"width":0,"height":0,"wraps":false},'
 
@@ -100,13 +102,13 @@ ON_THE_PLANE = '{"rule":"B36/S","topology":{"width":0,"height":0,"wraps":false},
             CREATED,
             '{"rule":"B3/S23","topology":{"width":8,"height":6,"wraps":true},"origin":{"type":'
             '"soup","box":{"left":-4,"top":-3,"width":8,"height":6},"density":0.35},"seed":'
-            f'18446744073709551615,"reseed":false,{CENSUS},"type":"Created","v":1,{NO_CREDITS}}}',
+            f'18446744073709551615,"reseed":false,{CENSUS},"type":"Created","v":1,{NO_CREDITS_JSON}}}',
         ),
         (
             Created(**PATTERN, origin=Drawing(layout=Rows(box=Box(0, 1, 3, 2), chunk_bytes=16))),
             ON_THE_PLANE + '"origin":{"type":"pattern","layout":{"form":"rows","box":{"left":0,'
             '"top":1,"width":3,"height":2},"chunk_bytes":16}},"seed":null,"reseed":false,'
-            f'{CENSUS},"type":"Created","v":1,{NO_CREDITS}}}',
+            f'{CENSUS},"type":"Created","v":1,{NO_CREDITS_JSON}}}',
         ),
         (
             Created(
@@ -125,7 +127,7 @@ ON_THE_PLANE = '{"rule":"B36/S","topology":{"width":0,"height":0,"wraps":false},
         ),
         (StepCancelled(step=3), '{"type":"StepCancelled","v":1,"step":3}'),
         (
-            StepFinished(**at(0), reason="stable", repeat=Repeat(period=2)),
+            StepFinished(**at(0), reason="stable", repeat=Cycle(period=2)),
             f'{{{CENSUS},"type":"StepFinished","v":1,"reason":"stable",'
             '"repeat":{"period":2,"dx":0,"dy":0}}',
         ),
@@ -138,7 +140,7 @@ def test_the_stored_form_of_events_never_changes(event, text):
 
 def test_deciding_and_watching_over_steps_load_neither_numpy_nor_numba():
     code = (
-        "import sys; from lifeservice.runtime.registry import kind_named; kind_named('world');"
+        "import sys; from lifeservice.runtime.registry import simulation_for as load; load('world');"
         "sys.exit('numpy' in sys.modules or 'numba' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

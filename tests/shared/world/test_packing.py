@@ -77,13 +77,13 @@ def test_the_overviews_of_bands_give_what_the_whole_grid_does(bitmap, cut, dx, d
     assert sum(each.population() for each in tiles) == bitmap.population()
     assert around(bounds) == bitmap.bounds()
     view = Viewport(bitmap.box.left + 64 * dx, bitmap.box.top + 64 * dy, 7, 5, scale)
-    assert (overview.shade(tiles, bitmap.box, view) == bitmap.shade(view)).all()
+    assert (overview.density_map(tiles, bitmap.box, view) == bitmap.density_map(view)).all()
 
 
 @given(soups, st.integers(0, 127), st.integers(0, 127))
 def test_a_view_between_tiles_still_shows_every_cell(bitmap, dx, dy):
     view = Viewport(bitmap.box.left - dx, bitmap.box.top - dy, 8, 8, 128)
-    shade = overview.shade(surveyed(bitmap, 0)[0], bitmap.box, view)
-    assert shade.max() <= 1
+    density_map = overview.density_map(surveyed(bitmap, 0)[0], bitmap.box, view)
+    assert density_map.max() <= 1
     if bitmap.population() < bitmap.box.area / 2:
-        assert round(float(shade.sum(dtype=float)) * 128**2) == bitmap.population()
+        assert round(float(density_map.sum(dtype=float)) * 128**2) == bitmap.population()

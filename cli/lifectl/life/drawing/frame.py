@@ -34,6 +34,6 @@ def frame_of(board: Board, aim: Aim) -> Frame:
     cells, topology = board.cells, board.topology
     camera = aim(topology.box if topology.finite else extent(topology, cells.bounds()))
     view = camera.view
-    shares = cells.window(view.box).to_array() if view.scale == 1 else cells.shade(view)
+    shares = cells.window(view.box).to_array() if view.scale == 1 else cells.density_map(view)
     population, rule = cells.population(), str(board.rule)
     return Frame(board.generation, population, rule, topology, camera, shares.astype(np.float32))

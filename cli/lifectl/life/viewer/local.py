@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import asdict
 
-from lifecore.life.engines.protocol import Cycle
+from lifecore.life.cycle import Cycle
 from lifectl.life.compiling import Stopwatch
 from lifectl.life.drawing.frame import Aim, Frame, frame_of
 from lifectl.life.summary import stability

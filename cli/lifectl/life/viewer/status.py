@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import typer
 
-from lifecore.text import inert
+from lifecore.text import escape_controls
 from lifectl.life.drawing.frame import Frame
 from lifectl.life.summary import figure
 
@@ -66,7 +66,7 @@ def status_line(
     ratio = frame.camera.lens.ratio
     fields = [
         _Field(6, "", motion),
-        _Field(1, "", inert(title).replace("\n", " ")[-20:]),
+        _Field(1, "", escape_controls(title).replace("\n", " ")[-20:]),
         _Field(7, "gen ", figure(frame.generation, 12)),
         _Field(5, "pop ", figure(frame.population, 12)),
         _Field(3, "", frame.rule),

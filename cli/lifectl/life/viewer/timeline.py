@@ -6,7 +6,8 @@ from dataclasses import replace
 from lifecore.life.board import Board
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.tree import Tree
-from lifecore.life.engines.protocol import Cycle, open_engine
+from lifecore.life.cycle import Cycle
+from lifecore.life.engines.choice import open_engine
 from lifecore.life.limits import Limits
 
 BUDGET_BYTES = 256 << 20

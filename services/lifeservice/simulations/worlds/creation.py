@@ -1,7 +1,6 @@
 """From a plan to the command that creates its world, and the cells that go with it."""
 
 from collections.abc import Callable
-from dataclasses import asdict
 
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import Box
@@ -9,12 +8,12 @@ from lifecore.life.seeding import setup
 from lifecore.life.seeding.soup import soup
 from lifecore.names import canonical_name
 from lifecore.world import packing
-from lifecore.world.boards import census_of
+from lifecore.world.boards import summary_of
 from lifecore.world.commands import Create
-from lifecore.world.facts import Census, Credits, Drawing, Soup
+from lifecore.world.facts import Drawing, GenerationSummary, Soup
 from lifecore.world.layout import Rows
 from lifeservice.errors import Refused
-from lifeservice.runtime.batches import Order
+from lifeservice.runtime.batches import BatchItem
 from lifeservice.simulations.worlds.requests import KIND
 from lifeservice.simulations.worlds.stepping.planning import is_large
 from lifeservice.simulations.worlds.storage.fields import numbered, write_fields
@@ -29,7 +28,7 @@ from lifeservice.store.stores import Stores
 OnBand = Callable[[Bitmap, dict[str, bytes]], None]
 
 
-def create_request(stores: Stores, name: str, plan: setup.Plan, id: str | None) -> Request:
+def create_request(stores: Stores, name: str, plan: setup.WorldSpec, id: str | None) -> Request:
     """Stage the plan's cells. Make the plan with `seed_for(id)`, so that a repeat matches."""
     id, name, log = command_id(id), canonical_name(name), stores.log
     if log.receipt(id):
@@ -42,13 +41,13 @@ def create_request(stores: Stores, name: str, plan: setup.Plan, id: str | None) 
     return Request(id, name, KIND, [_command(plan, census)], new_uid=uid, only_new=True)
 
 
-def create_order(name: str, plan: setup.Plan) -> Order:
+def create_order(name: str, plan: setup.WorldSpec) -> BatchItem:
     """For a command file. Nothing is staged until the batch is stored."""
     command = _command(plan, _measure(plan)[0])
-    return Order(canonical_name(name), KIND, command, stage=lambda log: _stage(log, plan))
+    return BatchItem(canonical_name(name), KIND, command, stage=lambda log: _stage(log, plan))
 
 
-def _command(plan: setup.Plan, census: Census) -> str:
+def _command(plan: setup.WorldSpec, census: GenerationSummary) -> str:
     source = plan.origin
     return Create(
         **dict(census),
@@ -59,11 +58,11 @@ def _command(plan: setup.Plan, census: Census) -> str:
         else Drawing(layout=packing.pack(source)[0]),
         seed=plan.seed,
         reseed=plan.reseed,
-        about=Credits(**asdict(plan.about)),
+        about=plan.about,
     ).model_dump_json()
 
 
-def _stage(log: Log, plan: setup.Plan) -> str:
+def _stage(log: Log, plan: setup.WorldSpec) -> str:
     staging = Staging(log)
     if not isinstance(plan.origin, setup.Soup):
         _, chunks = packing.pack(plan.origin)
@@ -71,10 +70,12 @@ def _stage(log: Log, plan: setup.Plan) -> str:
     return staging.uid
 
 
-def _measure(plan: setup.Plan, on_band: OnBand = lambda *_: None) -> tuple[Census, Box]:
+def _measure(
+    plan: setup.WorldSpec, on_band: OnBand = lambda *_: None
+) -> tuple[GenerationSummary, Box]:
     source = plan.origin
     if not isinstance(source, setup.Soup):
-        return census_of(plan.board()), source.bounds()
+        return summary_of(plan.board()), source.bounds()
     reports = []
     for index, rows in enumerate(bands(source.box)):
         band = soup(source.box, source.density, source.seed, rows)
@@ -84,7 +85,7 @@ def _measure(plan: setup.Plan, on_band: OnBand = lambda *_: None) -> tuple[Censu
     return add_up(reports, plan.topology, plan.generation)
 
 
-def _measure_and_keep(stores: Stores, uid: str, plan: setup.Plan) -> Census:
+def _measure_and_keep(stores: Stores, uid: str, plan: setup.WorldSpec) -> GenerationSummary:
     """A large soup is slow to make, so it is left in scratch for the first step and for viewers."""
     if not (isinstance(plan.origin, setup.Soup) and is_large(plan.topology)):
         return _measure(plan)[0]

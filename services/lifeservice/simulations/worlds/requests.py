@@ -12,7 +12,7 @@ from lifeservice.store.log import Log
 from lifeservice.store.records import Head, Request, command_id, to_json
 
 if TYPE_CHECKING:
-    from lifeservice.runtime.batches import Order
+    from lifeservice.runtime.batches import BatchItem
 
 KIND = "world"
 UNTIL_STABLE_GENERATIONS = 1_000_000
@@ -44,10 +44,14 @@ def step_request(
     return Request(command_id(id), canonical_name(name), KIND, [command])
 
 
-def step_order(name: str, generations: int | None = None, until_stable: bool = False) -> "Order":
-    from lifeservice.runtime.batches import Order
+def step_order(
+    name: str, generations: int | None = None, until_stable: bool = False
+) -> "BatchItem":
+    from lifeservice.runtime.batches import BatchItem
 
-    return Order(canonical_name(name), KIND, step_command(generations, until_stable), alone=True)
+    return BatchItem(
+        canonical_name(name), KIND, step_command(generations, until_stable), alone=True
+    )
 
 
 def cancel_request(log: Log, head: Head, id: str | None = None) -> Request:

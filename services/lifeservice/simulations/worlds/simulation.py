@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from lifecore.world.decider import WORLD
-from lifeservice.runtime.registry import Kind
+from lifeservice.runtime.simulation import Frames, Simulation
 from lifeservice.simulations.worlds.stepping.process import JOB, Stepping
+from lifeservice.simulations.worlds.storage.ledger import Ledger
+from lifeservice.store.records import Head
 from lifeservice.store.stores import Stores
 
 if TYPE_CHECKING:
@@ -32,4 +34,20 @@ def _warm_up() -> None:
     dot_product(words, np.frombuffer(words.tobytes(), np.uint64))
 
 
-WORLDS = Kind(WORLD, Stepping(), {JOB: _work}, _warm_up)
+def _audit(stores: Stores, head: Head) -> Iterator[tuple[int, str]]:
+    from lifeservice.simulations.worlds.queries.audit import audit
+
+    return audit(stores, head)
+
+
+def _frames(stores: Stores, head: Head, every: int) -> Frames:
+    from lifeservice.simulations.worlds.queries.audit import frames
+
+    return frames(stores, head, every)
+
+
+def _forget(stores: Stores, head: Head) -> None:
+    Ledger(stores.scratch, head.uid).forget()
+
+
+WORLDS = Simulation(WORLD, Stepping(), {JOB: _work}, _warm_up, _audit, _frames, _forget)

@@ -31,24 +31,24 @@ def check(records: Iterable[Record]) -> list[Head]:
         raise ValueError("it does not start as a backup does")
     if header.format > scripts.FORMAT:
         raise BadInput(f"This backup has the newer format {header.format}. Upgrade lifectl.")
-    tallies: list[_Tally] = []
+    entities: list[_Totals] = []
     last: Record = header
     for last in stream:
         try:
             if isinstance(last, Entity):
-                tallies.append(_Tally(last))
+                entities.append(_Totals(last))
             elif isinstance(last, Entries):
-                tallies[-1].add(last)
+                entities[-1].add(last)
             elif isinstance(last, Chunk):
                 last.data()
         except (LookupError, ValueError, BadInput):
             raise ValueError("a record is malformed or out of place") from None
     if not isinstance(last, End):
         raise ValueError("it is cut short")
-    return [tally.finish() for tally in tallies]
+    return [totals.finish() for totals in entities]
 
 
-class _Tally:
+class _Totals:
     def __init__(self, entity: Entity) -> None:
         self._stored = entity.head
         self._head = Head.decode(

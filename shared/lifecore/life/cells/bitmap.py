@@ -117,7 +117,7 @@ class Bitmap:
             band.clear_padding()
         return result
 
-    def shade(self, view: Viewport) -> NDArray[np.float32]:
+    def density_map(self, view: Viewport) -> NDArray[np.float32]:
         counts = np.zeros((view.rows, view.columns), np.int64)
         seen = self.part_around(view.box)
         for top, left, part in seen.chunks(_CHUNK_WORDS // 64 * min(view.scale, 256)):

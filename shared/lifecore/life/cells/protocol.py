@@ -23,5 +23,5 @@ class Cells(Protocol):
     def window(self, box: Box) -> "Bitmap":
         """A new bitmap of exactly `box`, which may lie partly or wholly in empty space."""
 
-    def shade(self, view: Viewport) -> NDArray[np.float32]:
+    def density_map(self, view: Viewport) -> NDArray[np.float32]:
         """The live share of each pixel, rows by columns: above 0 wherever any cell lives."""

@@ -116,12 +116,12 @@ class Tree:
         by_leaf[rows, :, columns] = self.leaves[nodes].view(np.uint8).reshape(-1, 8)
         return bitmap.window(box)
 
-    def shade(self, view: Viewport) -> NDArray[np.float32]:
+    def density_map(self, view: Viewport) -> NDArray[np.float32]:
         level = view.scale.bit_length() - 1
         if level < LEAF_LEVEL:
-            return self.window(view.box).shade(view)
+            return self.window(view.box).density_map(view)
         if level >= self.level:
-            return self.at_level(level + 1).shade(view)
+            return self.at_level(level + 1).density_map(view)
         # A node the size of a pixel straddles up to four, and all are cut in the same place.
         covered, columns, rows, nodes = self.cover(view.box, level)
         cut = (view.left - covered.left, view.top - covered.top)

@@ -1,19 +1,9 @@
 """A world being stepped in this process, whichever way suits it."""
 
-from dataclasses import dataclass
 from typing import Protocol
 
 from lifecore.life.board import Board
-from lifecore.life.limits import Limits
-
-
-@dataclass(frozen=True)
-class Cycle:
-    """The world equals itself `period` generations earlier, moved by (dx, dy)."""
-
-    period: int
-    dx: int = 0
-    dy: int = 0
+from lifecore.life.cycle import Cycle
 
 
 class Engine(Protocol):
@@ -33,14 +23,3 @@ class Engine(Protocol):
 
     def board(self) -> Board:
         """The world now. Its cells may share the engine's memory, valid until the next step."""
-
-
-def open_engine(board: Board, limits: Limits, threads: int = 1) -> Engine:
-    # Imported here because each engine loads compiled code that the other does not need.
-    if board.topology.finite:
-        from lifecore.life.engines.finite.engine import FiniteEngine
-
-        return FiniteEngine(board, threads)
-    from lifecore.life.engines.unbounded.engine import EndlessEngine
-
-    return EndlessEngine(board, limits, threads)

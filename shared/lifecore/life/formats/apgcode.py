@@ -4,8 +4,9 @@ import re
 
 import numpy as np
 
-from lifecore.life.formats.parse_error import Fault
-from lifecore.life.formats.pattern import About, Floating, Pattern
+from lifecore.life.credits import Credits
+from lifecore.life.formats.parse_error import ParseError
+from lifecore.life.formats.pattern import Floating, Pattern
 from lifecore.life.formats.runs import Runs, gather
 from lifecore.life.limits import Limits
 from lifecore.text import quote
@@ -19,19 +20,21 @@ _LONGEST = 1 << 20
 def read_apgcode(code: re.Match[str], limits: Limits) -> Pattern:
     """Read a match of `CODE`."""
     if code[3] is None:
-        raise Fault(
+        raise ParseError(
             f"{quote(code[0])} is a census label that holds no cells. "
             "Use an apgcode that starts with xs, xp or xq, or the pattern's RLE."
         )
     if len(code[3]) > _LONGEST:
-        raise Fault(f"The apgcode is too large: the limit is {_LONGEST:,} characters. Use RLE.")
+        raise ParseError(
+            f"The apgcode is too large: the limit is {_LONGEST:,} characters. Use RLE."
+        )
     points = _points(code[3].lower())
     ys, xs = np.array(points, np.int64).reshape(-1, 2).T
     cells = gather([Runs(ys, xs, np.ones_like(xs))], limits)
     # A still life's number is its population, which shows up a code that was cut or mistyped.
     doubtful = code[1].lower() == "s" and len(points) != int(code[2])
     doubt = f"The apgcode promises {code[2]} cells and holds {len(points)}. Check that it is whole."
-    return Pattern(cells, Floating(), about=About(code[0][:200]), warnings=(doubt,) * doubtful)
+    return Pattern(cells, Floating(), about=Credits(code[0][:200]), warnings=(doubt,) * doubtful)
 
 
 def _points(strips: str) -> list[tuple[int, int]]:
@@ -39,7 +42,7 @@ def _points(strips: str) -> list[tuple[int, int]]:
     x = top = 0
     for symbol in re.findall("y?.", strips) or ["y"]:
         if symbol == "y":
-            raise Fault("The apgcode is truncated. Copy it again.")
+            raise ParseError("The apgcode is truncated. Copy it again.")
         if symbol == "z":
             x, top = 0, top + _STRIP_ROWS
         elif symbol[0] == "y":

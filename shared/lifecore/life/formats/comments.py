@@ -9,12 +9,13 @@ from dataclasses import dataclass, field, replace
 from lifecore.errors import BadInput
 from lifecore.life.cells.geometry import Topology
 from lifecore.life.cells.protocol import Cells
-from lifecore.life.formats.parse_error import Fault, line_at, located
-from lifecore.life.formats.pattern import About, Absolute, Floating, Pattern
+from lifecore.life.credits import Credits
+from lifecore.life.formats.parse_error import ParseError, line_at, located
+from lifecore.life.formats.pattern import Absolute, Floating, Pattern
 from lifecore.life.rules.rule import Rule
 from lifecore.life.rules.text import Unsupported, read_rule
 from lifecore.quantities import parse_count
-from lifecore.text import inert
+from lifecore.text import escape_controls
 
 LINE_LENGTH = 70
 INTEGER = r"[+-]?[0-9]{1,400}"
@@ -70,12 +71,12 @@ class Comments:
         except BadInput:
             for half in self._rule():
                 if isinstance(half, Unsupported):
-                    raise Fault(half.message, half.line) from None
+                    raise ParseError(half.message, half.line) from None
             raise
 
     def pattern(self, cells: Cells, position: Absolute | Floating) -> Pattern:
         names, authors, notes = self._kept.values()
-        about = About(" ".join(names), " ".join(authors), tuple(notes))
+        about = Credits(" ".join(names), " ".join(authors), tuple(notes))
         return Pattern(cells, position, *self._rule(), self.generation, about, (*self.warnings,))
 
     def _rule(self) -> tuple[Rule | Unsupported | None, Topology | Unsupported | None]:
@@ -95,11 +96,13 @@ def comment_lines(prefix: str, *texts: str) -> str:
     return "".join(
         f"{prefix}{line}\n"
         for text in texts
-        for line in textwrap.wrap(inert(text.replace("\t", " ")), width, break_on_hyphens=False)
+        for line in textwrap.wrap(
+            escape_controls(text.replace("\t", " ")), width, break_on_hyphens=False
+        )
     )
 
 
-def hash_lines(about: About) -> str:
+def hash_lines(about: Credits) -> str:
     return (
         comment_lines("#N ", about.name)
         + comment_lines("#O ", about.author)

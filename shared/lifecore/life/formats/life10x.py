@@ -7,7 +7,7 @@ import numpy as np
 
 from lifecore.life.cells.levels import Places
 from lifecore.life.formats.comments import PAIR, Comments, split_tag
-from lifecore.life.formats.parse_error import Fault, line_at, located
+from lifecore.life.formats.parse_error import ParseError, line_at, located
 from lifecore.life.formats.pattern import Absolute, Pattern
 from lifecore.life.formats.runs import Runs, check_reach, gather
 from lifecore.life.limits import Limits
@@ -48,7 +48,7 @@ def _blocks(text: str, start: int, comments: Comments, limits: Limits) -> Iterat
             y += 1
         elif not line[0].startswith("#"):
             message = f'The pattern is damaged: {quote(line[0])} is not a row of "." and "*".'
-            raise Fault(message, line_at(text, line.start()))
+            raise ParseError(message, line_at(text, line.start()))
         elif (tagged := split_tag(line[0][1:]))[0].upper() == "P" and line[0][1].isalpha():
             left, y = _pair(text, line.start(), tagged[1] or "0 0", limits)
         else:
@@ -85,7 +85,7 @@ def _pair(text: str, offset: int, words: str, limits: Limits) -> tuple[int, int]
     pair = PAIR.fullmatch(words)
     if not pair:
         message = f'The pattern is damaged: {quote(words)} is not a position such as "-3 7".'
-        raise Fault(message, line_at(text, offset))
+        raise ParseError(message, line_at(text, offset))
     x, y = int(pair[1]), int(pair[2])
     with located(text, offset):
         check_reach(limits, x, y)

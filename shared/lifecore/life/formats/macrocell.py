@@ -13,9 +13,10 @@ from lifecore.life.cells.geometry import Box
 from lifecore.life.cells.levels import LEAF_LEVEL
 from lifecore.life.cells.protocol import Cells
 from lifecore.life.cells.tree import Tree
+from lifecore.life.credits import Credits
 from lifecore.life.formats.comments import Comments, hash_lines, split_tag
-from lifecore.life.formats.parse_error import Fault, line_at
-from lifecore.life.formats.pattern import About, Absolute, Pattern
+from lifecore.life.formats.parse_error import ParseError, line_at
+from lifecore.life.formats.pattern import Absolute, Pattern
 from lifecore.life.limits import Limits
 from lifecore.life.rules.text import format_rule
 from lifecore.text import quote
@@ -42,26 +43,30 @@ class _Nodes:
         rows = line.rstrip().rstrip("$").split("$", 8)
         bits = [_ROW_BITS.get(row.rstrip("."), -1) for row in rows]
         if len(rows) > 8 or min(bits) < 0:
-            raise Fault(f"The pattern is damaged: {quote(line)} is not a leaf of 8 by 8 cells.")
+            raise ParseError(
+                f"The pattern is damaged: {quote(line)} is not a leaf of 8 by 8 cells."
+            )
         self._number(LEAF_LEVEL, len(self._leaves))
         self._leaves.append(int.from_bytes(bytes(bits), "little"))
 
     def add_node(self, line: str) -> None:
         node = _NODE.fullmatch(line)
         if not node:
-            raise Fault(f"The pattern is damaged or truncated: {quote(line)} is not a node.")
+            raise ParseError(f"The pattern is damaged or truncated: {quote(line)} is not a node.")
         level, *children = map(int, node.groups())
         if level == 1:
-            raise Fault("This is a multi-state Macrocell. Only two states are supported.")
+            raise ParseError("This is a multi-state Macrocell. Only two states are supported.")
         if level > DEEPEST:
-            raise Fault(f"The level is too large: {level:,}, and the limit is {DEEPEST:,}.")
+            raise ParseError(f"The level is too large: {level:,}, and the limit is {DEEPEST:,}.")
         if level <= LEAF_LEVEL:
-            raise Fault(f"The pattern is damaged: a node cannot have level {level}.")
+            raise ParseError(f"The pattern is damaged: a node cannot have level {level}.")
         for child in children:
             if child >= len(self.levels):
-                raise Fault(f"The pattern is damaged: node {child} is used before it is defined.")
+                raise ParseError(
+                    f"The pattern is damaged: node {child} is used before it is defined."
+                )
             if child and self.levels[child] != level - 1:
-                raise Fault(
+                raise ParseError(
                     f"The pattern is damaged: node {child} has level {self.levels[child]}, "
                     f"and level {level - 1} is needed here."
                 )
@@ -79,7 +84,7 @@ class _Nodes:
         level = self.levels[-1]
         # Nodes come children first, so a cut file ends with nodes that still wait for a parent.
         if max(self.levels[:-1], default=-1) >= level:
-            raise Fault(
+            raise ParseError(
                 "The pattern is truncated or damaged: its last node does not hold the others. "
                 "Copy or download it again."
             )
@@ -104,8 +109,8 @@ def read_macrocell(text: str, start: int, limits: Limits) -> Pattern:
                 else:
                     nodes.add_node(line[0])
             tree = nodes.tree()
-        except Fault as fault:
-            raise Fault(fault.message, line_at(text, offset)) from None
+        except ParseError as fault:
+            raise ParseError(fault.message, line_at(text, offset)) from None
     return comments.pattern(tree, Absolute())
 
 
@@ -125,12 +130,14 @@ def _read_comment(comment: str, offset: int, comments: Comments) -> None:
     elif tag == "G":
         comments.set_generation(words, offset)
     elif tag == "FRAMES":
-        raise Fault("This is a Golly timeline. Delete the timeline in Golly and save it again.")
+        raise ParseError(
+            "This is a Golly timeline. Delete the timeline in Golly and save it again."
+        )
     else:
         comments.keep_hash_line(comment)
 
 
-def write_macrocell(board: Board, about: About, limits: Limits) -> Iterator[bytes]:
+def write_macrocell(board: Board, about: Credits, limits: Limits) -> Iterator[bytes]:
     tree = _as_tree(board.cells).canonical()
     nodes = len(tree.leaves) - 1 + sum(len(tier) - 1 for tier in tree.tiers)
     limits.check("max_tree_nodes", nodes, "The number of nodes for Macrocell")

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from lifecore.errors import BadInput
 
 
-class Fault(BadInput):
+class ParseError(BadInput):
     """`read_pattern` puts the name of the file and the line before the message."""
 
     def __init__(self, message: str, line: int | None = None) -> None:
@@ -24,7 +24,7 @@ def located(text: str, offset: int) -> Iterator[None]:
     try:
         yield
     except BadInput as error:
-        raise Fault(error.message, line_at(text, offset)) from None
+        raise ParseError(error.message, line_at(text, offset)) from None
 
 
 def locate(source: str, message: str, line: int | None) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from lifecore.life.cells.geometry import Topology
 from lifecore.life.cells.protocol import Cells
+from lifecore.life.credits import NO_CREDITS, Credits
 from lifecore.life.rules.rule import Rule
 from lifecore.life.rules.text import Unsupported
 
@@ -25,16 +26,6 @@ class Floating:
 
 
 @dataclass(frozen=True)
-class About:
-    name: str = ""
-    author: str = ""
-    notes: tuple[str, ...] = ()
-
-
-NO_COMMENTS = About()
-
-
-@dataclass(frozen=True)
 class Pattern:
     """`rule` and `suffix` are None if the file names none.
 
@@ -46,5 +37,5 @@ class Pattern:
     rule: Rule | Unsupported | None = None
     suffix: Topology | Unsupported | None = None
     generation: int = 0
-    about: About = NO_COMMENTS
+    about: Credits = NO_CREDITS
     warnings: tuple[str, ...] = ()

@@ -118,7 +118,7 @@ def _shade(cells: Cells, view: Viewport) -> Pixels:
         if view.scale == 1:
             pixels[row : row + step] = cells.window(band.box).to_array() * np.uint8(255)
         else:
-            pixels[row : row + step] = np.ceil(np.minimum(cells.shade(band), 1) * 255)
+            pixels[row : row + step] = np.ceil(np.minimum(cells.density_map(band), 1) * 255)
     return pixels
 
 

@@ -9,9 +9,10 @@ import numpy as np
 from lifecore.life.board import Board
 from lifecore.life.cells.geometry import Box
 from lifecore.life.cells.protocol import Cells
+from lifecore.life.credits import Credits
 from lifecore.life.formats.comments import Comments, comment_lines, split_tag
-from lifecore.life.formats.parse_error import Fault, line_at
-from lifecore.life.formats.pattern import About, Floating, Pattern
+from lifecore.life.formats.parse_error import ParseError, line_at
+from lifecore.life.formats.pattern import Floating, Pattern
 from lifecore.life.formats.runs import gather
 from lifecore.life.formats.scanner import Alphabet, Scanner
 from lifecore.life.limits import Limits
@@ -44,14 +45,14 @@ def check_blanks(text: str, start: int, stop: int, indent: str) -> None:
         return
     rows = re.compile(rf"(?:(?:{indent}\S++)?[ \t]*+(?:\n|\Z))*+").match(text, start, stop)
     if rows and rows.end() < stop:
-        raise Fault(_complaint(" "), line_at(text, rows.end()))
+        raise ParseError(_complaint(" "), line_at(text, rows.end()))
 
 
 def read_plaintext(text: str, limits: Limits) -> Pattern:
     comments = Comments(text)
     stretches = _rows(text, comments)
     if not stretches:
-        raise Fault("This is not a pattern: it is empty but for comments.")
+        raise ParseError("This is not a pattern: it is empty but for comments.")
     start, stop = stretches[0]
     first = re.compile(r"(?:[ \t]*+\n)*+([ \t]*)").match(text, start, stop)
     assert first
@@ -87,7 +88,7 @@ def _rows(text: str, comments: Comments) -> list[tuple[int, int]]:
     return stretches
 
 
-def write_plaintext(board: Board, about: About, limits: Limits) -> Iterator[bytes]:
+def write_plaintext(board: Board, about: Credits, limits: Limits) -> Iterator[bytes]:
     rule = format_rule(board.rule, board.topology)
     head = comment_lines("!Name: ", about.name) or "!Name:\n"
     head += comment_lines("!Author: ", about.author)

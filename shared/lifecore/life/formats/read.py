@@ -7,13 +7,13 @@ from lifecore.errors import BadInput
 from lifecore.life.formats import apgcode, rle
 from lifecore.life.formats.life10x import read_life105, read_life106
 from lifecore.life.formats.macrocell import read_macrocell
-from lifecore.life.formats.parse_error import Fault, line_at, locate
+from lifecore.life.formats.parse_error import ParseError, line_at, locate
 from lifecore.life.formats.pattern import Pattern
 from lifecore.life.formats.plaintext import ALIVE, read_plaintext
 from lifecore.life.formats.unwrap import in_comment, unwrap, web_page
 from lifecore.life.limits import Limits
 from lifecore.life.rules.text import Unsupported
-from lifecore.text import inert, quote
+from lifecore.text import escape_controls, quote
 
 _VISIBLE = re.compile(r"\S")
 _SIGNATURE = (
@@ -35,14 +35,14 @@ _MARKUP = re.compile(r"<(?:br|p|div|pre|span|code|a|td|table|title|script|meta)\
 def read_pattern(data: bytes, limits: Limits, source: str = "The input") -> Pattern:
     """Read a file's bytes, or refuse them. `source` names the file in messages.
 
-    A rule that cannot be run is refused by `plan_world`, unless an option overrides it.
+    A rule that cannot be run is refused by `specify_world`, unless an option overrides it.
     """
-    source = inert(source).replace("\n", "\\n")
+    source = escape_controls(source).replace("\n", "\\n")
     try:
         text, warnings = unwrap(data, limits)
         pattern = _read_text(text, limits)
     except BadInput as error:
-        line = error.line if isinstance(error, Fault) else None
+        line = error.line if isinstance(error, ParseError) else None
         raise BadInput(locate(source, error.message, line)) from None
     rule, suffix = pattern.rule, pattern.suffix
     return replace(
@@ -60,7 +60,9 @@ def _sourced(half: Unsupported, source: str) -> Unsupported:
 def _read_text(text: str, limits: Limits) -> Pattern:
     first = _VISIBLE.search(text)
     if not first:
-        raise Fault("It is empty. Give a pattern in RLE, plaintext or another supported format.")
+        raise ParseError(
+            "It is empty. Give a pattern in RLE, plaintext or another supported format."
+        )
     try:
         return _read_signed(text, first.start(), limits) or _read_bare(text, first.start(), limits)
     except BadInput:
@@ -82,7 +84,7 @@ def _read_signed(text: str, start: int, limits: Limits) -> Pattern | None:
     if signature["macrocell"]:
         return read_macrocell(text, signature.end(), limits)
     if signature["mcell"]:
-        raise Fault("MCell files are not supported. Open it in Golly and save it as RLE.")
+        raise ParseError("MCell files are not supported. Open it in Golly and save it as RLE.")
     return (read_life105 if signature["life105"] else read_life106)(text, signature.end(), limits)
 
 
@@ -112,9 +114,9 @@ def _read_bare(text: str, start: int, limits: Limits) -> Pattern:
     if _GRID_START.match(text, start) or _GRID_START.match(text, body):
         return read_plaintext(text, limits)
     if body == len(text):
-        raise Fault("This is not a pattern: it is empty but for comments.")
+        raise ParseError("This is not a pattern: it is empty but for comments.")
     line = text[body : body + 200].partition("\n")[0]
-    raise Fault(
+    raise ParseError(
         f"This is not a pattern: {quote(line, 40)} does not start an RLE, a grid of O and dots, "
         "Life 1.05 or 1.06, a Macrocell or an apgcode.",
         line_at(text, body),

@@ -3,7 +3,7 @@
 import re
 
 from lifecore.life.formats.comments import HASH_LINE, INTEGER, PAIR, Comments, split_tag
-from lifecore.life.formats.parse_error import Fault, line_at, located
+from lifecore.life.formats.parse_error import ParseError, line_at, located
 from lifecore.life.formats.pattern import Absolute, Floating, Pattern
 from lifecore.life.formats.runs import check_reach, gather
 from lifecore.life.formats.scanner import Alphabet, Scanner
@@ -104,7 +104,7 @@ def _read_extension(
     position = re.search(rf"\bpos\s*=\s*({INTEGER})\s*,\s*({INTEGER}),?(?!\S)", words, re.I)
     if not position:
         message = f"The position in {quote(words)} is damaged. Write it like Pos=-3,7."
-        raise Fault(message, line_at(comments.text, offset))
+        raise ParseError(message, line_at(comments.text, offset))
     corner = int(position[1]), int(position[2])
     with located(comments.text, offset):
         check_reach(limits, *corner)
@@ -147,7 +147,7 @@ def _check_whole(text: str, scanner: Scanner, height: int) -> None:
         sign = f"has {scanner.rows:,} of the {height:,} rows in its header"
     else:
         return
-    raise Fault(
+    raise ParseError(
         f'The pattern is truncated: it has no closing "!" and {sign}. Copy or download it again.',
         line_at(text, len(text.rstrip())),
     )

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from lifecore.life.board import Board
 from lifecore.life.cells.geometry import Box
+from lifecore.life.credits import Credits
 from lifecore.life.formats.comments import LINE_LENGTH, hash_lines
-from lifecore.life.formats.pattern import About
 from lifecore.life.formats.runs import Runs, check_box, runs_of
 from lifecore.life.limits import Limits
 from lifecore.life.rules.text import format_rule
@@ -28,7 +28,7 @@ def _short_run(gap: int, length: int) -> str:
 _SHORT_RUNS = np.array([_short_run(*divmod(key, 10)) or "%s" for key in range(100)], "S4")
 
 
-def write_rle(board: Board, about: About, limits: Limits) -> Iterator[bytes]:
+def write_rle(board: Board, about: Credits, limits: Limits) -> Iterator[bytes]:
     box = board.cells.bounds()
     limits.check("max_live_cells", board.cells.population(), "The number of live cells for RLE")
     check_box(limits, box)

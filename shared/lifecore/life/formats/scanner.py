@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from lifecore.life.formats.parse_error import Fault, line_at, located
+from lifecore.life.formats.parse_error import ParseError, line_at, located
 from lifecore.life.formats.runs import FARTHEST, Runs, check_reach
 from lifecore.life.limits import Limits
 
@@ -75,7 +75,7 @@ class Scanner:
             if _WRONG in codes:
                 offset = self._offset(codes.index(_WRONG))
                 complaint = self._alphabet.complaint(self._text[offset])
-                raise Fault(complaint, line_at(self._text, offset))
+                raise ParseError(complaint, line_at(self._text, offset))
             whole = codes.rstrip(_DIGITS)
             if len(codes) - len(whole) > _LONGEST_COUNT:
                 raise self._long_count(len(whole))
@@ -111,7 +111,7 @@ class Scanner:
         round_counts = np.flatnonzero(counted & (before == 0))
         if len(zeros := round_counts[counts[round_counts] == 0]):
             line = line_at(self._text, self._offset(int(zeros[0]) - 1))
-            raise Fault("The pattern is damaged: a run cannot have a count of 0.", line)
+            raise ParseError("The pattern is damaged: a run cannot have a count of 0.", line)
         if power > _HARMLESS_COUNT:
             # Floats show whether the exact sums would overflow.
             xs, ys = self._walk(counts.astype(np.float64), np.flatnonzero(codes == _NEW_ROW))
@@ -137,8 +137,8 @@ class Scanner:
             with located(self._text, self._offset(index)):
                 check_reach(self._limits, x, y)
 
-    def _long_count(self, index: int) -> Fault:
-        return Fault(
+    def _long_count(self, index: int) -> ParseError:
+        return ParseError(
             f"A run count is too large: it has over {_LONGEST_COUNT} digits, and the limit on "
             f"coordinates (LIFECTL_MAX_COORDINATE) is at most {FARTHEST:,}.",
             line_at(self._text, self._offset(index)),

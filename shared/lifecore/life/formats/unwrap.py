@@ -6,7 +6,7 @@ import re
 import zlib
 from collections.abc import Iterator
 
-from lifecore.life.formats.parse_error import Fault
+from lifecore.life.formats.parse_error import ParseError
 from lifecore.life.limits import Limits
 from lifecore.text import decode
 
@@ -37,8 +37,8 @@ _COMMENT = re.compile(r"[ \t]*+[#!]")
 _QUOTE_MARKS = re.compile(r"^[ \t]*+>(?:[ \t]?>)* ?", re.M)
 
 
-def web_page() -> Fault:
-    return Fault(
+def web_page() -> ParseError:
+    return ParseError(
         "This is an HTML page, not a pattern. "
         "Download the raw file, or copy the pattern's text into a file of its own."
     )
@@ -66,7 +66,7 @@ def _plain_bytes(data: bytes, limits: Limits) -> bytes:
             data = _inflate(data, limits)
     for magic, kind, fix in _FOREIGN:
         if re.match(magic, data):
-            raise Fault(f"This is {kind}, not a pattern. {fix}")
+            raise ParseError(f"This is {kind}, not a pattern. {fix}")
     return data
 
 
@@ -79,9 +79,9 @@ def _inflate(data: bytes, limits: Limits) -> bytes:
                 limits.check("max_file_bytes", size, "The file's size in bytes after gzip")
                 plain.write(chunk)
     except EOFError:
-        raise Fault("The gzip file is truncated. Download it again.") from None
+        raise ParseError("The gzip file is truncated. Download it again.") from None
     except (gzip.BadGzipFile, zlib.error):
-        raise Fault("The gzip file is damaged. Download it again.") from None
+        raise ParseError("The gzip file is damaged. Download it again.") from None
     return plain.getvalue()
 
 

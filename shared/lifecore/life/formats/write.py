@@ -6,8 +6,8 @@ from typing import Literal, assert_never, get_args
 
 from lifecore.errors import BadInput
 from lifecore.life.board import Board
+from lifecore.life.credits import NO_CREDITS, Credits
 from lifecore.life.formats.macrocell import write_macrocell
-from lifecore.life.formats.pattern import NO_COMMENTS, About
 from lifecore.life.formats.plaintext import write_grid, write_plaintext
 from lifecore.life.formats.rle_writer import write_rle
 from lifecore.life.limits import Limits
@@ -42,7 +42,9 @@ def format_for(filename: str) -> Format:
     )
 
 
-def write_board(board: Board, format: Format, limits: Limits, about: About = NO_COMMENTS) -> Output:
+def write_board(
+    board: Board, format: Format, limits: Limits, about: Credits = NO_CREDITS
+) -> Output:
     """One generation. For a GIF of more than one, see `write_gif`."""
     match format:
         case "rle":

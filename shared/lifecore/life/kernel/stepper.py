@@ -11,8 +11,8 @@ from lifecore.life.cells.bitmap import Bitmap, Words, words_for
 from lifecore.life.cells.geometry import Box
 from lifecore.life.kernel.strips import Strip, strips_of
 from lifecore.life.kernel.sweep import native_lanes, sweep_address
-from lifecore.life.kernel.trace import Tally, Trace
-from lifecore.life.kernel.wavefront import DEPTH, Plan, advance_tile
+from lifecore.life.kernel.trace import Counters, Trace
+from lifecore.life.kernel.wavefront import DEPTH, Tiling, advance_tile
 from lifecore.life.rules.rule import Rule
 
 Tile = tuple[Strip, int, int]
@@ -92,7 +92,7 @@ class Stepper:
         generations: int,
         *,
         rows: range | None = None,
-        tally: Tally = Tally.NOTHING,
+        counters: Counters = Counters.NOTHING,
         counted: range | None = None,
         origin: int = 0,
         shares: int = 1,
@@ -113,9 +113,9 @@ class Stepper:
             raise ValueError(f"Cannot leap {generations} generations in {rows} of {len(source)}")
 
         def run(tile: Tile) -> Trace:
-            trace = Trace.zeros(tally, generations)
+            trace = Trace.zeros(counters, generations)
             strip, top, bottom = tile
-            plan = Plan(self._sweep, top, bottom, self._wrap_y, generations)
+            plan = Tiling(self._sweep, top, bottom, self._wrap_y, generations)
             advance_tile(
                 plan, strip, source, target, (counted.start, counted.stop, origin), trace.tallies
             )
@@ -125,4 +125,4 @@ class Stepper:
         cuts = [*(rows.start + len(rows) * band // bands for band in range(bands)), rows.stop]
         strips = strips_of(width, self._wrap_x)
         tiles = [(strip, top, bottom) for strip in strips for top, bottom in pairwise(cuts)]
-        return reduce(add, runner(run, tiles)) if tiles else Trace.zeros(tally, generations)
+        return reduce(add, runner(run, tiles)) if tiles else Trace.zeros(counters, generations)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-class Tally(IntEnum):
+class Counters(IntEnum):
     """How much to count. Each level includes the one before, and slows stepping further."""
 
     NOTHING = 0
@@ -27,13 +27,13 @@ class Trace:
     tallies: NDArray[np.uint64]
 
     @staticmethod
-    def zeros(tally: Tally, generations: int) -> "Trace":
-        return Trace(np.zeros((tally, generations + 1), np.uint64))
+    def zeros(counters: Counters, generations: int) -> "Trace":
+        return Trace(np.zeros((counters, generations + 1), np.uint64))
 
     @staticmethod
-    def from_bytes(data: bytes, tally: Tally) -> "Trace":
+    def from_bytes(data: bytes, counters: Counters) -> "Trace":
         """A trace of NOTHING has no bytes to tell its length, so make that one with `zeros`."""
-        return Trace(np.frombuffer(data, "<u8").reshape(tally, -1 if tally else 0))
+        return Trace(np.frombuffer(data, "<u8").reshape(counters, -1 if counters else 0))
 
     def to_bytes(self) -> bytes:
         return self.tallies.astype("<u8").tobytes()

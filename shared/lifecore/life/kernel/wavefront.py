@@ -29,7 +29,7 @@ _LEAST_BAND = 12  # Rows. Each band sums the two above it again.
 _TRAVEL_BYTES = 1 << 18  # How far the wavefront goes before it is moved back to the top.
 
 
-class Plan(NamedTuple):
+class Tiling(NamedTuple):
     """Step rows `top` to `bottom` with the sweep at that address."""
 
     sweep: int
@@ -48,7 +48,7 @@ class _Layout(NamedTuple):
 
 
 def advance_tile(
-    plan: Plan,
+    plan: Tiling,
     strip: Strip,
     source: Words,
     target: Words,
@@ -63,9 +63,11 @@ def advance_tile(
     travel = max(_TRAVEL_BYTES // strip.stride, 2 * DEPTH, band)
     travel = min(travel, plan.bottom - plan.top + 2 * plan.generations)
     # Counting takes rows by their place in the grid, so it cannot follow them round a ring.
-    ring = plan.wrap_y and plan.bottom - plan.top == len(source) > 1 and not len(tallies)
+    enqueue_commands = (
+        plan.wrap_y and plan.bottom - plan.top == len(source) > 1 and not len(tallies)
+    )
     pairs = (plan.generations + 1) * (2 * strip.stride + CACHE_LINE)
-    layout = _Layout(band, seams=pairs if ring else 0, wake=pairs)
+    layout = _Layout(band, seams=pairs if enqueue_commands else 0, wake=pairs)
     memory = np.empty(CACHE_LINE + layout.seams + pairs + (travel + 2) * strip.stride, np.uint8)
     line = np.empty(strip.length // 8, np.uint64)
     own = own_cells(strip) if len(tallies) else line
@@ -74,7 +76,7 @@ def advance_tile(
 
 @compiled_lean
 def _travel(
-    plan: Plan,
+    plan: Tiling,
     strip: Strip,
     source: Words,
     target: Words,
@@ -89,8 +91,11 @@ def _travel(
     band, seams, wake = layout
     height, length, stride = len(source), strip.length, strip.stride
     slide = stride + CACHE_LINE  # From a row back to the same row, a generation earlier.
-    ring, pair = seams > 0, stride + length + 2  # The bytes of two rows, with their sealed ends.
-    margin, turn = (0, generations) if ring else (generations, 0)
+    enqueue_commands, pair = (
+        seams > 0,
+        stride + length + 2,
+    )  # The bytes of two rows, with their sealed ends.
+    margin, turn = (0, generations) if enqueue_commands else (generations, 0)
     start, stop = top - margin, bottom + margin
     if not wrap_y:
         start, stop = max(start, 0), min(stop, height)
@@ -104,7 +109,7 @@ def _travel(
             head = base + wake
         for age in range(generations + 1):
             first = max(top - margin + age, start)
-            last = height + age if ring else min(bottom + margin - age, stop)
+            last = height + age if enqueue_commands else min(bottom + margin - age, stop)
             upper, lower = max(front - age, first), min(front - age + band, last)
             if upper >= lower:
                 continue
@@ -114,9 +119,9 @@ def _travel(
             else:
                 load_rows(strip, source, upper, rows, line, memory, here)
             seal_rows(strip, memory, here, rows)
-            if ring and upper == first:
+            if enqueue_commands and upper == first:
                 _copy(memory, here - 1, age * pair, pair)
-            if ring and lower == last:
+            if enqueue_commands and lower == last:
                 _copy(memory, age * pair, here + rows * stride - 1, pair)
             if upper == 0 and not wrap_y:
                 _clear(memory, here - stride - 1, length + 2)

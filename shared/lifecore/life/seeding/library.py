@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, replace
 
+from lifecore.life.credits import Credits
 from lifecore.life.formats import apgcode
-from lifecore.life.formats.pattern import About, Pattern
+from lifecore.life.formats.pattern import Pattern
 from lifecore.life.formats.read import read_pattern
 from lifecore.life.limits import Limits
 
@@ -18,7 +19,7 @@ class BuiltIn:
 
     def pattern(self) -> Pattern:
         text = f"#r {self.rule}\n{self.rle}"
-        about = About(self.name, notes=(self.description,))
+        about = Credits(self.name, notes=(self.description,))
         return replace(read_pattern(text.encode(), Limits()), about=about)
 
 

@@ -8,7 +8,8 @@ from lifecore.life.board import Board, Reseeding
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import PLANE, Box, Topology
 from lifecore.life.cells.protocol import Cells
-from lifecore.life.formats.pattern import NO_COMMENTS, About, Floating, Pattern
+from lifecore.life.credits import NO_CREDITS, Credits
+from lifecore.life.formats.pattern import Floating, Pattern
 from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import LIFE, Rule
 from lifecore.life.rules.text import Unsupported, format_rule, parse_rule
@@ -47,7 +48,7 @@ class Soup:
 
 
 @dataclass(frozen=True)
-class Plan:
+class WorldSpec:
     """A checked world. `seed` is None unless a soup or reseeding uses it."""
 
     origin: Cells | Soup
@@ -56,7 +57,7 @@ class Plan:
     generation: int = 0
     seed: int | None = None
     reseed: bool = False
-    about: About = NO_COMMENTS
+    about: Credits = NO_CREDITS
     warnings: tuple[str, ...] = ()
 
     def board(self) -> Board:
@@ -67,9 +68,9 @@ class Plan:
         return Board(cells, self.rule, self.topology, self.generation, reseeding)
 
 
-def plan_world(
+def specify_world(
     pattern: Pattern | None, options: GridOptions, chosen_seed: int, limits: Limits
-) -> Plan:
+) -> WorldSpec:
     """Apply the options to a pattern, or to a soup. `chosen_seed` serves if they give no seed."""
     _check_randomness(options, pattern)
     size = None if options.size is None else _parse_size(options.size)
@@ -82,8 +83,8 @@ def plan_world(
     if pattern is None:
         density = DEFAULT_DENSITY if options.density is None else options.density
         recipe = Soup(_soup_box(topology, size, limits), density, seed)
-        return Plan(recipe, rule, topology, seed=seed, reseed=options.reseed)
-    return Plan(
+        return WorldSpec(recipe, rule, topology, seed=seed, reseed=options.reseed)
+    return WorldSpec(
         place(pattern, topology, limits),
         rule,
         topology,
@@ -95,7 +96,9 @@ def plan_world(
     )
 
 
-def plan_bitmap(bitmap: Bitmap, options: GridOptions, chosen_seed: int, limits: Limits) -> Plan:
+def specify_bitmap(
+    bitmap: Bitmap, options: GridOptions, chosen_seed: int, limits: Limits
+) -> WorldSpec:
     """Plan a world from an array's cells, placed as plaintext is.
 
     An array the size of the grid is the grid, so its cells stay where they are. A finite
@@ -107,7 +110,7 @@ def plan_bitmap(bitmap: Bitmap, options: GridOptions, chosen_seed: int, limits: 
     if finite and options.size is None and suffix is None:
         options = replace(options, size="{}x{}".format(*shape))
     pattern = Pattern(Bitmap(Box(0, 0, *shape), bitmap.words), Floating())
-    plan = plan_world(pattern, options, chosen_seed, limits)
+    plan = specify_world(pattern, options, chosen_seed, limits)
     if (plan.topology.width, plan.topology.height) == shape:
         return replace(plan, origin=Bitmap(plan.topology.box, bitmap.words))
     return plan

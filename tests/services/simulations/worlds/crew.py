@@ -4,15 +4,15 @@ from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 
-from lifecore.life.engines.protocol import open_engine
+from lifecore.life.engines.choice import open_engine
 from lifecore.life.limits import Limits
 from lifecore.life.seeding.setup import GridOptions
-from lifecore.world.boards import census_of
+from lifecore.world.boards import summary_of
 from lifeservice.jobs import queues
-from lifeservice.jobs.heartbeats import Presence
-from lifeservice.runtime.command_handler import drain
+from lifeservice.jobs.heartbeats import Heartbeat
+from lifeservice.runtime.command_handler import handle_commands
 from lifeservice.simulations.worlds.creation import create_request
-from lifeservice.simulations.worlds.queries.arrays import plan_for
+from lifeservice.simulations.worlds.queries.arrays import spec_for
 from lifeservice.simulations.worlds.requests import cancel_request, step_request
 from lifeservice.simulations.worlds.stepping import job, process
 from lifeservice.simulations.worlds.storage.ledger import Ledger
@@ -24,7 +24,7 @@ def peak_mib(pid):
 
 
 def plan(pattern=None, seed=1, **options):
-    return plan_for(pattern, GridOptions(**options), seed)
+    return spec_for(pattern, GridOptions(**options), seed)
 
 
 def engine_at(plan, generation=0):
@@ -34,7 +34,7 @@ def engine_at(plan, generation=0):
 
 
 def agrees(state, engine):
-    return dict(census_of(engine.board())).items() <= state.items()
+    return dict(summary_of(engine.board())).items() <= state.items()
 
 
 class Died(BaseException):
@@ -96,7 +96,7 @@ class Crew:
 
     def poll(self):
         for uid in self.stores.log.due(0):
-            drain(self.stores, uid)
+            handle_commands(self.stores, uid)
 
     def turn(self, name):
         """Run that worker's job to its end or its next pause. False if it has none."""
@@ -143,7 +143,7 @@ class Crew:
 
     def _presences(self, *_):
         held = [self.head.uid] if self.stores.log.find("w") else []
-        return [Presence(name, 0, "", "", [], "idle", jobs_in_hand=held) for name in self.names]
+        return [Heartbeat(name, 0, "", "", [], "idle", jobs_in_hand=held) for name in self.names]
 
     def _later(self, page):
         return page and replace(page, now=page.now + self.seconds_skipped)

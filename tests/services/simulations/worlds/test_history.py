@@ -8,7 +8,7 @@ import pytest
 
 import lifeservice
 from lifecore.life.cells.geometry import Box, Viewport
-from lifecore.world.facts import Census
+from lifecore.world.facts import GenerationSummary
 from lifecore.world.layout import Rows
 from lifeservice.errors import NotFound
 from lifeservice.simulations.worlds.queries import watching
@@ -78,7 +78,7 @@ def test_a_frame_is_the_shade_of_the_cells_then(crew, monkeypatch, world, held_c
             frame = watcher.frame(view, wanted)
             assert (frame.generation, frame.running) == (generation, running)
             assert (frame.population, frame.bounds) == (cells.population(), cells.bounds())
-            assert np.allclose(frame.shade, cells.shade(view))
+            assert np.allclose(frame.density_map, cells.density_map(view))
 
     check(None, 0, running=False)
     crew.start(10**6)
@@ -151,7 +151,9 @@ def test_replay_adds_every_nth_generation_inside_steps(crew):
 
 
 def checkpoint(generation, size, side):
-    census = Census(generation=generation, population=0, digest="0" * 16, width=1, height=1)
+    census = GenerationSummary(
+        generation=generation, population=0, digest="0" * 16, width=1, height=1
+    )
     layout = Rows.of(Box.centred(side, side))
     return Grid(census=census, place="checkpoint", layout=layout, stored_bytes=size)
 

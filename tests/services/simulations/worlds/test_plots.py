@@ -136,7 +136,7 @@ def test_what_plots_wrote_can_be_watched_saved_and_sliced(crew, always_saving):
     crew.step(34)
     cells, watcher = engine.board().cells, Watcher(crew.stores, crew.head)
     for view in (Viewport(-70, -9, 90, 20), Viewport(-128, -48, 4, 2, 64)):
-        assert (watcher.frame(view).shade == cells.shade(view)).all()
+        assert (watcher.frame(view).density_map == cells.density_map(view)).all()
 
     crew.run_until(lambda: not task(crew))
     assert crew.ledger.run().grid.columns

@@ -105,20 +105,20 @@ def test_a_shade_is_the_live_share_of_each_pixel(scale, bitmap, left, top, colum
             expected[row, column] += 1 / scale**2
     with pytest.MonkeyPatch.context() as monkeypatch:
         in_chunks(monkeypatch, chunk)
-        shade = bitmap.shade(view)
-    assert shade.dtype == np.float32
-    assert np.array_equal(shade, expected)
+        density_map = bitmap.density_map(view)
+    assert density_map.dtype == np.float32
+    assert np.array_equal(density_map, expected)
 
 
 def test_the_shades_of_bands_add_up_to_the_whole():
     whole, view = Bitmap.from_array(random_cells(2000, 300)), Viewport(-9, -5, 70, 12, 32)
     bands = [whole.window(Box(0, top, 2000, 100)) for top in (0, 100, 200)]
-    assert np.array_equal(sum(band.shade(view) for band in bands), whole.shade(view))
+    assert np.array_equal(sum(band.density_map(view) for band in bands), whole.density_map(view))
 
 
 def test_one_cell_shows_at_any_scale():
     view = Viewport(-(2**2000), -(2**2000), 2, 2, 2**2000)
-    assert (Bitmap.from_array(drawn("O")).shade(view) > 0).tolist() == [[0, 0], [0, 1]]
+    assert (Bitmap.from_array(drawn("O")).density_map(view) > 0).tolist() == [[0, 0], [0, 1]]
 
 
 def test_a_small_soup_is_made_and_measured_without_numba():

@@ -79,9 +79,9 @@ def test_a_pixel_shows_its_live_share_at_any_scale_and_corner(points, left, top,
     for x, y in set(points):
         if view.box.overlap(Box(x, y, 1, 1)).area:
             expected[y - view.top >> level, x - view.left >> level] += 4.0**-level
-    shade = tree_of(points).shade(view)
-    assert np.array_equal(shade > 0, expected > 0)
-    assert np.allclose(shade, expected, rtol=1e-4, atol=1e-28)
+    density_map = tree_of(points).density_map(view)
+    assert np.array_equal(density_map > 0, expected > 0)
+    assert np.allclose(density_map, expected, rtol=1e-4, atol=1e-28)
 
 
 @given(near_points, st.integers(0, 5))
@@ -116,4 +116,4 @@ def test_a_tree_too_large_to_expand_still_answers():
     assert tree.digest() == across * down * weight(-side // 2, 1 - side // 2) % PRIME
     assert tree.window(Box(side // 2 - 3, 3**500, 10, 2)).population() == 6
     assert tree.window(Box(side**2, 0, 10, 2)).population() == 0
-    assert np.allclose(tree.shade(Viewport(side // 4 + 1, 7, 2, 1, side // 2)), [[0.5, 0]])
+    assert np.allclose(tree.density_map(Viewport(side // 4 + 1, 7, 2, 1, side // 2)), [[0.5, 0]])

@@ -11,7 +11,7 @@ from lifecore.life.formats.read import read_pattern
 from lifecore.life.formats.runs import runs_of
 from lifecore.life.formats.write import write_board
 from lifecore.life.limits import Limits
-from lifecore.life.seeding.setup import GridOptions, plan_world
+from lifecore.life.seeding.setup import GridOptions, specify_world
 
 LIMITS = Limits()
 GLIDER = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}
@@ -19,7 +19,7 @@ GLIDER = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}
 
 def load(data, limits=LIMITS, **options):
     data = data.encode() if isinstance(data, str) else data
-    return plan_world(read_pattern(data, limits), GridOptions(**options), 0, limits)
+    return specify_world(read_pattern(data, limits), GridOptions(**options), 0, limits)
 
 
 def refusal(data, limits=LIMITS, **options):

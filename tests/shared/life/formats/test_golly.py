@@ -7,7 +7,7 @@ import pytest
 
 from lifecore.life.board import Board
 from lifecore.life.cells.geometry import PLANE, Box, Topology
-from lifecore.life.formats.pattern import About
+from lifecore.life.credits import Credits
 from lifecore.life.rules.text import parse_rule
 from lifecore.life.seeding.soup import soup
 from tests.shared.life.formats.golly import PATTERNS, needs_golly, through_golly
@@ -64,7 +64,7 @@ def test_golly_reads_back_cells_rule_topology_position_and_generation(
     tmp_path, format, topology, box
 ):
     board = Board(soup(box, 0.4, 1), parse_rule("HighLife")[0], topology, 1000)
-    data = written(board, format, about=About("Soup", "Ren\xe9", ("word " * 5000,)))
+    data = written(board, format, about=Credits("Soup", "Ren\xe9", ("word " * 5000,)))
     assert facts(through_golly(tmp_path, data, 1000)) == facts(board)
     later = through_golly(tmp_path, data, 1009)
     assert (points(later.cells), later.generation) == (stepped(board, 9), 1009)
@@ -72,5 +72,5 @@ def test_golly_reads_back_cells_rule_topology_position_and_generation(
 
 def test_golly_reads_back_plaintext(tmp_path):
     board = Board(soup(Box(0, 0, 150, 31), 0.05, 1), parse_rule("Life")[0], PLANE)
-    data = written(board, "cells", about=About("Soup", notes=("3 O's",)))
+    data = written(board, "cells", about=Credits("Soup", notes=("3 O's",)))
     assert written(through_golly(tmp_path, data, 0), "cells") == written(board, "cells")

@@ -8,7 +8,7 @@ from lifecore.errors import BadInput
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import Box
 from lifecore.life.cells.tree import Tree
-from lifecore.life.formats.pattern import About
+from lifecore.life.credits import Credits
 from lifecore.life.formats.read import read_pattern
 from lifecore.life.limits import Limits
 from tests.shared.life.formats.loading import GLIDER, LIMITS, load, points, refusal, shifted
@@ -177,7 +177,7 @@ def test_a_message_names_the_file_and_lets_no_escape_code_through():
     ],
 )
 def test_name_author_and_notes_are_kept(text):
-    assert load(text.encode("latin-1")).about == About("Glider", "Ren\xe9", ("One", "Two"))
+    assert load(text.encode("latin-1")).about == Credits("Glider", "Ren\xe9", ("One", "Two"))
 
 
 def test_notes_are_kept_only_up_to_a_bound():

@@ -4,7 +4,7 @@ from lifecore import __version__
 from lifecore.errors import BadInput
 from lifecore.life.board import Board
 from lifecore.life.cells.geometry import PLANE, Box
-from lifecore.life.formats.pattern import About
+from lifecore.life.credits import Credits
 from lifecore.life.formats.write import format_for, write_board, write_plain
 from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import LIFE
@@ -12,7 +12,7 @@ from lifecore.life.seeding.soup import soup
 from tests.shared.life.formats.loading import LIMITS, facts, load, written
 
 BOARD = load("#CXRLE Pos=-2,-3 Gen=7\nx = 0, y = 0, rule = 23/36:T40,9\nb2o3$o11b3ob!").board()
-ABOUT = About("Bits", "Ren\xe9", ("A note.",))
+ABOUT = Credits("Bits", "Ren\xe9", ("A note.",))
 
 
 def test_rle_is_written_in_its_shortest_form_with_the_position_first():
@@ -40,7 +40,7 @@ def test_macrocell_writes_each_distinct_node_once():
 
 def test_rle_lines_are_short_and_never_break_a_run():
     board = Board(soup(Box(0, 0, 300, 40), 0.1, 1), LIFE, PLANE)
-    lines = written(board, "rle", about=About("long " * 40, notes=("x" * 200,))).splitlines()
+    lines = written(board, "rle", about=Credits("long " * 40, notes=("x" * 200,))).splitlines()
     assert max(map(len, lines)) == 70
     assert all(line[-1] in b"bo$!" for line in lines if line[0] not in b"#x")
 
@@ -49,7 +49,7 @@ def test_rle_lines_are_short_and_never_break_a_run():
 def test_comments_cannot_change_the_pattern_or_act_on_a_terminal(format):
     notes = ("Rule: B2/S", "two\n3o$!\rx = 1, y = 1", "\x1b[2J [code]o![/code]", "<html> ```a```")
     board = load("3o!").board()
-    data = written(board, format, about=About("a\nb", notes=notes))
+    data = written(board, format, about=Credits("a\nb", notes=notes))
     assert b"\x1b" not in data
     assert facts(load(data).board()) == facts(board)
 

@@ -10,7 +10,7 @@ from lifecore.life.kernel import stepper
 from lifecore.life.kernel.stepper import Stepper, step
 from lifecore.life.kernel.strips import STRIP_WORDS
 from lifecore.life.kernel.sweep import LANE_CHOICES
-from lifecore.life.kernel.trace import Tally
+from lifecore.life.kernel.trace import Counters
 from lifecore.life.kernel.wavefront import DEPTH
 from lifecore.life.rules.rule import LIFE
 from tests.shared.life.grids import FLASHING, REPLICATOR, RULES, random_cells, rules, seeds, sides
@@ -87,7 +87,7 @@ def test_the_trace_counts_each_cell_of_each_generation_once(width, wraps):
     alive = random_cells(width, 9)
     words = Bitmap.from_array(alive).words
     kernel = Stepper(FLASHING, wrap_x=wraps, wrap_y=wraps)
-    trace = kernel.leap(words, words.copy(), width, 5, tally=Tally.POPULATION, shares=2)
+    trace = kernel.leap(words, words.copy(), width, 5, counters=Counters.POPULATION, shares=2)
     history = [reference.step(alive, FLASHING, n, wrap_x=wraps, wrap_y=wraps) for n in range(6)]
     assert trace.populations.tolist() == [cells.sum() for cells in history]
 
@@ -98,7 +98,7 @@ def test_one_live_cell_has_another_fingerprint_in_every_place():
     for x, y in places:
         grid = Bitmap.empty(Box(0, 0, STRIP + 600, 2)).words
         grid[y, x // 64] = 1 << x % 64
-        trace = kernel.leap(grid, grid.copy(), STRIP + 600, 0, tally=Tally.FINGERPRINT)
+        trace = kernel.leap(grid, grid.copy(), STRIP + 600, 0, counters=Counters.FINGERPRINT)
         marks.add(int(trace.fingerprints[0]))
     assert len(marks) == len(places)
 

@@ -1,7 +1,7 @@
 import pytest
 
 from lifecore.life.seeding.library import BUILT_IN, find_pattern
-from lifecore.life.seeding.setup import GridOptions, plan_world
+from lifecore.life.seeding.setup import GridOptions, specify_world
 from tests.shared.life.formats.golly import needs_golly, through_golly
 from tests.shared.life.formats.loading import LIMITS, points, shifted, stepped, written
 
@@ -30,7 +30,7 @@ GROWS = {"gosper-gun": (30, 5), "simkin-gun": (120, 5), "switch-engine": (288, 3
 
 
 def board_of(name):
-    return plan_world(find_pattern(name, LIMITS), GridOptions(), 0, LIMITS).board()
+    return specify_world(find_pattern(name, LIMITS), GridOptions(), 0, LIMITS).board()
 
 
 def populations(folder, name, *generations):

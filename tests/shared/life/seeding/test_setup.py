@@ -6,13 +6,13 @@ from lifecore.life.board import Reseeding
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import PLANE, Box, Topology
 from lifecore.life.rules.rule import LIFE
-from lifecore.life.seeding.setup import GridOptions, Soup, plan_bitmap, plan_world
+from lifecore.life.seeding.setup import GridOptions, Soup, specify_bitmap, specify_world
 from lifecore.life.seeding.soup import soup
 from tests.shared.life.formats.loading import LIMITS, load, points, refusal
 
 
 def plan_soup(**options):
-    return plan_world(None, GridOptions(**options), 42, LIMITS)
+    return specify_world(None, GridOptions(**options), 42, LIMITS)
 
 
 def blinker(rule=None):
@@ -129,5 +129,5 @@ def test_a_pattern_on_a_huge_grid_does_not_allocate_the_grid():
 def test_an_array_is_placed_like_plaintext_unless_it_is_the_whole_grid(options, cell):
     alive = np.zeros((6, 4), bool)
     alive[1, 3] = True
-    plan = plan_bitmap(Bitmap.from_array(alive), GridOptions(**options), 0, LIMITS)
+    plan = specify_bitmap(Bitmap.from_array(alive), GridOptions(**options), 0, LIMITS)
     assert points(plan.origin) == {cell}

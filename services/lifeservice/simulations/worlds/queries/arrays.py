@@ -11,7 +11,7 @@ from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.formats.read import read_pattern
 from lifecore.life.seeding.library import find_pattern
 from lifecore.life.seeding.placement import extent
-from lifecore.life.seeding.setup import GridOptions, Plan, plan_bitmap, plan_world
+from lifecore.life.seeding.setup import GridOptions, WorldSpec, specify_bitmap, specify_world
 from lifecore.text import quote
 from lifeservice.settings import limits
 from lifeservice.simulations.worlds.queries.history import stepped
@@ -29,7 +29,7 @@ def step(
     On a `bounded` grid or a `torus` the array is the grid. On the `plane`, the result is the box
     around the live cells.
     """
-    plan = plan_bitmap(_bitmap(cells), GridOptions(rule=rule, topology=topology), 0, limits())
+    plan = specify_bitmap(_bitmap(cells), GridOptions(rule=rule, topology=topology), 0, limits())
     return as_array(stepped(plan.board(), checked_generations(generations)))
 
 
@@ -39,16 +39,16 @@ def as_array(board: Board) -> NDArray[np.bool_]:
     return board.cells.window(box).to_array()
 
 
-def plan_for(source: "Source", options: GridOptions, seed: int) -> Plan:
+def spec_for(source: "Source", options: GridOptions, seed: int) -> WorldSpec:
     """From a built-in pattern's name or an apgcode, a file's bytes, an array, or None for soup."""
     if source is None:
-        return plan_world(None, options, seed, limits())
+        return specify_world(None, options, seed, limits())
     if isinstance(source, bytes):
-        return plan_world(read_pattern(source, limits()), options, seed, limits())
+        return specify_world(read_pattern(source, limits()), options, seed, limits())
     if not isinstance(source, str):
-        return plan_bitmap(_bitmap(source), options, seed, limits())
+        return specify_bitmap(_bitmap(source), options, seed, limits())
     if pattern := find_pattern(source, limits()):
-        return plan_world(pattern, options, seed, limits())
+        return specify_world(pattern, options, seed, limits())
     raise BadInput(f"No pattern is named {quote(source)}. For a file, pass its bytes.")
 
 

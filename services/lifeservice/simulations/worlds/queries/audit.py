@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from lifecore.life.board import Board
 from lifecore.life.cells.digest import PRIME, weight
-from lifecore.world.boards import census_of
-from lifecore.world.facts import Census, Repeat
+from lifecore.life.cycle import Cycle
+from lifecore.world.boards import summary_of
+from lifecore.world.facts import GenerationSummary
 from lifecore.world.state import World, view
 from lifeservice.errors import Failed
 from lifeservice.runtime.fold import fold
+from lifeservice.runtime.simulation import Frames
 from lifeservice.simulations.worlds.queries.history import engine_for, stepped
 from lifeservice.simulations.worlds.storage.checkpoints import Checkpoints, origin
 from lifeservice.simulations.worlds.storage.ledger import Ledger
@@ -23,7 +25,6 @@ class Replayer:
     """One engine, which starts at the origin and only goes forward."""
 
     def __init__(self, stores: Stores, head: Head, world: World) -> None:
-        self._uid = head.uid
         try:
             board = Reader(stores, head.uid, world.definition, origin(world)).board()
         except Lost:
@@ -32,9 +33,6 @@ class Replayer:
             ) from None
         self._engine = engine_for(board)
 
-    def can_reach(self, head: Head, generation: int) -> bool:
-        return head.uid == self._uid and self._engine.generation <= generation
-
     def board(self, generation: int) -> Board:
         self._engine.advance(generation - self._engine.generation)
         return self._engine.board()
@@ -42,7 +40,19 @@ class Replayer:
     def views(self, before: World, end: int, every: int) -> Iterator[Json]:
         """Each generation inside the step that is a multiple of `every`."""
         for generation in range((before.now.generation // every + 1) * every, end, every):
-            yield view(before, census_of(self.board(generation)))
+            yield view(before, summary_of(self.board(generation)))
+
+
+def frames(stores: Stores, head: Head, every: int) -> Frames:
+    """Return one replay's source of frames. It keeps its engine from one step to the next."""
+    replayer: Replayer | None = None
+
+    def views(before: World, after: World) -> Iterator[Json]:
+        nonlocal replayer
+        replayer = replayer or Replayer(stores, head, before)
+        return replayer.views(before, after.now.generation, every)
+
+    return views
 
 
 def audit(stores: Stores, head: Head) -> Iterator[tuple[int, str]]:
@@ -65,13 +75,13 @@ def audit(stores: Stores, head: Head) -> Iterator[tuple[int, str]]:
             if detail := _grid_fault(reader, grid, replayer.board(grid.generation)):
                 yield event.version, f"the cached grid of generation {grid.generation} {detail}"
         board = replayer.board(world.now.generation)
-        if detail := _mismatch(world.now, census_of(board)):
+        if detail := _mismatch(world.now, summary_of(board)):
             yield event.version, f"generation {board.generation} {detail}"
         elif world.repeat and not _repeats(board, world.repeat):
             yield event.version, f"generation {board.generation} does not have the period stored"
 
 
-def _mismatch(stored: Census, computed: Census) -> str | None:
+def _mismatch(stored: GenerationSummary, computed: GenerationSummary) -> str | None:
     for (name, value), (_, actual) in zip(stored, computed, strict=True):
         if value != actual:
             return f"is stored with {name} {value}, but computing it gives {actual}"
@@ -79,7 +89,7 @@ def _mismatch(stored: Census, computed: Census) -> str | None:
 
 
 def _grid_fault(reader: Reader, grid: Grid, board: Board) -> str | None:
-    if detail := _mismatch(grid.census, census_of(board)):
+    if detail := _mismatch(grid.census, summary_of(board)):
         return detail
     try:
         stored = reader.board()
@@ -89,6 +99,6 @@ def _grid_fault(reader: Reader, grid: Grid, board: Board) -> str | None:
     return None if agrees else "is damaged"
 
 
-def _repeats(board: Board, repeat: Repeat) -> bool:
+def _repeats(board: Board, repeat: Cycle) -> bool:
     later = stepped(replace(board, reseeding=None), board.generation + repeat.period)
     return later.cells.digest() == board.cells.digest() * weight(repeat.dx, repeat.dy) % PRIME

@@ -5,11 +5,12 @@ from contextlib import suppress
 from typing import TypeVar
 
 from lifecore.life.board import Board
-from lifecore.life.engines.protocol import Engine, open_engine
-from lifecore.life.formats.pattern import About
-from lifecore.world.boards import census_of
+from lifecore.life.credits import Credits
+from lifecore.life.engines.choice import open_engine
+from lifecore.life.engines.protocol import Engine
+from lifecore.world.boards import summary_of
 from lifecore.world.events import Created
-from lifecore.world.facts import Census
+from lifecore.world.facts import GenerationSummary
 from lifecore.world.state import World, view
 from lifeservice.errors import Failed, NotFound
 from lifeservice.runtime.fold import current_state
@@ -88,15 +89,15 @@ class History:
         self.check(last)
         return self._boards(first, last, every)
 
-    def state(self, at: Board | Census) -> Json:
+    def state(self, at: Board | GenerationSummary) -> Json:
         """The World JSON for one of this world's generations."""
-        census = census_of(at) if isinstance(at, Board) else at
+        census = summary_of(at) if isinstance(at, Board) else at
         return snapshot(self.head, self.head.version, view(self.world, census)).state
 
-    def about(self) -> About:
+    def about(self) -> Credits:
         """What the pattern's file said, for export."""
         (stored,) = self.stores.log.events(self.head.uid, until=1)
-        return About(**dict(Created.model_validate_json(stored.event).about))
+        return Created.model_validate_json(stored.event).about
 
     def from_nearest(self, generation: int, read: Callable[[Reader], Result]) -> Result:
         """Apply `read` to the nearest grid at or before the generation that proves to be whole."""

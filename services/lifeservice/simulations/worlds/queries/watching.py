@@ -11,8 +11,8 @@ from lifecore.life.board import Board
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import Box, Viewport
 from lifecore.world import overview
-from lifecore.world.boards import census_of, rule_of
-from lifecore.world.facts import Census
+from lifecore.world.boards import rule_of, summary_of
+from lifecore.world.facts import GenerationSummary
 from lifecore.world.layout import Rows
 from lifeservice.errors import NotFound
 from lifeservice.runtime.waiting import OnProgress
@@ -24,7 +24,7 @@ from lifeservice.simulations.worlds.storage.surveying import add_up, bands, surv
 from lifeservice.store.records import Head, Json
 from lifeservice.store.stores import Stores
 
-Shade = NDArray[np.float32]
+DensityMap = NDArray[np.float32]
 
 HELD_CELLS = 1 << 29
 """A past grid that is larger is computed a band at a time, if a stored one is near enough."""
@@ -35,7 +35,7 @@ _TRIES = 3
 
 @dataclass(frozen=True)
 class Frame:
-    """`state` is the World JSON. `shade` is the live share of each pixel of `viewport`."""
+    """`state` is the World JSON. `density_map` is the live share of each pixel of `viewport`."""
 
     generation: int
     population: int
@@ -43,16 +43,16 @@ class Frame:
     running: bool
     state: Json
     viewport: Viewport
-    shade: Shade
+    density_map: DensityMap
 
 
 @dataclass(frozen=True)
 class _Sight:
     """One generation, ready to be shaded from anywhere."""
 
-    census: Census
+    census: GenerationSummary
     bounds: Box
-    shade: Callable[[Viewport], Shade]
+    density_map: Callable[[Viewport], DensityMap]
 
 
 class Watcher:
@@ -69,7 +69,7 @@ class Watcher:
         """As of the last frame. Its `first` and `latest` are the generations that can be seen."""
         self._sight: _Sight | None = None
         self._anchor: Board | None = None
-        self._shaded: tuple[_Sight, Viewport, Shade] | None = None
+        self._shaded: tuple[_Sight, Viewport, DensityMap] | None = None
 
     def frame(
         self, viewport: Viewport | Callable[[Box], Viewport], generation: int | None = None
@@ -102,7 +102,7 @@ class Watcher:
         sight = self._sight
         view = viewport(sight.bounds) if callable(viewport) else viewport
         if not (self._shaded and self._shaded[0] is sight and self._shaded[1] == view):
-            self._shaded = sight, view, sight.shade(view)
+            self._shaded = sight, view, sight.density_map(view)
         population, state = sight.census.population, history.state(sight.census)
         return Frame(generation, population, sight.bounds, head.busy, state, view, self._shaded[2])
 
@@ -150,8 +150,8 @@ class Watcher:
         return _surveyed(census, bounds, box, lambda: tiles, near)
 
 
-def _held(board: Board, census: Census | None = None) -> _Sight:
-    return _Sight(census or census_of(board), board.cells.bounds(), board.cells.shade)
+def _held(board: Board, census: GenerationSummary | None = None) -> _Sight:
+    return _Sight(census or summary_of(board), board.cells.bounds(), board.cells.density_map)
 
 
 def _from_scratch(source: Reader) -> _Sight:
@@ -168,15 +168,15 @@ def _from_scratch(source: Reader) -> _Sight:
 
 
 def _surveyed(
-    census: Census,
+    census: GenerationSummary,
     bounds: Box,
     box: Box,
     tiles: Callable[[], list[overview.Tiles]],
     near: Callable[[Box], Bitmap],
 ) -> _Sight:
-    def shade(view: Viewport) -> Shade:
+    def density_map(view: Viewport) -> DensityMap:
         if view.scale >= overview.TILE:
-            return overview.shade(tiles(), box, view)
-        return near(view.box).shade(view)
+            return overview.density_map(tiles(), box, view)
+        return near(view.box).density_map(view)
 
-    return _Sight(census, bounds, shade)
+    return _Sight(census, bounds, density_map)

@@ -5,14 +5,14 @@ from operator import add
 from statistics import fmean, median, median_low
 
 from lifecore.life.cells.digest import PRIME, as_hex
+from lifecore.life.cycle import Cycle
 from lifecore.life.engines.finite.cycles import CycleSearch
-from lifecore.life.engines.finite.speculation import judge
+from lifecore.life.engines.finite.speculation import validate_speculation
 from lifecore.life.kernel.trace import Trace
 from lifecore.world.boards import reseeding_of, rule_of
-from lifecore.world.facts import Repeat
 from lifecore.world.layout import Rows
 from lifecore.world.state import World
-from lifeservice.simulations.worlds.stepping.parts import as_repeat, tally
+from lifeservice.simulations.worlds.stepping.parts import counters
 from lifeservice.simulations.worlds.storage.checkpoints import Checkpoints
 from lifeservice.simulations.worlds.storage.fields import write_fields
 from lifeservice.simulations.worlds.storage.ledger import Ledger, Page
@@ -49,7 +49,7 @@ def close(stores: Stores, uid: str, world: World, page: Page, next_token: str) -
     ruling = round.ruling or Ruling(
         recent=reports[0].recent, patch_due=False, repeat=reports[0].repeat
     )
-    if round.task == "slices" and tally(world.definition, round):
+    if round.task == "slices" and counters(world.definition, round):
         generations, ruling, search = _judge(stores, uid, world, run, grid)
         stands = generations == round.generations and not ruling.patch_due
         if search:
@@ -69,7 +69,7 @@ def close(stores: Stores, uid: str, world: World, page: Page, next_token: str) -
     return run.but(ending=_ending(run, round.searching, ruling.repeat))
 
 
-def _ending(run: Run, searched: bool, repeat: Repeat | None) -> Ending | None:
+def _ending(run: Run, searched: bool, repeat: Cycle | None) -> Ending | None:
     assert run.step
     arrived = run.grid.generation == run.step.goal and searched == run.step.until_stable
     return Ending(repeat=repeat) if repeat or arrived else None
@@ -96,12 +96,12 @@ def _judge(
         search = CycleSearch(rule_of(definition), saved)
     traces = Reader(stores, uid, definition, result).fields(f"trace:{i}" for i in round.parts)
     trace = reduce(
-        add, (Trace.from_bytes(bytes(data), tally(definition, round)) for data in traces)
+        add, (Trace.from_bytes(bytes(data), counters(definition, round)) for data in traces)
     )
-    verdict = judge(trace, reseeding_of(definition, run.grid.recent), search)
-    recent = verdict.reseeding.recent if verdict.reseeding else ()
-    ruling = Ruling(recent=recent, patch_due=verdict.patch_due, repeat=as_repeat(verdict.cycle))
-    return verdict.generations, ruling, search
+    judged = validate_speculation(trace, reseeding_of(definition, run.grid.recent), search)
+    recent = judged.reseeding.recent if judged.reseeding else ()
+    ruling = Ruling(recent=recent, patch_due=judged.patch_due, repeat=judged.cycle)
+    return judged.generations, ruling, search
 
 
 def _past_whole_laps(run: Run) -> Run:

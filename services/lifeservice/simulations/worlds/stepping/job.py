@@ -19,7 +19,7 @@ from lifeservice.errors import Unreachable
 from lifeservice.jobs.heartbeats import live_workers
 from lifeservice.jobs.queues import SLICES
 from lifeservice.jobs.worker import Pause, current_worker
-from lifeservice.runtime.command_handler import drain
+from lifeservice.runtime.command_handler import handle_commands
 from lifeservice.runtime.fold import current_state
 from lifeservice.simulations.worlds.requests import KIND
 from lifeservice.simulations.worlds.stepping import planning
@@ -149,7 +149,7 @@ class _Job:
         if token and not page:
             self._ledger.discard(token)
         if page and run.ending and not old.ending:
-            drain(self._stores, self._uid)
+            handle_commands(self._stores, self._uid)
         if page and run.round and run.round.task == "plots":
             taken = self._take(page)
             call_workers(self._stores.scratch, self._uid, len(workers) - 1)
@@ -203,7 +203,7 @@ class _Job:
             failure = f"A worker met a {type(error).__name__}. The workers' log has the details."
         ending = run.ending or Ending(failure=failure)
         if self._ledger.swap(run, run.but(round=None, ending=ending)):
-            drain(self._stores, self._uid)
+            handle_commands(self._stores, self._uid)
         return None
 
     def _workers(self) -> list[str]:

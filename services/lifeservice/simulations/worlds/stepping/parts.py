@@ -3,16 +3,16 @@
 import logging
 import time
 from collections.abc import Iterable
-from dataclasses import asdict
 from itertools import chain
 
 from lifecore.life.cells.bitmap import Bitmap
+from lifecore.life.engines.choice import open_engine
 from lifecore.life.engines.finite.slices import rows_needed
-from lifecore.life.engines.protocol import Cycle, Engine, open_engine
-from lifecore.life.kernel.trace import Tally
+from lifecore.life.engines.protocol import Engine
+from lifecore.life.kernel.trace import Counters
 from lifecore.life.seeding import reseed
 from lifecore.world import packing
-from lifecore.world.facts import Definition, Repeat
+from lifecore.world.facts import Definition
 from lifecore.world.layout import Rows
 from lifecore.world.packing import Piece
 from lifeservice.errors import Unreachable
@@ -31,15 +31,11 @@ from lifeservice.store.stores import Stores
 logger = logging.getLogger(__name__)
 
 
-def tally(definition: Definition, round: Round) -> Tally:
+def counters(definition: Definition, round: Round) -> Counters:
     """What slices must count, for the round to be judged."""
     if round.ruling or not (round.searching or definition.reseed):
-        return Tally.NOTHING
-    return Tally.FINGERPRINT if round.searching else Tally.POPULATION
-
-
-def as_repeat(cycle: Cycle | None) -> Repeat | None:
-    return Repeat(**asdict(cycle)) if cycle else None
+        return Counters.NOTHING
+    return Counters.FINGERPRINT if round.searching else Counters.POPULATION
 
 
 class Part:
@@ -70,7 +66,7 @@ class Part:
             source_digest = self._source.window(topology.box.band(rows)).digest()
 
         started = time.monotonic()
-        band, trace = stepper.advance(rows, generations, pieces, tally(definition, self._round))
+        band, trace = stepper.advance(rows, generations, pieces, counters(definition, self._round))
         seconds = time.monotonic() - started
         if self._round.ruling and self._round.ruling.patch_due:
             generation = self._run.grid.generation + generations
@@ -110,7 +106,7 @@ class Part:
             "generations": generations,
             "layout": layout,
             "recent": board.reseeding.recent if board.reseeding else (),
-            "repeat": as_repeat(cycle),
+            "repeat": cycle,
             "updates": generations * topology.box.area if is_large(topology) else 0,
             "stepping_seconds": seconds,
         }

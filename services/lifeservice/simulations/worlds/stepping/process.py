@@ -3,24 +3,20 @@
 This runs in the command worker, several times a second, so it loads neither NumPy nor Numba.
 """
 
-from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Collection
 
 from lifecore.world.commands import Finish
-from lifecore.world.facts import Census, Reason
+from lifecore.world.facts import GenerationSummary, Reason
 from lifecore.world.state import Running, World
 from lifeservice.jobs import queues
-from lifeservice.jobs.heartbeats import LIFETIME_SECONDS, Presence, live_workers
-from lifeservice.runtime.registry import Conclusion
+from lifeservice.jobs.heartbeats import LIFETIME_SECONDS, Heartbeat, live_workers
+from lifeservice.runtime.simulation import Completion
 from lifeservice.simulations.worlds.storage.checkpoints import Checkpoints
 from lifeservice.simulations.worlds.storage.ledger import Claim, Ledger, Page, Release
 from lifeservice.simulations.worlds.storage.run import Ending, Grid, Pace, Run
-from lifeservice.store.records import Head, Json, Problem
+from lifeservice.store.records import Head, Rejection
 from lifeservice.store.server import Server
 from lifeservice.store.stores import Stores
-
-if TYPE_CHECKING:
-    from lifeservice.simulations.worlds.queries.audit import Replayer
 
 JOB = "slice"
 MAX_LOSSES = 9
@@ -40,12 +36,9 @@ def call_workers(scratch: Server, uid: str, count: int, *, again: bool = False) 
 
 
 class Stepping:
-    """The `Process` of worlds."""
+    """The `ProcessManager` of worlds."""
 
-    def __init__(self) -> None:
-        self._replayer: Replayer | None = None
-
-    def poll(self, stores: Stores, head: Head, state: World) -> Conclusion | None:
+    def poll(self, stores: Stores, head: Head, state: World) -> Completion | None:
         step, ledger = state.running, Ledger(stores.scratch, head.uid)
         assert step
         page = ledger.read()
@@ -74,23 +67,8 @@ class Stepping:
     def abandon(self, head: Head, state: World) -> Finish:
         return Finish(**dict(state.now), reason="failed")
 
-    def audit(self, stores: Stores, head: Head) -> Iterator[tuple[int, str]]:
-        from lifeservice.simulations.worlds.queries.audit import audit
 
-        return audit(stores, head)
-
-    def frames(
-        self, stores: Stores, head: Head, before: World, after: World, every: int
-    ) -> Iterator[Json]:
-        from lifeservice.simulations.worlds.queries.audit import Replayer
-
-        # Kept from one step to the next, or each would be computed from the origin again.
-        if not (self._replayer and self._replayer.can_reach(head, before.now.generation)):
-            self._replayer = Replayer(stores, head, before)
-        return self._replayer.views(before, after.now.generation, every)
-
-
-def _reached(world: World, grid: Grid) -> Census:
+def _reached(world: World, grid: Grid) -> GenerationSummary:
     """A step that lost its cells must first compute its own start again."""
     return grid.census if grid.generation > world.now.generation else world.now
 
@@ -147,7 +125,7 @@ def _lacks_a_plot(page: Page, workers: Collection[str]) -> bool:
     return any(page.claims(part) or round.workers[part] not in workers for part in page.free())
 
 
-def _trouble(page: Page, claim: Claim, uid: str, worker: Presence | None) -> Release | None:
+def _trouble(page: Page, claim: Claim, uid: str, worker: Heartbeat | None) -> Release | None:
     age = page.now - claim.time
     if worker is None:
         # After the scratch server restarts, a live worker is unlisted for a moment.
@@ -158,7 +136,7 @@ def _trouble(page: Page, claim: Claim, uid: str, worker: Presence | None) -> Rel
     return "late" if reports and age > 1.5 * max(done.seconds for done in reports) + 0.2 else None
 
 
-def _conclusion(head: Head, world: World, reached: Census, ending: Ending) -> Conclusion:
+def _conclusion(head: Head, world: World, reached: GenerationSummary, ending: Ending) -> Completion:
     assert world.running
     reason: Reason = "done" if reached.generation == world.running.goal else "cancelled"
     problem = None
@@ -167,5 +145,5 @@ def _conclusion(head: Head, world: World, reached: Census, ending: Ending) -> Co
     elif ending.failure:
         reason = "failed"
         message = f"The step stopped at generation {reached.generation}, where {head.name} remains."
-        problem = Problem(0, "failed", f"{message} {ending.failure}")
-    return Conclusion(Finish(**dict(reached), reason=reason, repeat=ending.repeat), problem)
+        problem = Rejection(0, "failed", f"{message} {ending.failure}")
+    return Completion(Finish(**dict(reached), reason=reason, repeat=ending.repeat), problem)

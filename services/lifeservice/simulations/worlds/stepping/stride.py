@@ -2,7 +2,8 @@
 
 from time import monotonic
 
-from lifecore.life.engines.protocol import Cycle, Engine
+from lifecore.life.cycle import Cycle
+from lifecore.life.engines.protocol import Engine
 
 _REGULAR_BITS = 40  # Only a world that costs nothing more for going further reaches such strides.
 

@@ -6,7 +6,8 @@ from pydantic import Field
 
 from lifecore.decider import Frozen
 from lifecore.life.cells.geometry import NOWHERE, Box
-from lifecore.world.facts import Census, Repeat
+from lifecore.life.cycle import Cycle
+from lifecore.world.facts import GenerationSummary
 from lifecore.world.layout import Layout
 from lifecore.world.state import Running
 
@@ -16,7 +17,7 @@ _WARY_SECONDS = 10
 class Grid(Frozen, frozen=True):
     """The cells of one generation, and where they are. A soup at its origin has no layout."""
 
-    census: Census
+    census: GenerationSummary
     place: Literal["origin", "checkpoint", "scratch"]
     token: str = ""
     layout: Layout | None = None
@@ -52,7 +53,7 @@ class Ruling(Frozen, frozen=True):
 
     recent: tuple[int, ...]
     patch_due: bool
-    repeat: Repeat | None
+    repeat: Cycle | None
 
 
 class Round(Frozen, frozen=True):
@@ -106,7 +107,7 @@ class Done(Frozen, frozen=True):
     has_tiles: bool = False
     layout: Layout | None = None
     recent: tuple[int, ...] = ()
-    repeat: Repeat | None = None
+    repeat: Cycle | None = None
     stored_bytes: int = 0
     updates: int = 0
     """Cells times generations, halos included."""
@@ -137,7 +138,7 @@ class Pace(_Revised, frozen=True):
 
 
 class Ending(Frozen, frozen=True):
-    repeat: Repeat | None = None
+    repeat: Cycle | None = None
     failure: str | None = None
 
 
@@ -156,7 +157,7 @@ class Run(_Revised, frozen=True):
     losses: int = 0
     """The jobs that were lost since any work last stood."""
     pace: Pace = Pace()
-    landmark: Census | None = None
+    landmark: GenerationSummary | None = None
     """An earlier generation to compare with, which shows when the world has come full circle."""
 
     def after_stall(self) -> "Run":

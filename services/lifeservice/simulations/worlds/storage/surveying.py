@@ -6,7 +6,7 @@ from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.digest import PRIME
 from lifecore.life.cells.geometry import Box, Topology, around
 from lifecore.world import overview
-from lifecore.world.facts import Census
+from lifecore.world.facts import GenerationSummary
 from lifecore.world.layout import Rows
 from lifeservice.simulations.worlds.storage.run import Done
 
@@ -33,9 +33,11 @@ def survey_band(band: Bitmap, grid: Box, index: int) -> tuple[Done, dict[str, by
     return done, {f"tiles:{index}": tiles.to_bytes()}
 
 
-def add_up(parts: Sequence[Done], topology: Topology, generation: int) -> tuple[Census, Box]:
+def add_up(
+    parts: Sequence[Done], topology: Topology, generation: int
+) -> tuple[GenerationSummary, Box]:
     """The census of the whole, and the box around its live cells."""
     bounds = around(part.bounds for part in parts)
     population = sum(part.population for part in parts)
     digest = sum(part.digest for part in parts) % PRIME
-    return Census.of(topology, generation, population, digest, bounds), bounds
+    return GenerationSummary.of(topology, generation, population, digest, bounds), bounds

@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from lifecore.life.engines.protocol import Cycle
+from lifecore.life.cycle import Cycle
 from lifecore.life.kernel.trace import Trace
 from lifecore.life.rules.rule import Rule
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from lifecore.life.board import Board
 from lifecore.life.cells.bitmap import Bitmap
+from lifecore.life.cycle import Cycle
 from lifecore.life.engines.finite.cycles import CycleSearch
 from lifecore.life.engines.finite.period_skipping import Shortcut
-from lifecore.life.engines.finite.speculation import judge, tally_for
-from lifecore.life.engines.protocol import Cycle
+from lifecore.life.engines.finite.speculation import counters_for, validate_speculation
 from lifecore.life.kernel.stepper import Stepper, Tile, threads_for
-from lifecore.life.kernel.trace import Tally, Trace
+from lifecore.life.kernel.trace import Counters, Trace
 from lifecore.life.kernel.wavefront import DEPTH
 from lifecore.life.seeding import reseed
 
@@ -71,34 +71,34 @@ class FiniteEngine:
 
     def _leap_and_look(self, most: int) -> None:
         # A torus that is traced needs margins, and they grow with the depth.
-        depth = DEPTH if self._shortcut.tally else self._depth
+        depth = DEPTH if self._shortcut.counters else self._depth
         generations = min(most, depth, self._shortcut.next_look(self._generation))
-        trace = self._fill_spare(generations, self._shortcut.tally)
+        trace = self._fill_spare(generations, self._shortcut.counters)
         self._grid, self._spare = self._spare, self._grid
         self._generation += generations
         self._shortcut.look(self._grid, self._generation, trace)
 
     def _leap(self, most: int, search: CycleSearch | None = None) -> Cycle | None:
         """One pass over the grid, which stops short where patches are due or a cycle closes."""
-        trace = self._fill_spare(min(most, DEPTH), tally_for(self._reseeding, search))
-        verdict = judge(trace, self._reseeding, search)
-        if verdict.generations < trace.generations:
-            self._fill_spare(verdict.generations, Tally.NOTHING)
-        generation = self._generation + verdict.generations
-        if verdict.reseeding and verdict.patch_due:
-            patches = reseed.patches(verdict.reseeding.seed, generation, self._box)
+        trace = self._fill_spare(min(most, DEPTH), counters_for(self._reseeding, search))
+        result = validate_speculation(trace, self._reseeding, search)
+        if result.generations < trace.generations:
+            self._fill_spare(result.generations, Counters.NOTHING)
+        generation = self._generation + result.generations
+        if result.reseeding and result.patch_due:
+            patches = reseed.patches(result.reseeding.seed, generation, self._box)
             patches.add_to(Bitmap(self._box, self._spare))
         self._grid, self._spare = self._spare, self._grid
-        self._generation, self._reseeding = generation, verdict.reseeding
-        return verdict.cycle
+        self._generation, self._reseeding = generation, result.reseeding
+        return result.cycle
 
-    def _fill_spare(self, generations: int, tally: Tally) -> Trace:
+    def _fill_spare(self, generations: int, counters: Counters) -> Trace:
         return self._stepper.leap(
             self._grid,
             self._spare,
             self._box.width,
             generations,
-            tally=tally,
+            counters=counters,
             shares=self._threads,
             runner=self._on_threads if self._threads > 1 else map,
         )

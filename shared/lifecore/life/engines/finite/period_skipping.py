@@ -5,7 +5,7 @@ import hashlib
 import numpy as np
 
 from lifecore.life.cells.bitmap import Words
-from lifecore.life.kernel.trace import Tally, Trace
+from lifecore.life.kernel.trace import Counters, Trace
 
 _INTERVAL = 4096  # Hashing a grid costs about as much as 30 generations.
 _HASHED_WORDS = 1 << 20
@@ -20,7 +20,7 @@ class Shortcut:
 
     def __init__(self, generation: int) -> None:
         self.period = 0
-        self.tally = Tally.NOTHING
+        self.counters = Counters.NOTHING
         self._start = generation
         self._hash = b""
         self._landmark: tuple[int, int] | None = None
@@ -30,15 +30,15 @@ class Shortcut:
         return _INTERVAL - (generation - self._start) % _INTERVAL
 
     def look(self, grid: Words, generation: int, trace: Trace) -> None:
-        """See the grid as it is now, and the trace that led here, taken with `tally`."""
-        if self.tally:
+        """See the grid as it is now, and the trace that led here, taken with `counters`."""
+        if self.counters:
             self._measure(generation - trace.generations, trace.fingerprints)
             return
         looks, between = divmod(generation - self._start, _INTERVAL)
         if not between:
             latest = _hash(grid)
             if latest == self._hash:
-                self.tally = Tally.FINGERPRINT
+                self.counters = Counters.FINGERPRINT
             elif looks.bit_count() == 1:
                 self._hash = latest
 

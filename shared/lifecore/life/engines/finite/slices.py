@@ -7,7 +7,7 @@ import numpy as np
 from lifecore.life.cells.bitmap import Bitmap, Words, words_for
 from lifecore.life.cells.geometry import Topology
 from lifecore.life.kernel.stepper import Stepper
-from lifecore.life.kernel.trace import Tally, Trace
+from lifecore.life.kernel.trace import Counters, Trace
 from lifecore.life.rules.rule import Rule
 
 
@@ -33,17 +33,17 @@ def advance_rows(
     width: int,
     own: range,
     generations: int,
-    tally: Tally = Tally.NOTHING,
+    counters: Counters = Counters.NOTHING,
     origin: int = 0,
 ) -> tuple[Words, Words, Trace]:
     """Like `Stepper.advance`, for the `own` rows alone: their halos shrink as they are used."""
-    trace, depth = Trace.zeros(tally, generations), stepper.depth(width, len(grid))
+    trace, depth = Trace.zeros(counters, generations), stepper.depth(width, len(grid))
     for done in range(0, max(generations, 1), depth):
         leap = min(depth, generations - done)
         halo = generations - done - leap
         rows = range(max(own.start - halo, 0), min(own.stop + halo, len(grid)))
         trace.tallies[:, done : done + leap + 1] = stepper.leap(
-            grid, spare, width, leap, rows=rows, tally=tally, counted=own, origin=origin
+            grid, spare, width, leap, rows=rows, counters=counters, counted=own, origin=origin
         ).tallies
         grid, spare = spare, grid
     return grid, spare, trace
@@ -62,7 +62,7 @@ class SliceStepper:
         rows: range,
         generations: int,
         pieces: Iterable[bytes | memoryview | Words],
-        tally: Tally = Tally.NOTHING,
+        counters: Counters = Counters.NOTHING,
     ) -> tuple[Bitmap, Trace]:
         """The band's own rows, that many generations on, and their trace.
 
@@ -74,7 +74,7 @@ class SliceStepper:
         own = range(rows.start - reach.start, rows.stop - reach.start)
         box = self._topology.box
         grid, _, trace = advance_rows(
-            self._stepper, grid, spare, box.width, own, generations, tally, reach.start
+            self._stepper, grid, spare, box.width, own, generations, counters, reach.start
         )
         return Bitmap(box.band(rows), grid[own.start : own.stop]), trace
 

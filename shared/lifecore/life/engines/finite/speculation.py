@@ -8,14 +8,14 @@ is for fewer generations, steps that many from the same start instead.
 from dataclasses import dataclass
 
 from lifecore.life.board import Reseeding
+from lifecore.life.cycle import Cycle
 from lifecore.life.engines.finite.cycles import CycleSearch
-from lifecore.life.engines.protocol import Cycle
-from lifecore.life.kernel.trace import Tally, Trace
+from lifecore.life.kernel.trace import Counters, Trace
 from lifecore.life.seeding import reseed
 
 
 @dataclass(frozen=True)
-class Verdict:
+class SpeculativeResult:
     """`generations` stand. If `patch_due`, the last one's cells include its patches."""
 
     generations: int
@@ -24,12 +24,16 @@ class Verdict:
     cycle: Cycle | None = None
 
 
-def tally_for(reseeding: Reseeding | None, search: CycleSearch | None) -> Tally:
-    """What the trace must hold for `judge`."""
-    return Tally.FINGERPRINT if search else Tally.POPULATION if reseeding else Tally.NOTHING
+def counters_for(reseeding: Reseeding | None, search: CycleSearch | None) -> Counters:
+    """What the trace must hold for `validate_speculation`."""
+    return (
+        Counters.FINGERPRINT if search else Counters.POPULATION if reseeding else Counters.NOTHING
+    )
 
 
-def judge(trace: Trace, reseeding: Reseeding | None, search: CycleSearch | None) -> Verdict:
+def validate_speculation(
+    trace: Trace, reseeding: Reseeding | None, search: CycleSearch | None
+) -> SpeculativeResult:
     """The verdict on a whole grid's trace. The search is brought up to the same generation.
 
     A reseeding world stops like any other when its cells repeat or die, which for short periods
@@ -40,8 +44,8 @@ def judge(trace: Trace, reseeding: Reseeding | None, search: CycleSearch | None)
     if reseeding and due and not found:
         if search:
             search.restart()
-        return Verdict(due, Reseeding(reseeding.seed), patch_due=True)
+        return SpeculativeResult(due, Reseeding(reseeding.seed), patch_due=True)
     generations, cycle = found or (trace.generations, None)
     if reseeding:
         reseeding = reseed.remember(reseeding, trace.until(generations).populations)
-    return Verdict(generations, reseeding, cycle=cycle)
+    return SpeculativeResult(generations, reseeding, cycle=cycle)

@@ -9,8 +9,8 @@ first repeat is then found by bisection. In all, n generations take a few times 
 
 from dataclasses import dataclass
 
+from lifecore.life.cycle import Cycle
 from lifecore.life.engines.hashlife.protocol import Hashed
-from lifecore.life.engines.protocol import Cycle
 
 LONGEST_PERIOD = 1 << 24
 _LONGEST_STRIDE = 1 << 12

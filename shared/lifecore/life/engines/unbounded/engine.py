@@ -9,11 +9,11 @@ from lifecore.life.board import Board
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import Box
 from lifecore.life.cells.tree import Tree
+from lifecore.life.cycle import Cycle
 from lifecore.life.engines.hashlife.memory import box_fits
 from lifecore.life.engines.hashlife.plane import HashedPlane, HashLife, split_boxes
 from lifecore.life.engines.hashlife.protocol import Hashed
 from lifecore.life.engines.hashlife.tube import TubeLife
-from lifecore.life.engines.protocol import Cycle
 from lifecore.life.engines.unbounded.cycles import CycleSearch
 from lifecore.life.engines.unbounded.dense import Dense, bounds_from_rim
 from lifecore.life.engines.unbounded.selector import Referee
@@ -51,7 +51,7 @@ class _Now:
         return self.cells if isinstance(self.cells, Bitmap | Tree) else self.cells.tree()
 
 
-class EndlessEngine:
+class UnboundedEngine:
     """An `Engine` that picks its own way to step. If interrupted, it is left at a true generation.
 
     `seek_cycle` sees periods up to `cycles.LONGEST_PERIOD`. On a tube, a repeat may be displaced

@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lifecore.life.cycle import Cycle
 from lifecore.life.engines.finite.cycles import CycleSearch
-from lifecore.life.engines.protocol import Cycle
 from lifecore.life.kernel.trace import Trace
 from lifecore.life.rules.rule import LIFE
 

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from lifecore.life.board import Board, Reseeding
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import Topology
+from lifecore.life.cycle import Cycle
 from lifecore.life.engines import reference
 from lifecore.life.engines.finite.engine import FiniteEngine
-from lifecore.life.engines.protocol import Cycle
 from lifecore.life.kernel import stepper
 from lifecore.life.rules.rule import LIFE
 from lifecore.life.seeding import reseed

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from lifecore.life.cells.geometry import Topology
 from lifecore.life.engines import reference
 from lifecore.life.engines.finite.slices import SliceStepper, rows_needed
-from lifecore.life.kernel.trace import Tally, Trace
+from lifecore.life.kernel.trace import Counters, Trace
 from lifecore.life.rules.rule import LIFE
 from tests.shared.life.grids import filling, random_cells, rules, seeds, sides
 
@@ -18,8 +18,8 @@ from tests.shared.life.grids import filling, random_cells, rules, seeds, sides
 def step_band(stepper, topology, grid, rows, generations):
     needed = rows_needed(topology, rows, generations)
     pieces = [grid.words[part.start : part.stop].tobytes() for part in needed]
-    band, trace = stepper.advance(rows, generations, pieces, Tally.FINGERPRINT)
-    return band.window(band.box), Trace.from_bytes(trace.to_bytes(), Tally.FINGERPRINT)
+    band, trace = stepper.advance(rows, generations, pieces, Counters.FINGERPRINT)
+    return band.window(band.box), Trace.from_bytes(trace.to_bytes(), Counters.FINGERPRINT)
 
 
 @given(sides(130), sides(300), st.booleans(), st.integers(0, 150), rules, seeds, st.data())

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from lifecore.life.board import Board
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import PLANE, Topology
-from lifecore.life.engines.protocol import Cycle
+from lifecore.life.cycle import Cycle
 from lifecore.life.engines.unbounded import cycles
 from lifecore.life.rules.rule import LIFE
 from tests.shared.life.engines.unbounded.worlds import (

@@ -9,7 +9,7 @@ from lifecore.errors import BadInput
 from lifecore.life.board import Board
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import PLANE, Box, Topology
-from lifecore.life.engines.unbounded.engine import EndlessEngine, Way
+from lifecore.life.engines.unbounded.engine import UnboundedEngine, Way
 from lifecore.life.rules.rule import LIFE
 from tests.shared.life.engines.unbounded.worlds import (
     boards,
@@ -31,7 +31,7 @@ SEEDS = rule("2", "")
 @pytest.fixture
 def ways_taken(monkeypatch):
     """Each way that an engine picks, with the generations it goes that way."""
-    taken, step = [], EndlessEngine.step
+    taken, step = [], UnboundedEngine.step
 
     def recorded(engine, way, generations):
         if not taken or taken[-1][0] is not way:
@@ -39,7 +39,7 @@ def ways_taken(monkeypatch):
         taken[-1][1] += generations
         return step(engine, way, generations)
 
-    monkeypatch.setattr(EndlessEngine, "step", recorded)
+    monkeypatch.setattr(UnboundedEngine, "step", recorded)
     return taken
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lifecore.life.engines.protocol import open_engine
+from lifecore.life.engines.choice import open_engine
 from lifecore.life.limits import Limits
 from lifecore.life.rules.text import parse_rule
 from tests.shared.life.engines.unbounded.worlds import GOLLY_PATTERNS, cases, golly_board

@@ -10,12 +10,12 @@ from lifecore.life.board import Board
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import PLANE, Box, Topology
 from lifecore.life.engines import reference
-from lifecore.life.engines.unbounded.engine import EndlessEngine
+from lifecore.life.engines.unbounded.engine import UnboundedEngine
 from lifecore.life.formats.read import read_pattern
 from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import LIFE
 from lifecore.life.seeding.library import find_pattern
-from lifecore.life.seeding.setup import GridOptions, plan_world
+from lifecore.life.seeding.setup import GridOptions, specify_world
 from tests.shared.life.grids import RULES, random_cells, seeds, tree_from_points
 
 GOLLY_PATTERNS = Path("/usr/share/golly/Patterns")
@@ -68,7 +68,7 @@ def summary(cells):
 
 
 def named(name, rule=None):
-    return plan_world(find_pattern(name, Limits()), GridOptions(rule=rule), 0, Limits()).board()
+    return specify_world(find_pattern(name, Limits()), GridOptions(rule=rule), 0, Limits()).board()
 
 
 def soup_board(side, rule=LIFE, topology=PLANE):
@@ -86,12 +86,12 @@ def with_far_glider(board, distance):
 
 
 def engine_for(board, threads=1, **limits):
-    return EndlessEngine(board, Limits(**limits), threads)
+    return UnboundedEngine(board, Limits(**limits), threads)
 
 
 def golly_board(path):
     pattern = read_pattern((GOLLY_PATTERNS / path).read_bytes(), Limits())
-    return plan_world(pattern, GridOptions(), 0, Limits()).board()
+    return specify_world(pattern, GridOptions(), 0, Limits()).board()
 
 
 def cases(name):

@@ -1,0 +1,1 @@
+"""Pets in the service."""
