@@ -15,6 +15,7 @@ from lifecore.life.kernel.stepper import Stepper, Tile, threads_for
 from lifecore.life.kernel.trace import Counters, Trace
 from lifecore.life.kernel.wavefront import DEPTH
 from lifecore.life.seeding import reseed
+from lifecore.life.stopping import CheckStop, never_stop
 
 
 class FiniteEngine:
@@ -24,7 +25,8 @@ class FiniteEngine:
     when the world reseeds.
     """
 
-    def __init__(self, board: Board, threads: int = 1) -> None:
+    def __init__(self, board: Board, threads: int = 1, check_stop: CheckStop = never_stop) -> None:
+        self._check_stop = check_stop
         self._rule, self._topology, self._box = board.rule, board.topology, board.topology.box
         self._generation, self._reseeding = board.generation, board.reseeding
         self._grid = board.cells.window(self._box).words
@@ -93,6 +95,7 @@ class FiniteEngine:
         return result.cycle
 
     def _fill_spare(self, generations: int, counters: Counters) -> Trace:
+        self._check_stop()
         return self._stepper.leap(
             self._grid,
             self._spare,

@@ -19,6 +19,7 @@ from lifecore.life.engines.unbounded.dense import Dense, bounds_from_rim
 from lifecore.life.engines.unbounded.selector import Referee
 from lifecore.life.kernel.wavefront import DEPTH
 from lifecore.life.limits import Limits
+from lifecore.life.stopping import CheckStop, never_stop
 
 _SPLIT_COST = 50_000_000  # Cutting the crowd out and putting it back, apart from its size.
 _SPLIT_GENERATIONS = 48  # And for its size, this many dense generations.
@@ -58,11 +59,13 @@ class UnboundedEngine:
     only along the endless axis.
     """
 
-    def __init__(self, board: Board, limits: Limits, threads: int = 1) -> None:
+    def __init__(
+        self, board: Board, limits: Limits, threads: int = 1, check_stop: CheckStop = never_stop
+    ) -> None:
         if 0 in board.rule.birth:
             raise BadInput(f"The rule {board.rule} has B0, which needs a finite grid. Give a size.")
         self._rule, self._topology = board.rule, board.topology
-        self._limits, self._threads = limits, threads
+        self._limits, self._threads, self._check_stop = limits, threads, check_stop
         cells = board.cells
         if not isinstance(cells, Bitmap | Tree):
             cells = cells.window(cells.bounds())
@@ -103,6 +106,7 @@ class UnboundedEngine:
 
     def step(self, way: Way, generations: int) -> int:
         """Step in one piece, in that way. Returns the cost, in cell updates."""
+        self._check_stop()
         self._search = None
         cells: Bitmap | Hashed
         if way is Way.DENSE:
@@ -118,6 +122,7 @@ class UnboundedEngine:
         return cost
 
     def seek_cycle(self, generations: int) -> Cycle | None:
+        self._check_stop()
         search, self._search = self._search or CycleSearch(self._hashed()), None
         stepped, cells, cycle = search.run(generations)
         self._now, self._search = _Now(self.generation + stepped, cells), search
