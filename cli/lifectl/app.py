@@ -11,17 +11,17 @@ from typer._coercion import PassThroughRuntimeParam
 from typer.core import TyperArgument, TyperGroup, TyperOption
 
 from lifecore import __version__
-from lifectl.failures import exit_status
-from lifectl.options import Place
+from lifectl.common.failures import exit_status
+from lifectl.common.options import Place
 
 _MODULES = {
     "pet": "lifectl.pet.commands",
     "life": "lifectl.life.commands",
-    **dict.fromkeys(("submit", "outcome"), "lifectl.submit.commands"),
-    **dict.fromkeys(("tail", "log", "replay", "fork", "delete"), "lifectl.history"),
-    "demo": "lifectl.demo",
-    **dict.fromkeys(("up", "down", "worker", "status"), "lifectl.service"),
-    **dict.fromkeys(("backup", "restore"), "lifectl.backup"),
+    **dict.fromkeys(("submit", "outcome"), "lifectl.commands.submit"),
+    **dict.fromkeys(("tail", "log", "replay", "fork", "delete"), "lifectl.commands.history"),
+    "demo": "lifectl.commands.demo",
+    **dict.fromkeys(("up", "down", "worker", "status"), "lifectl.commands.service"),
+    **dict.fromkeys(("backup", "restore"), "lifectl.commands.backup"),
 }
 _GROUPS = ("pet", "life")
 _HELP_OPTIONS = ["-h", "--help"]

@@ -7,6 +7,16 @@ import typer
 
 from lifecore.errors import BadInput
 from lifecore.names import canonical_name
+from lifectl.common.options import (
+    IdOption,
+    JsonFlag,
+    NoWaitFlag,
+    TimeoutOption,
+    connect,
+    timeout_seconds,
+)
+from lifectl.common.output import notice, print_json, say
+from lifectl.common.writing import write
 from lifectl.life import summary
 from lifectl.life.options import (
     OUTPUT,
@@ -23,9 +33,6 @@ from lifectl.life.options import (
     UntilStableFlag,
     count,
 )
-from lifectl.options import IdOption, JsonFlag, NoWaitFlag, TimeoutOption, connect, timeout_seconds
-from lifectl.output import notice, print_json, say
-from lifectl.writing import write
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -53,15 +60,15 @@ def new(
     timeout: TimeoutOption = None,
 ) -> None:
     """Make a world from a pattern, or from a random soup."""
-    from lifectl.life.planning import spec_from
+    from lifectl.life.world_spec import spec_from
     from lifeservice.simulations.worlds.creation import create_request
     from lifeservice.simulations.worlds.requests import seed_for
     from lifeservice.store.records import command_id
 
     name, id = canonical_name(name), command_id(id)
     timeout_seconds(timeout)
-    plan, client = spec_from(ctx.params, Path(), seed_for(id)), connect(ctx)
-    request = create_request(client.stores, name, plan, id)
+    spec, client = spec_from(ctx.params, Path(), seed_for(id)), connect(ctx)
+    request = create_request(client.stores, name, spec, id)
     write(client, request, as_json=as_json, no_wait=no_wait, timeout=timeout)
 
 

@@ -8,7 +8,7 @@ from functools import cache
 import numpy.ma  # noqa: F401 (Numba would import it during the first call, which is timed)
 from numba.core import event
 
-from lifectl.output import notice
+from lifectl.common.output import notice
 
 
 class _Hook(event.Listener):  # type: ignore[misc]

@@ -16,11 +16,11 @@ from lifecore.life.formats.write import (
     write_gif,
     write_plain,
 )
-from lifectl.files import check_writable, write_output
+from lifectl.common.files import check_writable, write_output
+from lifectl.common.output import notice
 from lifectl.life.drawing.camera import Camera
-from lifectl.life.drawing.frame import Aim, Frame
+from lifectl.life.drawing.frame import ChooseCamera, Frame
 from lifectl.life.drawing.terminal import printable
-from lifectl.output import notice
 from lifeservice.settings import limits
 
 GIF_FRAMES = 100
@@ -32,7 +32,7 @@ class Subject(Protocol):
     def boards(self) -> Iterable[Board]:
         """Every cell: of one generation, or of several for a GIF."""
 
-    def frame(self, aim: Aim) -> Frame:
+    def frame(self, choose_camera: ChooseCamera) -> Frame:
         """Only what a camera sees."""
 
 

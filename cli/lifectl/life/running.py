@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from lifecore.errors import BadInput
+from lifectl.common.output import notice, print_json, say
+from lifectl.common.terminal import is_capable
 from lifectl.life import summary
 from lifectl.life.displays import FileDisplay, deliver, output_format
 from lifectl.life.drawing.terminal import claim_terminal
 from lifectl.life.options import count
-from lifectl.life.planning import spec_from
-from lifectl.life.stepping import drawn, step_plan, watch_plan
-from lifectl.output import notice, print_json, say
-from lifectl.terminal import is_capable
+from lifectl.life.stepping import drawn, run_headless, run_in_viewer
+from lifectl.life.world_spec import spec_from
 from lifeservice.settings import usable_cores
 from lifeservice.simulations.worlds.requests import UNTIL_STABLE_GENERATIONS
 
@@ -26,26 +26,26 @@ def run(params: Mapping[str, Any]) -> None:
     if generations is None and until_stable:
         generations = UNTIL_STABLE_GENERATIONS
     format = None if output is None else output_format(output, as_json)
-    plan = spec_from(params, Path(), int.from_bytes(os.urandom(4)))
+    spec = spec_from(params, Path(), int.from_bytes(os.urandom(4)))
 
     if params["watch"] or (is_capable() and generations is None and not (format or as_json)):
         claim_terminal()
-        result = watch_plan(plan, generations, until_stable, threads)
+        result = run_in_viewer(spec, generations, until_stable, threads)
     else:
         generations = 1 if generations is None else generations
-        result = step_plan(plan, generations, until_stable, threads, film=format == "gif")
+        result = run_headless(spec, generations, until_stable, threads, gif=format == "gif")
     if format:
-        deliver(drawn(result, plan, FileDisplay(format, plan.about), threads), output)
+        deliver(drawn(result, spec, FileDisplay(format, spec.about), threads), output)
 
-    world = {**result.as_json(), "seed": plan.seed}
+    world = {**result.as_json(), "seed": spec.seed}
     if as_json:
         print_json(world)
         return
     lines = [f"{summary.headline(world)}, in {result.seconds:,.3f} s"]
     if until_stable:
         lines.append(summary.stability(world))
-    if plan.seed is not None and params["seed"] is None:
-        lines.append(summary.seed_line(plan.seed))
+    if spec.seed is not None and params["seed"] is None:
+        lines.append(summary.seed_line(spec.seed))
     (notice if output == "-" else say)("\n".join(lines))
 
 

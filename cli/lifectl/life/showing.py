@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from lifecore.errors import BadInput
 from lifecore.names import canonical_name
 from lifecore.text import escape_controls
+from lifectl.common.output import print_json, say
+from lifectl.common.progress import progress_bar
 from lifectl.life.displays import (
     Display,
     FileDisplay,
@@ -20,14 +22,12 @@ from lifectl.life.displays import (
 from lifectl.life.drawing.terminal import claim_terminal, has_colour
 from lifectl.life.stored import StoredWorld
 from lifectl.life.summary import figure, headline
-from lifectl.output import print_json, say
-from lifectl.progress import progress_bar
 from lifeservice.api.client import Client
 from lifeservice.settings import limits
 from lifeservice.store.records import Json
 
 _SPARE_ROWS = 2  # for the headline and the prompt
-_PARTING_SECONDS = 1.5
+_CLOSE_SECONDS = 1.5
 
 
 def show(client: Client, name: str, generation: int | None, plain: bool, as_json: bool) -> None:
@@ -62,7 +62,7 @@ def export(
         raise BadInput("--every must be 1 or more.")
     if start is not None and generation is not None and start > generation:
         raise BadInput("--from-gen comes after --gen. Swap them.")
-    with _opened(client, name, generation, is_film=format == "gif") as world:
+    with _opened(client, name, generation, is_gif=format == "gif") as world:
         history, last = world.history, world.history.check(generation)
         if format == "gif":
             history.check(start)
@@ -87,19 +87,19 @@ def watch(client: Client, name: str, as_json: bool) -> None:
     claim_terminal()
     source = ServiceSource(client, StoredWorld(client, name))
     # A look far into the past may take minutes, and is of no use once the user has left.
-    if view(source, name, playing=False).join(_PARTING_SECONDS):
+    if view(source, name, playing=False).join(_CLOSE_SECONDS):
         source.close()
     _report(client.show(name).state, as_json)
 
 
 @contextmanager
 def _opened(
-    client: Client, name: str, generation: int | None, is_film: bool = False
+    client: Client, name: str, generation: int | None, is_gif: bool = False
 ) -> Iterator[StoredWorld]:
     """The past is computed in this process, which may take a while."""
     with progress_bar("generations") as bar:
         world = StoredWorld(client, name, generation, bar if sys.stderr.isatty() else None)
-        if is_film or generation is not None:
+        if is_gif or generation is not None:
             from lifectl.life.compiling import announce_compiling
 
             announce_compiling()

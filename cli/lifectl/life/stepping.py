@@ -13,9 +13,9 @@ from lifecore.life.engines.choice import open_engine
 from lifecore.life.formats.write import Output
 from lifecore.life.seeding.placement import extent
 from lifecore.life.seeding.setup import WorldSpec
-from lifectl.failures import Interrupted
+from lifectl.common.failures import Interrupted
+from lifectl.common.progress import progress_bar
 from lifectl.life.displays import FileDisplay, gif_generations
-from lifectl.progress import progress_bar
 from lifeservice.settings import limits
 from lifeservice.store.records import Json
 
@@ -26,11 +26,11 @@ _BAR_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
-class Result:
+class RunResult:
     board: Board
     seconds: float
     cycle: Cycle | None = None
-    film: Output | None = None
+    gif: Output | None = None
     """The GIF, if one was drawn on the way."""
 
     def as_json(self) -> Json:
@@ -49,36 +49,36 @@ class Result:
         }
 
 
-def step_plan(
-    plan: WorldSpec, generations: int, until_stable: bool, threads: int, film: bool
-) -> Result:
-    if not (generations or until_stable or film):
-        return Result(plan.board(), 0.0)
+def run_headless(
+    spec: WorldSpec, generations: int, until_stable: bool, threads: int, gif: bool
+) -> RunResult:
+    if not (generations or until_stable or gif):
+        return RunResult(spec.board(), 0.0)
     from lifectl.life.compiling import Stopwatch, announce_compiling  # A conversion needs no Numba.
 
     announce_compiling()
-    goal, stopwatch = plan.generation + generations, Stopwatch()
-    engine = open_engine(plan.board(), limits(), threads)
+    goal, stopwatch = spec.generation + generations, Stopwatch()
+    engine = open_engine(spec.board(), limits(), threads)
 
     def advance(to: int) -> Board:
         with stopwatch:
             engine.advance(to - engine.generation)
         return engine.board()
 
-    def seek() -> Result:
+    def seek() -> RunResult:
         with stopwatch:
             cycle = engine.seek_cycle(0)
             while not cycle and engine.generation < goal:
                 cycle = engine.seek_cycle(min(goal - engine.generation, _SEEK_STRIDE))
-        return Result(engine.board(), stopwatch.seconds, cycle)
+        return RunResult(engine.board(), stopwatch.seconds, cycle)
 
-    def step() -> Result:
-        frames = gif_generations(plan.generation, goal) if film else None
+    def step() -> RunResult:
+        frames = gif_generations(spec.generation, goal) if gif else None
         gif = FileDisplay("gif").encode(map(advance, frames)) if frames else None
-        return Result(advance(goal), stopwatch.seconds, film=gif)
+        return RunResult(advance(goal), stopwatch.seconds, gif=gif)
 
     work = seek if until_stable else step
-    return _with_bar(work, lambda: engine.generation - plan.generation, generations)
+    return _with_bar(work, lambda: engine.generation - spec.generation, generations)
 
 
 def _with_bar(work: Callable[[], Value], done: Callable[[], int], total: int) -> Value:
@@ -102,9 +102,9 @@ def _with_bar(work: Callable[[], Value], done: Callable[[], int], total: int) ->
     return result.result()
 
 
-def watch_plan(
-    plan: WorldSpec, generations: int | None, until_stable: bool, threads: int
-) -> Result:
+def run_in_viewer(
+    spec: WorldSpec, generations: int | None, until_stable: bool, threads: int
+) -> RunResult:
     """The result is the generation on the screen when the user quits."""
     from lifectl.life.compiling import announce_compiling
     from lifectl.life.viewer.local import LocalSource
@@ -112,17 +112,17 @@ def watch_plan(
     from lifectl.life.viewer.timeline import Timeline
 
     announce_compiling()
-    timeline = Timeline(plan.board(), limits(), threads)
-    goal = None if generations is None else plan.generation + generations
+    timeline = Timeline(spec.board(), limits(), threads)
+    goal = None if generations is None else spec.generation + generations
     source = LocalSource(timeline, goal, until_stable)
-    view(source, plan.about.name, playing=True).join()
-    return Result(timeline.board(), source.stopwatch.seconds, source.cycle)
+    view(source, spec.about.name, playing=True).join()
+    return RunResult(timeline.board(), source.stopwatch.seconds, source.cycle)
 
 
-def drawn(result: Result, plan: WorldSpec, display: FileDisplay, threads: int) -> Output:
+def drawn(result: RunResult, spec: WorldSpec, display: FileDisplay, threads: int) -> Output:
     """A GIF of a run whose end was not known beforehand takes a second run."""
-    if display.format == "gif" and not result.film:
-        result = step_plan(
-            plan, result.board.generation - plan.generation, False, threads, film=True
+    if display.format == "gif" and not result.gif:
+        result = run_headless(
+            spec, result.board.generation - spec.generation, False, threads, gif=True
         )
-    return result.film or display.encode([result.board])
+    return result.gif or display.encode([result.board])

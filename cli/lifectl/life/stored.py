@@ -6,7 +6,7 @@ from lifecore.life.board import Board
 from lifecore.life.cells.geometry import Box, Viewport
 from lifecore.life.seeding.placement import extent
 from lifectl.life.drawing.camera import Camera
-from lifectl.life.drawing.frame import Aim, Frame
+from lifectl.life.drawing.frame import ChooseCamera, Frame
 from lifeservice.api.client import Client
 from lifeservice.runtime.waiting import OnProgress
 from lifeservice.simulations.worlds.queries.history import History
@@ -47,13 +47,13 @@ class StoredWorld:
             self._seen = board
             yield board
 
-    def frame(self, aim: Aim) -> Frame:
+    def frame(self, choose_camera: ChooseCamera) -> Frame:
         """Only what the camera sees is fetched."""
         definition, camera = self.history.world.definition, Camera(1, 1)
 
         def view(live: Box) -> Viewport:
             nonlocal camera
-            camera = aim(extent(definition.topology, live))
+            camera = choose_camera(extent(definition.topology, live))
             return camera.view
 
         seen = self._watcher.frame(view, self.generation)

@@ -10,7 +10,7 @@ import typer
 from lifecore.errors import BadInput
 from lifecore.quantities import parse_seconds
 from lifecore.text import quote
-from lifectl.options import (
+from lifectl.common.options import (
     IdOption,
     JsonFlag,
     NoWaitFlag,
@@ -18,9 +18,9 @@ from lifectl.options import (
     connect,
     timeout_seconds,
 )
-from lifectl.output import notice, print_json, say
+from lifectl.common.output import notice, print_json, say
+from lifectl.common.writing import write
 from lifectl.pet.display import STYLES, display_for
-from lifectl.writing import write
 from lifeservice.simulations.pets.requests import KIND, action_request, create_request
 
 app = typer.Typer(
@@ -82,9 +82,9 @@ def new(
     timeout: TimeoutOption = None,
 ) -> None:
     """Lay a new egg."""
-    from lifectl.pet.orders import create_order
+    from lifectl.pet.batch_items import create_item
 
-    request = create_request(name, create_order(ctx.params, Path()).command, id)
+    request = create_request(name, create_item(ctx.params, Path()).command, id)
     write(connect(ctx), request, as_json=as_json, no_wait=no_wait, timeout=timeout)
 
 
@@ -122,14 +122,14 @@ def show(
     as_json: JsonFlag = False,
 ) -> None:
     """Show the pet, now or in the past."""
-    from lifectl.pet.looking import look
     from lifectl.pet.moments import parse_moment
+    from lifectl.pet.queries import current_snapshot
 
     display = display_for(_chosen(style, STYLES, "--style"))
     moment = None if at is None else parse_moment(at, datetime.now().astimezone())
     client = connect(ctx)
     name = client.find(client.choose_pet(name), KIND).name
-    pet = look(client, name) if moment is None else client.show(name, at=moment)
+    pet = current_snapshot(client, name) if moment is None else client.show(name, at=moment)
     if as_json:
         print_json(pet.state)
     else:
@@ -176,7 +176,7 @@ def run(
 @app.command(epilog="Example: lifectl pet hint rex")
 def hint(ctx: typer.Context, name: Name = None, as_json: JsonFlag = False) -> None:
     """Search ahead for the best next action."""
-    from lifectl.pet.advice import advise, in_words
+    from lifectl.pet.hints import advise, in_words
 
     client = connect(ctx)
     advice = advise(client, client.choose_pet(name))

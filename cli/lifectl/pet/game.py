@@ -1,25 +1,27 @@
 """The game loop: any input, any display, any screen."""
 
+from lifectl.common.writing import interruptible
 from lifectl.pet.display import Display
 from lifectl.pet.inputs import Input
-from lifectl.pet.looking import look
-from lifectl.pet.screen import Screen
-from lifectl.writing import interruptible
+from lifectl.pet.presenters import Presenter
+from lifectl.pet.queries import current_snapshot
 from lifeservice.api.client import Client
 from lifeservice.errors import Refused
 from lifeservice.runtime.snapshot import Snapshot
 from lifeservice.simulations.pets.requests import action_request
 
 
-def play(client: Client, name: str, words: Input, display: Display, show: Screen) -> Snapshot:
+def play(client: Client, name: str, words: Input, display: Display, show: Presenter) -> Snapshot:
     """Play until the pet dies or the words end, and return the pet as it was left."""
-    pet = look(client, name)
+    pet = current_snapshot(client, name)
     show(display(pet), "")
     while pet.state["stage"] != "dead" and (word := next(words, "exit")) != "exit":
         before, note = pet, ""
         try:
             if word is None:
-                pet = look(client, name)  # The clock, or someone else, may have played a turn.
+                pet = current_snapshot(
+                    client, name
+                )  # The clock, or someone else, may have played a turn.
             elif word == "hint":
                 note = _hint(client, name)
             elif word == "toggle":
@@ -27,7 +29,7 @@ def play(client: Client, name: str, words: Input, display: Display, show: Screen
             else:
                 pet = _act(client, name, word)
         except Refused as refusal:
-            pet, note = look(client, name), refusal.message
+            pet, note = current_snapshot(client, name), refusal.message
         if note or pet.state != before.state:
             show(display(pet), note)
     return pet
@@ -42,6 +44,6 @@ def _act(client: Client, name: str, action: str) -> Snapshot:
 
 
 def _hint(client: Client, name: str) -> str:
-    from lifectl.pet.advice import advise, in_words  # Only a hint needs the rules loaded.
+    from lifectl.pet.hints import advise, in_words  # Only a hint needs the rules loaded.
 
     return in_words(advise(client, name))

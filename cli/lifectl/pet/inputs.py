@@ -3,11 +3,11 @@
 import time
 from collections.abc import Generator, Iterable, Iterator
 
-from lifectl.pet.player import Player
+from lifectl.pet.player import Controls
 
 Input = Iterator[str | None]
 
-_GLANCE_SECONDS = 0.1
+_POLL_SECONDS = 0.1
 
 # A whole classic life: the egg becomes a dragon, the rarest species, and dies old.
 PRELOADED_GAME = """
@@ -19,31 +19,31 @@ PRELOADED_GAME = """
 """
 
 
-def manual(player: Player) -> Input:
+def manual(controls: Controls) -> Input:
     """Wait for the player."""
-    while not player.gone:
-        yield player.listen(_GLANCE_SECONDS)
+    while not controls.has_ended:
+        yield controls.next_word(_POLL_SECONDS)
 
 
-def auto(player: Player, tick: float) -> Input:
+def auto(controls: Controls, tick: float) -> Input:
     """As manual, but play `wait` whenever a tick passes with no key."""
     while True:
-        word = yield from _listen_for(player, tick)
+        word = yield from _wait_for_word(controls, tick)
         yield word or "wait"
 
 
-def scripted(words: Iterable[str], player: Player, tick: float) -> Input:
+def scripted(words: Iterable[str], controls: Controls, tick: float) -> Input:
     """Play the words a tick apart. A player who is watching can skip a pause, or leave."""
     for word in words:
-        if (yield from _listen_for(player, tick)) == "exit":
+        if (yield from _wait_for_word(controls, tick)) == "exit":
             return
         yield word
 
 
-def _listen_for(player: Player, seconds: float) -> Generator[None, None, str | None]:
+def _wait_for_word(controls: Controls, seconds: float) -> Generator[None, None, str | None]:
     deadline = time.monotonic() + seconds
     while True:
-        word = player.listen(min(max(deadline - time.monotonic(), 0), _GLANCE_SECONDS))
+        word = controls.next_word(min(max(deadline - time.monotonic(), 0), _POLL_SECONDS))
         if word or time.monotonic() >= deadline:
             return word
         yield None

@@ -13,8 +13,8 @@ from contextlib import contextmanager
 
 from lifecore.command_lines import unknown_word
 from lifecore.text import decode
-from lifectl.output import notice
-from lifectl.terminal import borrowed
+from lifectl.common.output import notice
+from lifectl.common.terminal import borrowed
 
 _KEYS = {
     "f": "feed",
@@ -33,30 +33,30 @@ _KEYSTROKE = re.compile(rf"\x1b(?:\[[0-?]*[ -/]*.|O?.)|{'|'.join(_WORDS)}|.", re
 _MAX_LINE_BYTES = 4096
 
 
-class Player:
-    """Standard input, as words. `gone` turns true when it has ended and every word was heard."""
+class Controls:
+    """Standard input, as words. `has_ended` turns true when it has ended and every word was heard."""
 
     def __init__(self, descriptor: int | None) -> None:
         self._descriptor = descriptor
-        self._heard: deque[str] = deque()
+        self._words: deque[str] = deque()
         self._unfinished_line = b""
         self.at_keyboard = descriptor is not None and os.isatty(descriptor)
 
     @property
-    def gone(self) -> bool:
-        return self._descriptor is None and not self._heard
+    def has_ended(self) -> bool:
+        return self._descriptor is None and not self._words
 
-    def listen(self, seconds: float) -> str | None:
+    def next_word(self, seconds: float) -> str | None:
         """The next word, or None if there is none within this long."""
-        if not self._heard:
+        if not self._words:
             if self._descriptor is None:
                 time.sleep(seconds)
             elif select.select([self._descriptor], [], [], seconds)[0]:
                 data = os.read(self._descriptor, _MAX_LINE_BYTES)
-                self._heard.extend(_keys(data) if self.at_keyboard else self._lines(data))
+                self._words.extend(_keys(data) if self.at_keyboard else self._lines(data))
                 if not data:
                     self._descriptor = None
-        return self._heard.popleft() if self._heard else None
+        return self._words.popleft() if self._words else None
 
     def _lines(self, data: bytes) -> Iterator[str]:
         lines = re.split(rb"[\r\n]", self._unfinished_line + data)
@@ -75,15 +75,15 @@ def _keys(data: bytes) -> list[str]:
 
 
 @contextmanager
-def player_on_stdin() -> Iterator[Player]:
+def player_on_stdin() -> Iterator[Controls]:
     """A terminal answers single keys until the block ends, however it ends."""
     descriptor = sys.stdin.fileno() if sys.stdin else None
     if descriptor is None or not os.isatty(descriptor):
-        yield Player(descriptor)
+        yield Controls(descriptor)
         return
     as_found = termios.tcgetattr(descriptor)
     with borrowed(
         take=lambda: tty.setcbreak(descriptor, termios.TCSANOW),
         give_back=lambda: termios.tcsetattr(descriptor, termios.TCSAFLUSH, as_found),
     ):
-        yield Player(descriptor)
+        yield Controls(descriptor)

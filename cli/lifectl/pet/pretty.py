@@ -6,9 +6,9 @@ from itertools import zip_longest
 
 import typer
 
+from lifectl.common.terminal import is_capable
 from lifectl.pet import faces
 from lifectl.pet.story import COMPLAINTS, count_turns, story
-from lifectl.terminal import is_capable
 from lifeservice.runtime.snapshot import Snapshot
 
 _METER_CELLS = 12

@@ -9,15 +9,15 @@ from itertools import count
 from lifecore.command_lines import MAX_FILE_BYTES, bare_words
 from lifecore.errors import BadInput
 from lifecore.names import canonical_name
-from lifectl.files import read_input
-from lifectl.output import notice
+from lifectl.common.files import read_input
+from lifectl.common.output import notice
+from lifectl.common.terminal import is_capable
 from lifectl.pet import inputs
 from lifectl.pet.display import Display
 from lifectl.pet.game import play
-from lifectl.pet.looking import living, look
-from lifectl.pet.player import Player, player_on_stdin
-from lifectl.pet.screen import full_screen, scrolling
-from lifectl.terminal import is_capable
+from lifectl.pet.player import Controls, player_on_stdin
+from lifectl.pet.presenters import full_screen, scrolling
+from lifectl.pet.queries import current_snapshot, living_head
 from lifeservice.api.client import Client
 from lifeservice.errors import Refused
 from lifeservice.simulations.pets.requests import COMMANDS, create_request
@@ -37,21 +37,23 @@ def run_game(
     """With no display, each state is a line of JSON."""
     script = _script(source, file)
     name = _new_egg(client, name) if source == "preloaded" else client.choose_pet(name)
-    real_time = living(client, name).view["turn_seconds"] > 0
+    real_time = living_head(client, name).view["turn_seconds"] > 0
 
     watching = display is not None and sys.stdin is not None and sys.stdin.isatty() and is_capable()
     listening = script is None or watching
-    with player_on_stdin() if listening else nullcontext(Player(None)) as player:
+    with player_on_stdin() if listening else nullcontext(Controls(None)) as controls:
         if script is not None:
-            pace = _WATCHING_TICK if watching else 0
-            words = inputs.scripted(script, player, pace if tick is None else tick)
+            default_tick = _WATCHING_TICK if watching else 0
+            words = inputs.scripted(script, controls, default_tick if tick is None else tick)
         elif source == "auto":
-            words = inputs.auto(player, _AUTO_TICK if tick is None else tick)
+            words = inputs.auto(controls, _AUTO_TICK if tick is None else tick)
         else:
-            words = inputs.manual(player)
-        menu = _menu(script is not None, real_time) if player.at_keyboard else ""
-        with (full_screen if watching else scrolling)(menu) as screen:
-            end = play(client, name, words, display or (lambda pet: json.dumps(pet.state)), screen)
+            words = inputs.manual(controls)
+        menu = _menu(script is not None, real_time) if controls.at_keyboard else ""
+        with (full_screen if watching else scrolling)(menu) as presenter:
+            end = play(
+                client, name, words, display or (lambda pet: json.dumps(pet.state)), presenter
+            )
     if end.state["stage"] == "dead" and (unplayed := sum(1 for _ in script or ())):
         notice(f"{name} died before the end of the game. Actions not played: {unplayed:,}.")
 
@@ -74,7 +76,7 @@ def _new_egg(client: Client, name: str | None) -> str:
     name = canonical_name(name)
     if not taken(name):
         client.send(create_request(name, json.dumps({"type": "Create"})))
-    elif look(client, name).state["age"]:
+    elif current_snapshot(client, name).state["age"]:
         raise Refused(
             f"The preloaded game needs a new egg, and {name} has begun its life. "
             "Choose another name, or leave the name out."

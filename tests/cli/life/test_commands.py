@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from lifecore.errors import BadInput
-from lifectl.life.orders import order
+from lifectl.life.batch_items import batch_item
 
 NEW = dict.fromkeys(("pattern", "size", "topology", "rule", "random", "seed"))
 NEW |= {"name": "w", "reseed": False}
@@ -41,19 +41,21 @@ def test_bad_input_does_not_even_start_the_service(life, line, message):
     assert message in life(*line.split(), status=2).err
 
 
-def test_an_orders_seed_follows_from_its_id():
-    seeds = [json.loads(order("new", NEW, Path(), id).command)["seed"] for id in "aab"]
+def test_a_batch_items_seed_follows_from_its_id():
+    seeds = [json.loads(batch_item("new", NEW, Path(), id).command)["seed"] for id in "aab"]
     assert seeds[0] == seeds[1] != seeds[2]
 
 
-def test_an_orders_pattern_is_found_from_the_command_files_folder(tmp_path):
+def test_a_batch_items_pattern_is_found_from_the_command_files_folder(tmp_path):
     (tmp_path / "line.rle").write_text("4o!")
     params = NEW | {"pattern": "line.rle"}
-    assert json.loads(order("new", params, tmp_path, "a").command)["population"] == 4
+    assert json.loads(batch_item("new", params, tmp_path, "a").command)["population"] == 4
     with pytest.raises(BadInput, match="cannot be read"):
-        order("new", params, tmp_path / "elsewhere", "a")
+        batch_item("new", params, tmp_path / "elsewhere", "a")
 
 
-def test_a_step_order_travels_alone():
-    step = order("step", {"name": "w", "generations": "2^10", "until_stable": False}, Path(), "a")
+def test_a_step_item_travels_alone():
+    step = batch_item(
+        "step", {"name": "w", "generations": "2^10", "until_stable": False}, Path(), "a"
+    )
     assert step.alone and json.loads(step.command)["generations"] == 1024

@@ -7,7 +7,7 @@ from itertools import islice
 import pytest
 
 from lifectl.pet import inputs
-from lifectl.pet.player import Player
+from lifectl.pet.player import Controls
 from tests.shared.pet.games import egg, play
 
 
@@ -16,7 +16,7 @@ def piping(data):
     reader, writer = os.pipe()
     os.write(writer, data)
     os.close(writer)
-    yield Player(reader)
+    yield Controls(reader)
     os.close(reader)
 
 
@@ -25,7 +25,7 @@ def pressing(keys):
     keyboard, terminal = pty.openpty()
     tty.setcbreak(terminal)
     os.write(keyboard, keys)
-    yield Player(terminal)
+    yield Controls(terminal)
     os.close(keyboard)
     os.close(terminal)
 
@@ -35,18 +35,18 @@ def words(source, most=None):
 
 
 def test_piped_words_are_read_however_they_were_typed():
-    with piping(b"\xef\xbb\xbfFeed\r\n\n  clean # now\rp w\nquit") as player:
-        assert words(inputs.manual(player)) == ["feed", "clean", "play", "wait", "exit"]
+    with piping(b"\xef\xbb\xbfFeed\r\n\n  clean # now\rp w\nquit") as controls:
+        assert words(inputs.manual(controls)) == ["feed", "clean", "play", "wait", "exit"]
 
 
 def test_a_piped_word_may_straddle_two_reads():
-    with piping(b"clean\n" * 1000) as player:
-        assert words(inputs.manual(player)) == ["clean"] * 1000
+    with piping(b"clean\n" * 1000) as controls:
+        assert words(inputs.manual(controls)) == ["clean"] * 1000
 
 
 def test_an_unknown_piped_word_is_named_and_skipped(capsys):
-    with piping(b"fead\nwait\n") as player:
-        assert words(inputs.manual(player)) == ["wait"]
+    with piping(b"fead\nwait\n") as controls:
+        assert words(inputs.manual(controls)) == ["wait"]
     assert 'Did you mean "feed"?' in capsys.readouterr().err
 
 
@@ -61,18 +61,18 @@ def test_an_unknown_piped_word_is_named_and_skipped(capsys):
     ids=["letters", "arrows and strays", "pasted words", "ways out"],
 )
 def test_a_keyboard_answers_single_keys(keys, meant):
-    with pressing(keys) as player:
-        assert words(inputs.manual(player), len(meant)) == meant
+    with pressing(keys) as controls:
+        assert words(inputs.manual(controls), len(meant)) == meant
 
 
 def test_auto_plays_the_players_words_and_waits_when_there_are_none():
-    with piping(b"feed\n") as player:
-        assert words(inputs.auto(player, 0.01), 3) == ["feed", "wait", "wait"]
+    with piping(b"feed\n") as controls:
+        assert words(inputs.auto(controls, 0.01), 3) == ["feed", "wait", "wait"]
 
 
 def test_a_script_is_hurried_by_a_key_and_ended_by_exit():
-    with pressing(b" wq") as player:
-        assert words(inputs.scripted(["feed", "clean", "play"], player, 60)) == ["feed", "clean"]
+    with pressing(b" wq") as controls:
+        assert words(inputs.scripted(["feed", "clean", "play"], controls, 60)) == ["feed", "clean"]
 
 
 def test_the_preloaded_game_is_a_dragons_whole_life():

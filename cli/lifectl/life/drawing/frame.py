@@ -11,7 +11,7 @@ from lifecore.life.seeding.placement import extent
 from lifectl.life.drawing.camera import Camera
 from lifectl.life.drawing.painter import Shares, paint
 
-Aim = Callable[[Box], Camera]
+ChooseCamera = Callable[[Box], Camera]
 """Chooses the camera, given the scene: the grid, or the live cells along an endless axis."""
 
 
@@ -30,9 +30,9 @@ class Frame:
         return paint(self.shares, self.camera, self.topology, colour)
 
 
-def frame_of(board: Board, aim: Aim) -> Frame:
+def frame_of(board: Board, choose_camera: ChooseCamera) -> Frame:
     cells, topology = board.cells, board.topology
-    camera = aim(topology.box if topology.finite else extent(topology, cells.bounds()))
+    camera = choose_camera(topology.box if topology.finite else extent(topology, cells.bounds()))
     view = camera.view
     shares = cells.window(view.box).to_array() if view.scale == 1 else cells.density_map(view)
     population, rule = cells.population(), str(board.rule)

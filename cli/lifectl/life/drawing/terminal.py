@@ -5,7 +5,7 @@ import re
 import sys
 
 from lifecore.errors import BadInput
-from lifectl.terminal import is_capable
+from lifectl.common.terminal import is_capable
 
 _ASCII: dict[int, str | int] = {
     **{0x2800 + dots: " .::ooOO@"[dots.bit_count()] for dots in range(256)},

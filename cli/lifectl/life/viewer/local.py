@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from lifecore.life.cycle import Cycle
 from lifectl.life.compiling import Stopwatch
-from lifectl.life.drawing.frame import Aim, Frame, frame_of
+from lifectl.life.drawing.frame import ChooseCamera, Frame, frame_of
 from lifectl.life.summary import stability
 from lifectl.life.viewer.source import AT_THE_START
 from lifectl.life.viewer.timeline import Timeline
@@ -19,7 +19,7 @@ class LocalSource:
         self.cycle: Cycle | None = None
         self._timeline, self._goal, self._seeking = timeline, goal, until_stable
 
-    def move(self, generations: int, meanwhile: Callable[[], None]) -> str | None:
+    def move(self, generations: int, on_wait: Callable[[], None]) -> str | None:
         timeline, goal = self._timeline, self._goal
         target = timeline.generation + generations
         if goal is not None:
@@ -40,8 +40,8 @@ class LocalSource:
             return stability({"population": population, **asdict(cycle)})
         return "This is as far as you asked. Press space to go on."
 
-    def has_news(self) -> bool:
+    def has_changed(self) -> bool:
         return False
 
-    def frame(self, aim: Aim) -> Frame:
-        return frame_of(self._timeline.board(), aim)
+    def frame(self, choose_camera: ChooseCamera) -> Frame:
+        return frame_of(self._timeline.board(), choose_camera)

@@ -7,11 +7,11 @@ from functools import lru_cache, partial
 
 import typer
 
+from lifectl.common.screen import Screen
 from lifectl.life.drawing.camera import Camera
 from lifectl.life.drawing.frame import Frame
 from lifectl.life.drawing.terminal import has_colour, printable, unstyled
-from lifectl.life.viewer.player import Player
-from lifectl.life.viewer.screen import Screen
+from lifectl.life.viewer.playback import Playback
 from lifectl.life.viewer.source import Source
 from lifectl.life.viewer.status import Sparkline, Speedometer, key_lines, rate, status_line
 
@@ -26,39 +26,39 @@ _IDLE_SECONDS = 0.2  # A frame or a key ends the wait, so this is only for a res
 _NOTE_SECONDS = 4
 
 
-def view(source: Source, title: str, playing: bool) -> Player:
+def view(source: Source, title: str, playing: bool) -> Playback:
     """Run the viewer until the user quits. The player may still be ending its last move."""
     screen = Screen()
-    page = _Page(screen, title)
-    player = Player(source, Camera(*page.picture_size()), playing, screen.wake)
-    with player, screen.taken(), redirect_stderr(page.notes):
-        while not player.failure:
-            page.draw(player)
+    layout = _Layout(screen, title)
+    playback = Playback(source, Camera(*layout.picture_size()), playing, screen.wake)
+    with playback, screen.taken(), redirect_stderr(layout.notes):
+        while not playback.failure:
+            layout.draw(playback)
             for key in screen.keys(_IDLE_SECONDS):
                 if key in _QUIT:
-                    return player
-                _obey(player, key)
-        raise player.failure
+                    return playback
+                _handle_key(playback, key)
+        raise playback.failure
 
 
-def _obey(player: Player, key: str) -> None:
+def _handle_key(playback: Playback, key: str) -> None:
     match key:
         case " " | "p":
-            player.toggle()
+            playback.toggle()
         case "n" | ".":
-            player.step(+1)
+            playback.step(+1)
         case "b" | ",":
-            player.step(-1)
+            playback.step(-1)
         case "+" | "=":
-            player.change_speed(+1)
+            playback.change_speed(+1)
         case "-" | "_":
-            player.change_speed(-1)
+            playback.change_speed(-1)
         case "i" | "o":
-            player.steer(partial(Camera.zoomed, outward=1 if key == "o" else -1))
+            playback.steer(partial(Camera.zoomed, outward=1 if key == "o" else -1))
         case "f":
-            player.fit()
+            playback.fit()
         case _ if key in _PANS:
-            player.steer(lambda camera: camera.panned(*_PANS[key]))
+            playback.steer(lambda camera: camera.panned(*_PANS[key]))
 
 
 class _Notes(io.StringIO):
@@ -75,7 +75,7 @@ class _Notes(io.StringIO):
         return self._latest if time.monotonic() < self._until else ""
 
 
-class _Page:
+class _Layout:
     def __init__(self, screen: Screen, title: str) -> None:
         self.notes = _Notes()
         self._screen, self._title, self._colour = screen, title, has_colour()
@@ -83,19 +83,19 @@ class _Page:
         self._sparkline, self._speedometer = Sparkline(), Speedometer()
         self._frame: Frame | None = None
         self._picture: list[str] = []
-        self._dress = lru_cache(16)(self._dressed)
+        self._fit_line = lru_cache(16)(self._fitted_line)
 
     def picture_size(self) -> tuple[int, int]:
         """The keys give way only where they would take half of the screen."""
         columns, rows = self._size
         return columns, max(rows - 1 - len(key_lines(False, columns)), rows // 2, 1)
 
-    def draw(self, player: Player) -> None:
+    def draw(self, playback: Playback) -> None:
         if self._screen.size != self._size:
             self._size = self._screen.size
-            self._dress.cache_clear()
-            player.resize(*self.picture_size())
-        frame = player.frame
+            self._fit_line.cache_clear()
+            playback.resize(*self.picture_size())
+        frame = playback.frame
         if frame is None or (frame.camera.columns, frame.camera.rows) != self.picture_size():
             return
         if frame is not self._frame:
@@ -103,23 +103,26 @@ class _Page:
             self._sparkline.add(frame.generation, frame.population)
             self._speedometer.add(frame)
         columns, rows = self._size
-        status = status_line(self._title, frame, *self._motion(player), self._sparkline, columns)
-        lines = [*self._picture, *map(self._dress, [status, *key_lines(player.playing, columns)])]
+        status = status_line(self._title, frame, *self._motion(playback), self._sparkline, columns)
+        lines = [
+            *self._picture,
+            *map(self._fit_line, [status, *key_lines(playback.playing, columns)]),
+        ]
         if note := self.notes.current():
-            lines[0] = self._dress(typer.style(f" {note} ", reverse=True))
+            lines[0] = self._fit_line(typer.style(f" {note} ", reverse=True))
         self._screen.show(lines[:rows])
 
-    def _motion(self, player: Player) -> tuple[str, str]:
+    def _motion(self, playback: Playback) -> tuple[str, str]:
         """What is going on, and how fast."""
-        achieved = player.pace.achieved if player.playing else None
-        speed = rate(player.pace.speed) if achieved is None else f"{rate(achieved)} (max)"
-        if player.is_labouring:
+        achieved = playback.pacer.achieved if playback.playing else None
+        speed = rate(playback.pacer.speed) if achieved is None else f"{rate(achieved)} (max)"
+        if playback.is_busy:
             return "working", speed
-        if player.playing:
+        if playback.playing:
             return "▶", speed
         if self._frame and self._frame.stepping:
             return "following", self._speedometer.reading
         return "paused", speed
 
-    def _dressed(self, line: str) -> str:
+    def _fitted_line(self, line: str) -> str:
         return self._screen.fill(printable(line if self._colour else unstyled(line)))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from lifecore.life.engines.protocol import Engine
-from lifectl.life.drawing.frame import Aim, Frame, frame_of
+from lifectl.life.drawing.frame import ChooseCamera, Frame, frame_of
 from lifectl.life.stored import StoredWorld
 from lifectl.life.viewer.source import AT_THE_START
 from lifeservice.api.client import Client
@@ -16,7 +16,7 @@ from lifeservice.store.records import Head
 
 _SMALL_GRID, _SMALL_POPULATION = 1 << 20, 1 << 14
 _LEAD_SECONDS = 0.25
-_PARTING_SECONDS = 2
+_CLOSE_SECONDS = 2
 
 
 class ServiceSource:
@@ -30,34 +30,38 @@ class ServiceSource:
         self._client, self._world = client, world
         self._shown = world.history.latest
         self._preview: Engine | None = None
-        self._owed = 0
+        self._unsent = 0
         self._sent: str | None = None
         self._sent_at = 0.0
 
-    def move(self, generations: int, meanwhile: Callable[[], None]) -> str | None:
+    def move(self, generations: int, on_wait: Callable[[], None]) -> str | None:
         world = self._world
         if generations > 0 and world.generation is None:
-            return self._step(generations, meanwhile)
+            return self._step(generations, on_wait)
         _expect_compiling()
         target = self._shown + generations
-        self._settle(meanwhile)
+        self._await_step(on_wait)
         self._preview = None
         first, is_past = world.history.first, generations < 0 or target < world.history.latest
         self._shown = max(target, first)
         world.generation = self._shown if is_past else None
         return AT_THE_START if target < first else None
 
-    def has_news(self) -> bool:
+    def has_changed(self) -> bool:
         head = self._head()
         self._catch_up(head)
         if self._preview is None:
             return head.busy or head.version != self._world.history.head.version
         if head.view["generation"] + (head.progress or {}).get("done", 0) > self._shown:
-            self._preview, self._owed = None, 0  # Someone else has taken the world further.
+            self._preview, self._unsent = None, 0  # Someone else has taken the world further.
         return self._preview is None
 
-    def frame(self, aim: Aim) -> Frame:
-        frame = frame_of(self._preview.board(), aim) if self._preview else self._world.frame(aim)
+    def frame(self, choose_camera: ChooseCamera) -> Frame:
+        frame = (
+            frame_of(self._preview.board(), choose_camera)
+            if self._preview
+            else self._world.frame(choose_camera)
+        )
         self._shown = frame.generation
         return frame
 
@@ -66,24 +70,24 @@ class ServiceSource:
         self._send()
         if self._sent:
             with suppress(TimedOut):
-                self._client.outcome(self._sent, timeout=_PARTING_SECONDS)
+                self._client.outcome(self._sent, timeout=_CLOSE_SECONDS)
 
-    def _step(self, generations: int, meanwhile: Callable[[], None]) -> str | None:
+    def _step(self, generations: int, on_wait: Callable[[], None]) -> str | None:
         head = self._head()
         if not self._sent and head.busy:
-            self._preview, self._owed = None, 0
+            self._preview, self._unsent = None, 0
             return "Someone else is stepping this world. The viewer follows their step."
         is_overtaken = self._preview and head.view["generation"] > self._preview.generation
         if is_overtaken or not (self._preview or self._sent):
-            self._preview, self._owed = self._start_preview(head), 0
-        self._owed += generations
+            self._preview, self._unsent = self._start_preview(head), 0
+        self._unsent += generations
         if not self._preview:
-            return self._settle(meanwhile)
+            return self._await_step(on_wait)
         self._preview.advance(generations)
         self._shown = self._preview.generation
         self._catch_up(head)
         is_late = time.monotonic() > self._sent_at + _LEAD_SECONDS
-        return self._settle(meanwhile) if is_late else None
+        return self._await_step(on_wait) if is_late else None
 
     def _start_preview(self, head: Head) -> Engine | None:
         history = History(self._client.stores, head)
@@ -101,16 +105,16 @@ class ServiceSource:
             self._send()
 
     def _send(self) -> None:
-        if self._owed:
-            request = step_request(self._world.history.head.name, self._owed)
+        if self._unsent:
+            request = step_request(self._world.history.head.name, self._unsent)
             self._client.store(request)
-            self._owed, self._sent, self._sent_at = 0, request.id, time.monotonic()
+            self._unsent, self._sent, self._sent_at = 0, request.id, time.monotonic()
 
-    def _settle(self, meanwhile: Callable[[], None]) -> str | None:
+    def _await_step(self, on_wait: Callable[[], None]) -> str | None:
         self._send()
         if not (sent := self._sent):
             return None
-        events = self._client.outcome(sent, on_progress=lambda _: meanwhile()).events
+        events = self._client.outcome(sent, on_progress=lambda _: on_wait()).events
         self._sent = None
         if any(event["data"].get("reason") == "cancelled" for event in events):
             self._preview = None

@@ -9,7 +9,7 @@ from lifeservice.store.records import Head
 _MOST_EVENTS_IN_A_TURN = 4
 
 
-def look(client: Client, name: str) -> Snapshot:
+def current_snapshot(client: Client, name: str) -> Snapshot:
     """The pet now, with enough events to tell its whole last turn."""
     head = client.head(name, KIND)
     since = max(head.version - _MOST_EVENTS_IN_A_TURN, 0)
@@ -17,7 +17,7 @@ def look(client: Client, name: str) -> Snapshot:
     return snapshot(head, head.version, head.view, events)
 
 
-def living(client: Client, name: str) -> Head:
+def living_head(client: Client, name: str) -> Head:
     head = client.head(name, KIND)
     if head.view["stage"] == "dead":
         raise Refused(f"{head.name} is dead. Start again with a new egg: lifectl pet new NAME")

@@ -6,11 +6,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lifecore.command_lines import MAX_FILE_BYTES, bad_lines
-from lifectl.files import read_input
-from lifectl.options import IdOption, JsonFlag, NoWaitFlag, TimeoutOption, connect, timeout_seconds
-from lifectl.output import notice, print_json, say, show
-from lifectl.progress import progress_bar
-from lifectl.writing import await_outcome, interruptible, print_id
+from lifectl.common.files import read_input
+from lifectl.common.options import (
+    IdOption,
+    JsonFlag,
+    NoWaitFlag,
+    TimeoutOption,
+    connect,
+    timeout_seconds,
+)
+from lifectl.common.output import notice, print_json, say, show
+from lifectl.common.progress import progress_bar
+from lifectl.common.writing import await_outcome, interruptible, print_id
 
 if TYPE_CHECKING:
     from lifeservice.api.client import Client
@@ -40,15 +47,15 @@ def submit(
     pet new, a pet action, pet pause, pet resume, life new, life step.
     "#" starts a comment, and "exit" ends the file.
     """
-    from lifectl.submit.reader import Reader
+    from lifectl.commands.command_file import CommandFileParser
     from lifeservice.runtime import batches
     from lifeservice.store.records import command_id
 
     client, id, seconds = connect(ctx), command_id(id), timeout_seconds(timeout)
     source = "stdin" if file == "-" else file
-    reader = Reader(Path(file).parent, id, pet)
-    lines, problems = reader.read(read_input(file, MAX_FILE_BYTES), source)
-    if not reader.lost_a_name:
+    parser = CommandFileParser(Path(file).parent, id, pet)
+    lines, problems = parser.read(read_input(file, MAX_FILE_BYTES), source)
+    if not parser.may_lack_an_entity:
         problems += batches.misdirected(client, lines)
     if problems:
         raise bad_lines(source, problems)

@@ -7,11 +7,11 @@ from collections.abc import Callable
 FRAMES_A_SECOND = 32
 _FASTEST = 1 << 256
 _QUICK_SECONDS, _SLOW_SECONDS = 0.15, 0.6
-_ARREARS_SECONDS = 0.5
+_MOST_LAG_SECONDS = 0.5
 _MEASURED_SECONDS = 2
 
 
-class Pace:
+class Pacer:
     """Speeds and strides are powers of two, which suit HashLife.
 
     A stride is never so long that keys go unanswered: it grows only while moves are quick.
@@ -27,7 +27,7 @@ class Pace:
     def restart(self) -> None:
         self._due = self._clock()
         self._moves.clear()
-        self.is_stretched = False
+        self.is_saturated = False
         self.achieved: float | None = None
         """Generations a second, if moves cannot keep up."""
 
@@ -46,7 +46,7 @@ class Pace:
         now = self._clock()
         if now < self._due:
             return 0
-        self._due = max(self._due, now - _ARREARS_SECONDS)
+        self._due = max(self._due, now - _MOST_LAG_SECONDS)
         owed = max(int(self.speed * (now - self._due)), self.speed // FRAMES_A_SECOND, 1)
         stride = min(1 << owed.bit_length() - 1, self._reach)
         self._due += stride / self.speed
@@ -58,7 +58,7 @@ class Pace:
         elif seconds > _SLOW_SECONDS:
             self._reach = max(stride // 2, 1)
         now = self._clock()
-        self.is_stretched = now > self._due and seconds > stride / self.speed / 2
+        self.is_saturated = now > self._due and seconds > stride / self.speed / 2
         self._moves.append((now, stride))
         while len(self._moves) > 2 and self._moves[1][0] < now - _MEASURED_SECONDS:
             self._moves.popleft()

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lifecore.text import escape_controls
-from lifectl.options import JsonFlag, connect
-from lifectl.output import notice, print_json, say
+from lifectl.common.options import JsonFlag, connect
+from lifectl.common.output import notice, print_json, say
 
 if TYPE_CHECKING:
     from lifeservice.store.records import Json

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from lifectl.failures import Interrupted
-from lifectl.options import timeout_seconds
-from lifectl.output import print_json, say, show
-from lifectl.progress import progress_bar
+from lifectl.common.failures import Interrupted
+from lifectl.common.options import timeout_seconds
+from lifectl.common.output import print_json, say, show
+from lifectl.common.progress import progress_bar
 
 if TYPE_CHECKING:
     from lifeservice.api.client import Client

@@ -12,7 +12,7 @@ from pathlib import Path
 import typer
 
 from lifectl.app import run
-from lifectl.output import say
+from lifectl.common.output import say
 
 app = typer.Typer()
 

@@ -21,34 +21,34 @@ _VERBS = {"pet": ("new", *pets.COMMANDS), "life": ("new", "step")}
 _FIRST_WORDS = (*pets.COMMANDS, *_VERBS, "exit")
 
 
-class Reader:
+class CommandFileParser:
     def __init__(self, folder: Path, id: str, pet: str | None) -> None:
         """Paths are relative to `folder`, seeds follow from `id`, and `pet` is from --pet."""
         self._folder, self._id = folder, id
         self._pet = None if pet is None else canonical_name(pet)
         self._pet_is_fixed = pet is not None
-        self.lost_a_name = False
+        self.may_lack_an_entity = False
         """Whether a bad line may have been meant to make a pet or a world."""
 
     def read(self, data: bytes, source: str) -> tuple[list[Line], list[BadLine]]:
         lines: list[Line] = []
         problems: list[BadLine] = []
-        parse = lru_cache(maxsize=4096)(self._order)  # Long files repeat themselves.
+        parse = lru_cache(maxsize=4096)(self._batch_item)  # Long files repeat themselves.
         for number, text in numbered_lines(data, source):
             try:
-                order = parse(text, self._pet)
+                item = parse(text, self._pet)
             except BadInput as error:
                 problems.append((number, error.message))
-                self.lost_a_name |= "new" in text.lower()
+                self.may_lack_an_entity |= "new" in text.lower()
                 if len(problems) == MAX_BAD_LINES:
                     break
                 continue
-            lines.append((number, order))
-            if order.stage and order.kind == pets.KIND and not self._pet_is_fixed:
-                self._pet = order.name
+            lines.append((number, item))
+            if item.stage and item.kind == pets.KIND and not self._pet_is_fixed:
+                self._pet = item.name
         return lines, problems
 
-    def _order(self, text: str, pet: str | None) -> BatchItem:
+    def _batch_item(self, text: str, pet: str | None) -> BatchItem:
         typed = words(text)
         if len(typed) > 1 and typed[0].lower() == "lifectl":
             del typed[0]
@@ -72,12 +72,12 @@ class Reader:
         if verb in pets.COMMANDS:
             return _action(verb, params["name"] or pet)
         if group == "pet":
-            from lifectl.pet.orders import create_order
+            from lifectl.pet.batch_items import create_item
 
-            return create_order(params, self._folder)
-        from lifectl.life.orders import order
+            return create_item(params, self._folder)
+        from lifectl.life.batch_items import batch_item
 
-        return order(verb, params, self._folder, f"{self._id}\t{params['name']}")
+        return batch_item(verb, params, self._folder, f"{self._id}\t{params['name']}")
 
 
 def _action(action: str, name: str | None) -> BatchItem:

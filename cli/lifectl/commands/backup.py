@@ -7,9 +7,9 @@ import typer
 
 from lifecore.errors import BadInput
 from lifecore.text import escape_controls, quote
-from lifectl.files import check_writable, open_rereadable, write_output
-from lifectl.options import JsonFlag, connect
-from lifectl.output import print_json, say
+from lifectl.common.files import check_writable, open_rereadable, write_output
+from lifectl.common.options import JsonFlag, connect
+from lifectl.common.output import print_json, say
 
 if TYPE_CHECKING:
     from lifeservice.store.records import Head

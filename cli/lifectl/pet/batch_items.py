@@ -8,13 +8,13 @@ from lifecore.names import canonical_name
 from lifecore.pet.rules_file import MAX_RULES_BYTES, create_command
 from lifecore.quantities import parse_seconds
 from lifecore.text import escape_controls
-from lifectl.files import read_input
+from lifectl.common.files import read_input
 from lifeservice.runtime.batches import BatchItem
 from lifeservice.simulations.pets.requests import KIND
 from lifeservice.store.records import fresh_id, to_json
 
 
-def create_order(params: Mapping[str, Any], folder: Path) -> BatchItem:
+def create_item(params: Mapping[str, Any], folder: Path) -> BatchItem:
     rules, tick = params["rules"], params["tick"]
     path = rules if rules in (None, "-") else folder / Path(rules).expanduser()
     command = create_command(

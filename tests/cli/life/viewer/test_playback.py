@@ -4,19 +4,19 @@ from lifecore.life.limits import Limits
 from lifectl.life.drawing.camera import Camera
 from lifectl.life.viewer import timeline as timelines
 from lifectl.life.viewer.local import LocalSource
-from lifectl.life.viewer.player import Player
+from lifectl.life.viewer.playback import Playback
 from lifectl.life.viewer.timeline import Timeline, size_of
 from tests.cli.life.boards import board_of
 from tests.support.processes import eventually
 
 
-def player_of(board, goal=None, until_stable=False, playing=True):
+def playback_of(board, goal=None, until_stable=False, playing=True):
     source = LocalSource(Timeline(board, Limits(), 1), goal, until_stable)
-    return Player(source, Camera(80, 22), playing, wake=lambda: None)
+    return Playback(source, Camera(80, 22), playing, wake=lambda: None)
 
 
-def reaches(player, generation):
-    return eventually(lambda: player.frame and player.frame.generation == generation)
+def reaches(playback, generation):
+    return eventually(lambda: playback.frame and playback.frame.generation == generation)
 
 
 @pytest.fixture
@@ -47,40 +47,40 @@ def test_checkpoints_thin_out_with_age_inside_the_budget(eager_checkpoints):
 
 
 def test_play_goes_on_though_nobody_takes_the_frames_and_pauses_at_the_goal():
-    with player_of(board_of(), goal=500) as player:
-        player.change_speed(+10)
-        reaches(player, 500)
-        assert not player.playing
-        assert player.frame.population == board_of(generations=500).cells.population()
-        player.step(+1)
-        reaches(player, 501)
+    with playback_of(board_of(), goal=500) as playback:
+        playback.change_speed(+10)
+        reaches(playback, 500)
+        assert not playback.playing
+        assert playback.frame.population == board_of(generations=500).cells.population()
+        playback.step(+1)
+        reaches(playback, 501)
 
 
 def test_play_pauses_where_the_world_becomes_stable(capsys):
-    with player_of(board_of("3o!", size="8x8"), goal=100, until_stable=True) as player:
-        eventually(lambda: not player.playing)
-        reaches(player, 2)
+    with playback_of(board_of("3o!", size="8x8"), goal=100, until_stable=True) as playback:
+        eventually(lambda: not playback.playing)
+        reaches(playback, 2)
     assert "period 2" in capsys.readouterr().err
 
 
 def test_there_is_no_going_back_before_the_first_generation(capsys):
-    with player_of(board_of("#CXRLE Gen=7\n3o!", size="8x8"), playing=False) as player:
-        player.step(+2)
-        reaches(player, 9)
-        player.step(-5)
-        reaches(player, 7)
+    with playback_of(board_of("#CXRLE Gen=7\n3o!", size="8x8"), playing=False) as playback:
+        playback.step(+2)
+        reaches(playback, 9)
+        playback.step(-5)
+        reaches(playback, 7)
     assert "first generation" in capsys.readouterr().err
 
 
 def test_the_camera_follows_a_spaceship_until_the_user_steers():
-    with player_of(board_of("bo$2bo$3o!"), playing=False) as player:
-        reaches(player, 0)
-        player.step(+200)
-        reaches(player, 200)
-        assert player.frame.shares.sum() == 5
-        player.steer(lambda camera: camera.zoomed(-1))
-        player.step(+200)
-        reaches(player, 400)
-        assert player.frame.shares.sum() == 0
-        player.fit()
-        eventually(lambda: player.frame.shares.sum() == 5)
+    with playback_of(board_of("bo$2bo$3o!"), playing=False) as playback:
+        reaches(playback, 0)
+        playback.step(+200)
+        reaches(playback, 200)
+        assert playback.frame.shares.sum() == 5
+        playback.steer(lambda camera: camera.zoomed(-1))
+        playback.step(+200)
+        reaches(playback, 400)
+        assert playback.frame.shares.sum() == 0
+        playback.fit()
+        eventually(lambda: playback.frame.shares.sum() == 5)

@@ -13,9 +13,9 @@ import typer
 from lifecore.errors import BadInput
 from lifecore.quantities import parse_count
 from lifecore.text import escape_controls
-from lifectl.options import IdOption, JsonFlag, NoWaitFlag, TimeoutOption, connect
-from lifectl.output import notice, print_json, say, show
-from lifectl.writing import write
+from lifectl.common.options import IdOption, JsonFlag, NoWaitFlag, TimeoutOption, connect
+from lifectl.common.output import notice, print_json, say, show
+from lifectl.common.writing import write
 
 if TYPE_CHECKING:
     from lifeservice.api.client import Client

@@ -10,12 +10,12 @@ from lifeservice.runtime.batches import BatchItem
 from lifeservice.simulations.worlds.requests import seed_for, step_order
 
 
-def order(command: str, params: Mapping[str, Any], folder: Path, id: str) -> BatchItem:
+def batch_item(command: str, params: Mapping[str, Any], folder: Path, id: str) -> BatchItem:
     """Paths are relative to `folder`. A seed that is not given follows from `id`."""
     name = canonical_name(params["name"])
     if command == "step":
         return step_order(name, count(params["generations"], "-n"), params["until_stable"])
-    from lifectl.life.planning import spec_from
+    from lifectl.life.world_spec import spec_from
     from lifeservice.simulations.worlds.creation import create_order
 
     return create_order(name, spec_from(params, folder, seed_for(id)))

@@ -9,7 +9,7 @@ import typer
 from typer._click.exceptions import ClickException, NoArgsIsHelpError, UsageError
 
 from lifecore.errors import BadInput, LifectlError
-from lifectl.output import notice, print_json
+from lifectl.common.output import notice, print_json
 
 
 class Interrupted(LifectlError):

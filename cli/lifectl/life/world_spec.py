@@ -13,9 +13,9 @@ from lifecore.life.limits import Limits
 from lifecore.life.seeding.library import BUILT_IN, find_pattern
 from lifecore.life.seeding.setup import GridOptions, WorldSpec, specify_world
 from lifecore.text import escape_controls, quote
-from lifectl.files import read_input
+from lifectl.common.files import read_input
+from lifectl.common.output import notice
 from lifectl.life.options import count
-from lifectl.output import notice
 from lifeservice.settings import limits
 
 
@@ -32,14 +32,14 @@ def spec_from(params: Mapping[str, Any], folder: Path, chosen_seed: int) -> Worl
     name = params["pattern"]
     pattern = None if name is None else _load(name, folder, limits())
     try:
-        plan = specify_world(pattern, options, chosen_seed, limits())
+        spec = specify_world(pattern, options, chosen_seed, limits())
     except BadInput as error:
         if name is None or error.message.startswith((_source(name), "--")):
             raise
         raise BadInput(f"{_source(name)}: {error.message}") from None
-    for warning in plan.warnings:
+    for warning in spec.warnings:
         notice(warning)
-    return plan
+    return spec
 
 
 def _source(name: str) -> str:

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from blessed import Terminal
 
-from lifectl.terminal import borrowed
+from lifectl.common.terminal import borrowed
 
 _ESCAPE_SECONDS = 0.05
 _COLOUR_VARIABLES = ("NO_COLOR", "FORCE_COLOR", "CLICOLOR_FORCE")

@@ -6,19 +6,19 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from lifecore.life.cells.geometry import Box
+from lifectl.common.output import notice
 from lifectl.life.drawing.camera import Camera
 from lifectl.life.drawing.frame import Frame
-from lifectl.life.viewer.pace import Pace
+from lifectl.life.viewer.pacing import Pacer
 from lifectl.life.viewer.source import Source
-from lifectl.output import notice
 
-_GLANCE_SECONDS = 1 / 32
-_LABOUR_SECONDS = 0.8
+_POLL_SECONDS = 1 / 32
+_BUSY_SECONDS = 0.8
 _DRAWING_SECONDS = 0.003  # Roughly what the screen's thread spends on a frame.
 _WORK_PER_FRAME = 32  # While stepping is at full stretch, frames get one part in this many.
 
 
-class Player:
+class Playback:
     """The screen's thread calls the public methods, and reads `frame` whenever it is ready for one.
 
     `wake` is called when there is a new frame or a failure.
@@ -30,17 +30,17 @@ class Player:
         self.frame: Frame | None = None
         self.failure: Exception | None = None
         self.playing = playing
-        self.pace = Pace()
+        self.pacer = Pacer()
         self._source, self._wake = source, wake
         self._camera = camera
-        self._fitting = self._must_refit = self._must_look = True
-        self._nudge = 0
+        self._fitting = self._must_refit = self._frame_requested = True
+        self._manual_steps = 0
         self._has_moved = self._closed = False
-        self._next_look, self._rest_ended = 0.0, time.monotonic()
+        self._next_capture, self._idle_ended = 0.0, time.monotonic()
         self._asked = threading.Condition()
         self._thread = threading.Thread(target=self._run, daemon=True)
 
-    def __enter__(self) -> "Player":
+    def __enter__(self) -> "Playback":
         self._thread.start()
         return self
 
@@ -55,54 +55,54 @@ class Player:
         return not self._thread.is_alive()
 
     @property
-    def is_labouring(self) -> bool:
-        return time.monotonic() > self._rest_ended + _LABOUR_SECONDS
+    def is_busy(self) -> bool:
+        return time.monotonic() > self._idle_ended + _BUSY_SECONDS
 
     def toggle(self) -> None:
         with self._asked:
             self.playing = not self.playing
-            self.pace.restart()
-            self._look_soon()
+            self.pacer.restart()
+            self._request_frame()
 
     def step(self, generations: int) -> None:
         with self._asked:
             self.playing = False
-            self._nudge += generations
+            self._manual_steps += generations
             self._asked.notify()
 
     def change_speed(self, doublings: int) -> None:
         with self._asked:
-            self.pace.change(doublings)
+            self.pacer.change(doublings)
             self._asked.notify()
 
     def steer(self, change: Callable[[Camera], Camera]) -> None:
         with self._asked:
             self._camera, self._fitting = change(self._camera), False
-            self._look_soon()
+            self._request_frame()
 
     def fit(self) -> None:
         with self._asked:
             self._fitting = self._must_refit = True
-            self._look_soon()
+            self._request_frame()
 
     def resize(self, columns: int, rows: int) -> None:
         with self._asked:
             self._camera = replace(self._camera, columns=columns, rows=rows)
             self._must_refit = True
-            self._look_soon()
+            self._request_frame()
 
-    def _look_soon(self) -> None:
-        self._must_look = True
+    def _request_frame(self) -> None:
+        self._frame_requested = True
         self._asked.notify()
 
     def _run(self) -> None:
         try:
-            self._look()
-            self.pace.restart()
+            self._capture()
+            self.pacer.restart()
             while not self._closed:
                 self._move()
-                self._look()
-                self._rest()
+                self._capture()
+                self._idle()
         except _Closed:
             pass
         except Exception as error:
@@ -111,39 +111,40 @@ class Player:
 
     def _move(self) -> None:
         with self._asked:
-            nudge, self._nudge = self._nudge, 0
-            stride = self.pace.take() if self.playing and not nudge else 0
-        if not (nudge or stride):
+            manual_steps, self._manual_steps = self._manual_steps, 0
+            stride = self.pacer.take() if self.playing and not manual_steps else 0
+        if not (manual_steps or stride):
             return
         started = time.monotonic()
-        obstacle = self._source.move(nudge or stride, self._look)
+        stop_reason = self._source.move(manual_steps or stride, self._capture)
         with self._asked:
             self._has_moved = True
             if stride:
-                self.pace.record(stride, time.monotonic() - started)
-            if obstacle:
+                self.pacer.record(stride, time.monotonic() - started)
+            if stop_reason:
                 self.playing = False
-                notice(obstacle)
-            self._must_look |= not self.playing
+                notice(stop_reason)
+            self._frame_requested |= not self.playing
 
-    def _look(self) -> None:
+    def _capture(self) -> None:
         """Take a frame if one is asked for, or if there is news and it would cost no speed."""
         if self._closed:
             raise _Closed
         with self._asked:
-            wanted, self._must_look = self._must_look, False
-            has_time = self._has_moved and not self.pace.is_stretched
+            wanted, self._frame_requested = self._frame_requested, False
+            has_time = self._has_moved and not self.pacer.is_saturated
         if not (wanted or has_time) and (
-            time.monotonic() < self._next_look or not (self._has_moved or self._source.has_news())
+            time.monotonic() < self._next_capture
+            or not (self._has_moved or self._source.has_changed())
         ):
             return
         started = time.thread_time()
-        self.frame, self._has_moved = self._source.frame(self._aim), False
+        self.frame, self._has_moved = self._source.frame(self._choose_camera), False
         cost = time.thread_time() - started + _DRAWING_SECONDS
-        self._next_look = time.monotonic() + cost * _WORK_PER_FRAME
+        self._next_capture = time.monotonic() + cost * _WORK_PER_FRAME
         self._wake()
 
-    def _aim(self, scene: Box) -> Camera:
+    def _choose_camera(self, scene: Box) -> Camera:
         with self._asked:
             if self._fitting:
                 camera = self._camera
@@ -151,12 +152,12 @@ class Player:
             self._must_refit = False
             return self._camera
 
-    def _rest(self) -> None:
+    def _idle(self) -> None:
         with self._asked:
-            if not (self._nudge or self._must_look or self._closed):
-                due = self.pace.wait() if self.playing else _GLANCE_SECONDS
-                self._asked.wait(min(due, _GLANCE_SECONDS))
-        self._rest_ended = time.monotonic()
+            if not (self._manual_steps or self._frame_requested or self._closed):
+                due = self.pacer.wait() if self.playing else _POLL_SECONDS
+                self._asked.wait(min(due, _POLL_SECONDS))
+        self._idle_ended = time.monotonic()
 
 
 class _Closed(Exception):

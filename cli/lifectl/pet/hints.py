@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from lifecore.pet.hint import hint
-from lifectl.pet.looking import living
+from lifectl.pet.queries import living_head
 from lifectl.pet.story import count_turns
 from lifeservice.api.client import Client
 from lifeservice.runtime.fold import current_state
@@ -18,7 +18,7 @@ _SENTENCES = {
 
 
 def advise(client: Client, name: str) -> Json:
-    head = living(client, name)
+    head = living_head(client, name)
     advice = hint(current_state(client.stores.log, head))
     return {"name": head.name, "version": head.version, **asdict(advice)}
 

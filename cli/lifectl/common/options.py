@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 import typer
 
 from lifecore.quantities import parse_seconds
-from lifectl.output import notice
+from lifectl.common.output import notice
 
 if TYPE_CHECKING:
     from lifeservice.api.client import Client

@@ -4,10 +4,10 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from lifectl.output import notice, say
-from lifectl.terminal import borrowed
+from lifectl.common.output import notice, say
+from lifectl.common.terminal import borrowed
 
-Screen = Callable[[str, str], None]
+Presenter = Callable[[str, str], None]
 """Shows a frame, and a note for the player that is no part of it."""
 
 _ALTERNATE_SCREEN, _NORMAL_SCREEN = "\x1b[?1049h\x1b[?25l", "\x1b[?25h\x1b[?1049l"
@@ -15,15 +15,15 @@ _HOME, _CLEAR_LINE, _CLEAR_BELOW = "\x1b[H", "\x1b[K", "\x1b[J"
 
 
 @contextmanager
-def scrolling(menu: str) -> Iterator[Screen]:
+def scrolling(menu: str) -> Iterator[Presenter]:
     """Frames go to stdout and all else to stderr. A frame of several lines gets a gap after it."""
     shown = ""
 
-    def show(frame: str, note: str) -> None:
+    def show(card: str, note: str) -> None:
         nonlocal shown
-        if frame != shown:
-            say(frame + "\n" if "\n" in frame else frame)
-            shown = frame
+        if card != shown:
+            say(card + "\n" if "\n" in card else card)
+            shown = card
         if note:
             notice(note)
 
@@ -33,14 +33,14 @@ def scrolling(menu: str) -> Iterator[Screen]:
 
 
 @contextmanager
-def full_screen(menu: str) -> Iterator[Screen]:
+def full_screen(menu: str) -> Iterator[Presenter]:
     """Redraws in place. Afterwards the terminal is as it was, with the last frame added."""
     shown = page = ""
 
-    def show(frame: str, note: str) -> None:
+    def show(card: str, note: str) -> None:
         nonlocal shown, page
         text = f"{menu}\n\n{frame}\n\n{note}".replace("\n", _CLEAR_LINE + "\n")
-        shown, page = frame, _HOME + text + _CLEAR_BELOW
+        shown, page = card, _HOME + text + _CLEAR_BELOW
         _write(page)
 
     with borrowed(

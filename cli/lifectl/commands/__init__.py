@@ -1,0 +1,1 @@
+"""The top-level commands, which work on pets and worlds alike."""
