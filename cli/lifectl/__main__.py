@@ -12,20 +12,40 @@ def main() -> NoReturn:
     # Start-up is mostly imports, which make many objects and no garbage.
     gc.set_threshold(200_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start a pool it never uses.
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    _prepare_streams()
     try:
         from lifectl.app import run
+        from lifectl.common.signals import raise_on_termination
 
+        raise_on_termination()
         status = run(sys.argv[1:])
     except KeyboardInterrupt:
         status = 130
+    try:
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(OSError, ValueError):
+                stream.flush()
+    finally:
+        # Tearing the interpreter down would add a tenth to a short command's time.
+        os._exit(status)
+
+
+def _prepare_streams() -> None:
+    """Replace what cannot be encoded, and reopen any standard stream that is closed.
+
+    A socket would otherwise take a closed stream's number. The stand-in is opened the wrong way
+    round, so that using it is an ordinary OSError.
+    """
+    for name, mode, flags in (
+        ("stdin", "r", os.O_WRONLY),
+        ("stdout", "w", os.O_RDONLY),
+        ("stderr", "w", os.O_RDONLY),
+    ):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, flags), mode))
     for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError, ValueError, AttributeError):
-            stream.flush()
-    # Tearing the interpreter down would add a tenth to a short command's time.
-    os._exit(status)
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
 
 
 if __name__ == "__main__":

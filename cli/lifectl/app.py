@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 from difflib import get_close_matches
-from importlib import import_module
 from typing import Annotated
 
 import typer
-from typer._click import Command, Context
-from typer._coercion import PassThroughRuntimeParam
-from typer.core import TyperArgument, TyperGroup, TyperOption
+from typer.core import TyperGroup
 
 from lifecore import __version__
-from lifectl.common.failures import exit_status
+from lifectl.common import typer_internals
+from lifectl.common.failures import run_command
 from lifectl.common.options import Place
+from lifectl.common.typer_internals import HELP_OPTIONS, Command, Context, skip_coercion
 
 _MODULES = {
     "pet": "lifectl.pet.commands",
@@ -24,32 +23,13 @@ _MODULES = {
     **dict.fromkeys(("backup", "restore"), "lifectl.commands.backup"),
 }
 _GROUPS = ("pet", "life")
-_HELP_OPTIONS = ["-h", "--help"]
 _PLACE_OPTIONS = ("--url", "--scratch-url", "--home")
 
 
 def load_command(name: str) -> Command:
-    group = typer.main.get_group(import_module(_MODULES[name]).app)
-    command = group if name in _GROUPS else group.commands[name]
+    command = typer_internals.load_command(_MODULES[name], None if name in _GROUPS else name)
     command.name = name
-    _skip_coercion(command)
     return command
-
-
-def _skip_coercion(command: Command) -> None:
-    """Typer checks even flags and strings with pydantic, whose import would double our start-up."""
-    for param in command.get_params(Context(command, help_option_names=_HELP_OPTIONS)):
-        if isinstance(param, TyperArgument | TyperOption):
-            info, annotation = (
-                param.type_descriptor.parameter_info,
-                param.type_descriptor.annotation,
-            )
-            if annotation in (str, bool) and info.parser is None:
-                param._runtime_param = PassThroughRuntimeParam(info, annotation)
-            if annotation is bool:
-                param.metavar = " "  # Help would say that a flag takes a <bool>.
-    for child in command.commands.values() if isinstance(command, TyperGroup) else ():
-        _skip_coercion(child)
 
 
 class _LazyGroup(TyperGroup):
@@ -67,7 +47,7 @@ class _LazyGroup(TyperGroup):
 app = typer.Typer(
     cls=_LazyGroup,
     no_args_is_help=True,
-    context_settings={"help_option_names": _HELP_OPTIONS},
+    context_settings={"help_option_names": HELP_OPTIONS},
     epilog="Examples:\n\nlifectl demo\n\nlifectl pet feed\n\nlifectl life run acorn -n 1e6",
 )
 
@@ -102,15 +82,10 @@ def root(
 
 
 def run(arguments: Sequence[str]) -> int:
+    """Run one command line, and return its exit status."""
     command = typer.main.get_command(app)
-    _skip_coercion(command)
-
-    def invoke() -> None:
-        command._main_shell_completion({}, "lifectl")
-        with command.make_context("lifectl", _place_first(arguments)) as ctx:
-            command.invoke(ctx)
-
-    return exit_status(invoke, as_json="--json" in arguments)
+    skip_coercion(command)
+    return run_command(command, _place_first(arguments))
 
 
 def _place_first(arguments: Sequence[str]) -> list[str]:

@@ -10,6 +10,7 @@ from lifecore.text import escape_controls, quote
 from lifectl.common.files import check_writable, open_rereadable, write_output
 from lifectl.common.options import JsonFlag, connect
 from lifectl.common.output import print_json, say
+from lifectl.common.write_status import storing
 
 if TYPE_CHECKING:
     from lifeservice.store.records import Head
@@ -47,7 +48,9 @@ def restore(ctx: typer.Context, file: File, as_json: JsonFlag = False) -> None:
                 "Nothing was restored. Use another copy."
             ) from None
         source.seek(0)
-        restore(connect(ctx).stores.log, heads, decode(source))
+        log = connect(ctx).stores.log
+        with storing(None, "The backup was restored."):
+            restore(log, heads, decode(source))
     _report("Restored", heads, file, as_json)
 
 

@@ -1,19 +1,15 @@
-"""From a command file's lines to orders. Options are parsed by the real commands' own parsers."""
+"""Parse a command file's lines into batch items, with the real commands' own parsers."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from typer._click import Command
-from typer._click.exceptions import UsageError
-from typer.core import TyperGroup
-
 from lifecore.command_lines import MAX_BAD_LINES, BadLine, numbered_lines, unknown_word, words
 from lifecore.errors import BadInput
 from lifecore.names import canonical_name
 from lifecore.text import quote
-from lifectl.app import load_command
+from lifectl.common.typer_internals import Command, UsageError, load_command
 from lifeservice.runtime.batches import BatchItem, Line
 from lifeservice.simulations.pets import requests as pets
 
@@ -103,6 +99,4 @@ def _parse(group: str, verb: str, arguments: Sequence[str]) -> Mapping[str, Any]
 
 @cache
 def _parser(group: str, verb: str) -> Command:
-    commands = load_command(group)
-    assert isinstance(commands, TyperGroup)
-    return commands.commands[verb]
+    return load_command(f"lifectl.{group}.commands", verb)

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import signal
 import sys
 import tempfile
 import time
@@ -11,8 +10,9 @@ from pathlib import Path
 
 import typer
 
-from lifectl.app import run
+from lifectl.common.failures import run_command
 from lifectl.common.output import say
+from lifectl.common.typer_internals import Command
 
 app = typer.Typer()
 
@@ -29,54 +29,52 @@ _RACE_SECONDS = 4
 
 
 @app.command(epilog="Example: lifectl demo")
-def demo() -> None:
+def demo(ctx: typer.Context) -> None:
     """Take a short tour on a throwaway home: a pet, a command file, workers and a replay."""
     from lifeservice.local.service import LocalService
 
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)  # So that the service is stopped.
     with tempfile.TemporaryDirectory(prefix="lifectl-demo-") as folder, chdir(folder):
         home = Path(folder).resolve() / "home"
         os.environ.update(LIFECTL_HOME=str(home), LIFECTL_URL="", LIFECTL_SCRATCH_URL="")
         os.environ.pop("LIFECTL_PET", None)
         try:
-            _tour()
+            _tour(ctx.find_root().command)
         finally:
             LocalService(home).stop()
     _heading("That home is gone. For a pet of your own, run: lifectl pet feed")
 
 
-def _tour() -> None:
+def _tour(root: Command) -> None:
     _heading("1. Feed a pet. The first command starts Redis and a worker.")
-    _type("pet feed")
+    _run(root, "pet feed")
 
     _heading("2. Submit a file of commands, for pets and worlds alike.")
     Path("care.txt").write_text(_CARE)
     say(f"{_prompt('cat care.txt')}\n{_CARE.rstrip()}")
-    _type("up --workers 1")
-    _type("submit care.txt")
-    _type("life show pond")
+    _run(root, "up --workers 1")
+    _run(root, "submit care.txt")
+    _run(root, "life show pond")
 
     _heading("3. Step a large world, then add a worker and step it again.")
-    _race()
+    _race(root)
 
     _heading("4. Replay history. The log is the only truth.")
-    _type("log tama")
-    _type("replay tama --from 4")
-    _type("life show pond --gen 100")
-    _type("replay pond --verify")
+    _run(root, "log tama")
+    _run(root, "replay tama --from 4")
+    _run(root, "life show pond --gen 100")
+    _run(root, "replay pond --verify")
 
 
-def _race() -> None:
+def _race(root: Command) -> None:
     from lifeservice.settings import usable_cores
 
-    _type(f"life new soup --size {_SOUP_SIDE}x{_SOUP_SIDE} --seed 1")
+    _run(root, f"life new soup --size {_SOUP_SIDE}x{_SOUP_SIDE} --seed 1")
     # Machines differ tenfold, so a trial sizes the race.
-    trial = _type(f"life step soup -n {_TRIAL_GENERATIONS}")
+    trial = _run(root, f"life step soup -n {_TRIAL_GENERATIONS}")
     generations = max(round(_RACE_SECONDS / trial), 1) * _TRIAL_GENERATIONS
-    alone = _type(f"life step soup -n {generations}")
-    _type("up --workers 2")
-    together = _type(f"life step soup -n {generations}")
+    alone = _run(root, f"life step soup -n {generations}")
+    _run(root, "up --workers 2")
+    together = _run(root, f"life step soup -n {generations}")
     rate = _SOUP_SIDE**2 * generations / together / 1e9
     say(
         f"\nOne worker took {alone:.1f} s and two took {together:.1f} s: "
@@ -86,11 +84,11 @@ def _race() -> None:
         say("This machine has one core, so the two had to share it.")
 
 
-def _type(command: str) -> float:
-    """Run a command, and return how long it took."""
+def _run(root: Command, command: str) -> float:
+    """Print and run a command, and return how long it took."""
     say(_prompt(f"lifectl {command}"))
     started = time.perf_counter()
-    if status := run(shlex.split(command)):
+    if status := run_command(root, shlex.split(command)):
         raise typer.Exit(status)
     return time.perf_counter() - started
 

@@ -13,8 +13,10 @@ import typer
 from lifecore.errors import BadInput
 from lifecore.quantities import parse_count
 from lifecore.text import escape_controls
+from lifectl.commands.rendering import render
 from lifectl.common.options import IdOption, JsonFlag, NoWaitFlag, TimeoutOption, connect
 from lifectl.common.output import notice, print_json, say, show
+from lifectl.common.write_status import storing
 from lifectl.common.writing import write
 
 if TYPE_CHECKING:
@@ -44,7 +46,7 @@ def tail(
     start = _count(first, "--from")
     with suppress(KeyboardInterrupt):
         for snapshot in connect(ctx).tail(name, first=start, follow=not no_follow):
-            show(snapshot, as_json)
+            show(snapshot, render, as_json)
             sys.stdout.flush()
 
 
@@ -132,7 +134,7 @@ def fork(
         raise BadInput("Give --at or --gen, not both.")
     client = connect(ctx)
     request = client.fork_request(name, new, _count(at, "--at"), _count(gen, "--gen"), id)
-    write(client, request, as_json=as_json, no_wait=no_wait, timeout=timeout)
+    write(client, request, render, as_json=as_json, no_wait=no_wait, timeout=timeout)
 
 
 @app.command(epilog="Example: lifectl delete rex --yes")
@@ -152,7 +154,8 @@ def delete(
         if not typer.confirm(question, err=True):
             notice(f"{head.name} was kept.")
             raise typer.Exit(1)
-    client.delete(name)
+    with storing(None, f"{head.name} was deleted."):
+        client.delete(name)
     if as_json:
         print_json({"name": head.name, "deleted": True})
     else:
@@ -179,7 +182,7 @@ def _play(snapshots: Iterable["Snapshot"], pause: float, as_json: bool) -> None:
             sys.stdout.flush()
             time.sleep(max(due - time.monotonic(), 0))
             due = time.monotonic() + pause
-        show(snapshot, as_json)
+        show(snapshot, render, as_json)
 
 
 def _verify(client: "Client", name: str | None, as_json: bool) -> None:

@@ -1,4 +1,4 @@
-"""Storing a file of commands, and asking later what became of any command."""
+"""Commands that store a command file, and ask what became of any command."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lifecore.command_lines import MAX_FILE_BYTES, bad_lines
+from lifectl.commands.rendering import render
 from lifectl.common.files import read_input
 from lifectl.common.options import (
     IdOption,
@@ -17,7 +18,8 @@ from lifectl.common.options import (
 )
 from lifectl.common.output import notice, print_json, say, show
 from lifectl.common.progress import progress_bar
-from lifectl.common.writing import await_outcome, interruptible, print_id
+from lifectl.common.write_status import WriteStatus, record, storing
+from lifectl.common.writing import await_outcome, print_id
 
 if TYPE_CHECKING:
     from lifeservice.api.client import Client
@@ -59,7 +61,7 @@ def submit(
         problems += batches.misdirected(client, lines)
     if problems:
         raise bad_lines(source, problems)
-    with interruptible(id, stored=None):
+    with storing(id):
         batches.store_batch(client, id, lines)
     if no_wait:
         print_id(id, as_json)
@@ -80,9 +82,12 @@ def outcome(
 
     client, id, seconds = connect(ctx), command_id(id), timeout_seconds(timeout)
     if is_batch(client.stores.log, id):
+        record(WriteStatus(id, None))  # An interrupted submit stores only part of its file.
         _summarise(client, id, "The file", seconds, as_json)
     else:
-        show(await_outcome(client, id, seconds), as_json)
+        if client.stores.log.receipt(id):
+            record(WriteStatus(id, True))
+        show(await_outcome(client, id, seconds), render, as_json)
 
 
 def _summarise(
@@ -90,8 +95,9 @@ def _summarise(
 ) -> None:
     from lifeservice.runtime.batches import await_batch
 
-    with interruptible(id, stored=True), progress_bar("commands") as bar:
+    with progress_bar("commands") as bar:
         summary = await_batch(client, id, seconds, bar)
+    record(WriteStatus(id, True, f"The file is stored. Commands applied: {summary.applied:,}."))
     for line, message in summary.problems[:_MOST_NAMED]:
         notice(f"{source}, line {line}: {message}")
     if unnamed := len(summary.problems[_MOST_NAMED:]):

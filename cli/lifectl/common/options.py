@@ -30,7 +30,7 @@ class Place(NamedTuple):
 
 
 def connect(ctx: typer.Context) -> "Client":
-    """A client for the chosen service. It connects at its first call."""
+    """Return a client for the chosen service. It connects at its first call."""
     from lifeservice.api.client import Client
 
     place: Place = ctx.obj

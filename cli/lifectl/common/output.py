@@ -3,18 +3,19 @@
 import json
 import os
 import sys
-from collections.abc import Mapping
-from importlib import import_module
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import typer
 
 from lifecore.text import escape_controls
+from lifectl.common.progress import erase_bar
 
 if TYPE_CHECKING:
     from lifeservice.runtime.snapshot import Snapshot
 
-_DISPLAYS = {"pet": "lifectl.pet.display", "world": "lifectl.life.summary"}
+Renderer = Callable[["Snapshot"], str]
 
 
 def say(text: str) -> None:
@@ -23,17 +24,18 @@ def say(text: str) -> None:
 
 
 def notice(text: str) -> None:
-    print(escape_controls(text), file=sys.stderr, flush=True)
+    """Print text on stderr. One that is full or closed does not stop the command."""
+    with suppress(OSError):
+        erase_bar()
+        print(escape_controls(text), file=sys.stderr, flush=True)
 
 
 def print_json(value: Mapping[str, object]) -> None:
     sys.stdout.write(json.dumps(value) + "\n")
 
 
-def show(snapshot: "Snapshot", as_json: bool) -> None:
-    """Print an entity of any kind. One with no display of its own is shown as JSON."""
-    module = _DISPLAYS.get(snapshot.state["kind"])
-    if as_json or module is None:
+def show(snapshot: "Snapshot", render: Renderer, as_json: bool) -> None:
+    if as_json:
         print_json(snapshot.state)
     else:
-        say(import_module(module).render(snapshot))
+        say(render(snapshot))

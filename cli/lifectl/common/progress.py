@@ -1,44 +1,65 @@
 """A progress bar on stderr, which appears only on a terminal and only if there is a wait."""
 
+import os
 import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import timedelta
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from rich.progress import Progress
+    from blessed import Terminal
 
     from lifeservice.runtime.waiting import OnProgress
     from lifeservice.store.records import Json
 
+_REDRAW_SECONDS = 0.2
+_BAR_CELLS = 20
+_LONGEST_ESTIMATE = timedelta(days=1000).total_seconds()
+
+_drawn_on: "Terminal | None" = None
+
 
 @contextmanager
 def progress_bar(unit: str) -> Iterator["OnProgress"]:
-    """Yield a function to call with `{"done": ..., "total": ...}`."""
-    bar: Progress | None = None
+    """Yield a function to call, as often as is handy, with `{"done": ..., "total": ...}`."""
+    is_wanted = sys.stderr.isatty() and os.getenv("TERM") != "dumb"
+    started = drawn = time.monotonic()
 
     def update(progress: "Json") -> None:
-        nonlocal bar
-        if not sys.stderr.isatty():
-            return
-        bar = bar or _start()
-        done, total = int(progress["done"]), int(progress["total"])
-        # A share, because counts can be too large for the bar's floats.
-        share, text = done / max(total, 1), f"{done:,} of {total:,} {unit}"
-        bar.update(bar.task_ids[0], completed=share, description=text)
+        nonlocal drawn
+        if is_wanted and (now := time.monotonic()) >= drawn + _REDRAW_SECONDS:
+            drawn = now
+            _draw(_bar(int(progress["done"]), int(progress["total"]), unit, now - started))
 
     try:
         yield update
     finally:
-        if bar:
-            bar.stop()
+        erase_bar()
 
 
-def _start() -> "Progress":
-    from rich.console import Console
-    from rich.progress import Progress
+def erase_bar() -> None:
+    """Clear the bar's line for other text. The next update draws the bar again."""
+    global _drawn_on
+    if _drawn_on:
+        _draw("")
+        _drawn_on = None
 
-    bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
-    bar.add_task("", total=1)
-    bar.start()
-    return bar
+
+def _bar(done: int, total: int, unit: str, seconds: float) -> str:
+    share = min(done / max(total, 1), 1)
+    text = f"[{'#' * int(share * _BAR_CELLS):{_BAR_CELLS}}] {done:,} of {total:,} {unit}"
+    if share and (left := seconds / share - seconds) < _LONGEST_ESTIMATE:
+        text += f", {timedelta(seconds=round(left))} left"
+    return text
+
+
+def _draw(text: str) -> None:
+    from lifectl.common.screen import output_terminal
+
+    global _drawn_on
+    with suppress(OSError):
+        terminal = _drawn_on = _drawn_on or output_terminal(sys.stderr)
+        line = terminal.truncate(text, (terminal.width or 80) - 1)
+        print(f"\r{line}{terminal.clear_eol}", end="", file=terminal.stream, flush=True)

@@ -1,42 +1,56 @@
-"""The terminal, while the viewer has it."""
+"""The keyboard and the full screen, through blessed. It is slow to import, so import this late."""
 
 import os
 import select
 import sys
-from collections.abc import Iterator
+import termios
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from typing import TextIO
 
 from blessed import Terminal
 
-from lifectl.common.terminal import borrowed
+from lifectl.common.signals import suspendable
+
+END_OF_INPUT = "\x04"  # Ctrl-D
 
 _ESCAPE_SECONDS = 0.05
 _COLOUR_VARIABLES = ("NO_COLOR", "FORCE_COLOR", "CLICOLOR_FORCE")
 
 
-class Screen:
-    def __init__(self) -> None:
-        # Under NO_COLOR blessed would not move the cursor either.
-        hidden = {name: os.environ.pop(name) for name in _COLOUR_VARIABLES if name in os.environ}
-        # A Terminal that both reads and styles sends queries, and may wait 5 s for each answer.
-        self._keyboard = Terminal(force_styling=None)
-        self._output = Terminal(
-            stream=os.fdopen(os.dup(1), "w", -1, sys.stdout.encoding, "replace")
-        )
+def output_terminal(stream: TextIO) -> Terminal:
+    """Return a Terminal that writes where `stream` does, and never reads."""
+    # One that both reads and styles sends queries, and may wait 5 s for each answer.
+    duplicate = os.fdopen(os.dup(stream.fileno()), "w", -1, stream.encoding, "replace")
+    with _colour_variables_hidden():
+        return Terminal(stream=duplicate)
+
+
+@contextmanager
+def _colour_variables_hidden() -> Iterator[None]:
+    """Hide NO_COLOR and its like from blessed, which applies them to cursor movement too."""
+    hidden = {name: os.environ.pop(name) for name in _COLOUR_VARIABLES if name in os.environ}
+    try:
+        yield
+    finally:
         os.environ.update(hidden)
-        self._shown: dict[int, str] = {}
-        self._shown_size = (0, 0)
-        self._modes = ExitStack()
+
+
+class Keyboard:
+    """The keys pressed on stdin. Blessed reads them only if stdout or stderr is a terminal too."""
+
+    def __init__(self) -> None:
+        stream = sys.__stdout__ if sys.stdout.isatty() else sys.__stderr__
+        with _colour_variables_hidden():
+            self._terminal = Terminal(stream=stream, force_styling=None)
         self._woken, self._waker = os.pipe()
         os.set_blocking(self._waker, False)
 
-    @property
-    def size(self) -> tuple[int, int]:
-        return self._output.width or 80, self._output.height or 24
-
     @contextmanager
-    def taken(self) -> Iterator[None]:
-        with borrowed(self._take, self._modes.close):
+    def unbuffered(self) -> Iterator[None]:
+        """Deliver keys at once and without echo, until the block ends."""
+        modes = ExitStack()
+        with suspendable(lambda: modes.enter_context(self._terminal.cbreak()), _closer(modes)):
             yield
 
     def wake(self) -> None:
@@ -46,11 +60,34 @@ class Screen:
 
     def keys(self, seconds: float) -> Iterator[str]:
         """Wait for keys, or to be woken. Each is a character, or a name such as KEY_UP."""
-        ready, _, _ = select.select([0, self._woken], [], [], seconds)
+        ready, _, _ = select.select([sys.stdin, self._woken], [], [], seconds)
         if self._woken in ready:
             os.read(self._woken, 1 << 16)
-        while 0 in ready and (key := self._keyboard.inkey(0, _ESCAPE_SECONDS)):
-            yield key.name if key.is_sequence and key.name else str(key)
+        try:
+            while sys.stdin in ready and (key := self._terminal.inkey(0, _ESCAPE_SECONDS)):
+                yield key.name if key.is_sequence and key.name else str(key)
+        except EOFError:
+            yield END_OF_INPUT
+
+
+class Screen:
+    """Stdout's terminal, drawn on line by line."""
+
+    def __init__(self) -> None:
+        self._output = output_terminal(sys.stdout)
+        self._shown: dict[int, str] = {}
+        self._shown_size = (0, 0)
+        self._modes = ExitStack()
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self._output.width or 80, self._output.height or 24
+
+    @contextmanager
+    def fullscreen(self) -> Iterator[None]:
+        """Draw on the alternate screen, until the block ends."""
+        with suspendable(self._enter, _closer(self._modes)):
+            yield
 
     def fill(self, line: str) -> str:
         """Cut or pad a line, which may be styled, to the screen's width."""
@@ -63,17 +100,36 @@ class Screen:
             self._shown, self._shown_size = {}, self.size
         changed = {y: line for y, line in enumerate(lines) if self._shown.get(y) != line}
         self._shown |= changed
-        self._write("".join(self._output.move_yx(y, 0) + line for y, line in changed.items()))
+        self._draw(changed)
+
+    def show_text(self, text: str) -> None:
+        """Fill the screen with wrapped text, or with its end if it is too long."""
+        columns, rows = self.size
+        wrapped = (self._output.wrap(line, columns) or [""] for line in text.splitlines())
+        lines = [line for paragraph in wrapped for line in paragraph][-rows:]
+        self.show([self.fill(line) for line in lines + [""] * (rows - len(lines))])
+
+    def _draw(self, lines: dict[int, str]) -> None:
+        self._write("".join(self._output.move_yx(y, 0) + line for y, line in lines.items()))
 
     def _write(self, text: str) -> None:
         self._output.stream.write(text)
         self._output.stream.flush()
 
-    def _take(self) -> None:
+    def _enter(self) -> None:
         output = self._output
-        self._shown = {}
-        self._modes.enter_context(self._keyboard.cbreak())
         for mode in (output.fullscreen, output.hidden_cursor, output.no_line_wrap):
             self._modes.enter_context(mode())
         self._modes.callback(self._write, output.normal)
         self._write(output.clear)
+        self._draw(self._shown)
+
+
+def _closer(modes: ExitStack) -> Callable[[], None]:
+    """Return a function that restores the terminal's modes, unless the terminal has hung up."""
+
+    def close() -> None:
+        with suppress(OSError, termios.error):
+            modes.close()
+
+    return close

@@ -1,39 +1,48 @@
-"""Change the terminal for a while, and always leave it as it was found."""
+"""What the terminal can show."""
 
 import os
-import signal
+import re
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from types import FrameType
+
+from lifecore.errors import BadInput
+
+_ASCII: dict[int, str | int] = {
+    **{0x2800 + dots: " .::ooOO@"[dots.bit_count()] for dots in range(256)},
+    **str.maketrans("▀▄█·░▒▓▁▂▃▅▆▇▶←↑↓→", "'.#.:oO__-=*#><^v>"),
+}
 
 
 def is_capable() -> bool:
-    """Whether stdout is a terminal that understands colour and cursor codes."""
+    """Return whether stdout is a terminal that understands colour and cursor codes."""
     return sys.stdout.isatty() and os.getenv("TERM") != "dumb"
 
 
-@contextmanager
-def borrowed(take: Callable[[], object], give_back: Callable[[], None]) -> Iterator[None]:
-    """`give_back` runs however the block ends, and for the length of a Ctrl-Z. These can nest."""
+def has_colour() -> bool:
+    return is_capable() and not os.environ.get("NO_COLOR")
 
-    def suspend(number: int, frame: FrameType | None) -> None:
-        give_back()
-        if callable(outer := before[signal.SIGTSTP]):
-            outer(number, frame)
-        else:
-            signal.raise_signal(signal.SIGSTOP)
-        take()
 
-    def leave(number: int, _: FrameType | None) -> None:
-        sys.exit(128 + number)
+def unstyled(line: str) -> str:
+    return re.sub(r"\x1b\[[\d;]*m", "", line)
 
-    handlers = {signal.SIGTSTP: suspend, signal.SIGTERM: leave, signal.SIGQUIT: leave}
-    before = {number: signal.signal(number, handler) for number, handler in handlers.items()}
-    try:
-        take()
-        yield
-    finally:
-        give_back()
-        for number, handler in before.items():
-            signal.signal(number, handler)
+
+def printable(line: str) -> str:
+    """Return the line, with ASCII for its drawing characters if the locale is not Unicode."""
+    return line if "utf" in sys.stdout.encoding.lower() else line.translate(_ASCII)
+
+
+def require_terminal() -> None:
+    """Make sure that there is a screen and a keyboard, even if a pattern came down stdin."""
+    if not is_capable():
+        raise _no_terminal()
+    if not os.isatty(0):
+        try:
+            os.dup2(os.open(os.ctermid(), os.O_RDONLY), 0)
+        except OSError:
+            raise _no_terminal() from None
+
+
+def _no_terminal() -> BadInput:
+    return BadInput(
+        "The viewer needs a terminal, and this is not one that can be drawn on. "
+        "For a still picture use life show, or -o with a .png or .gif file."
+    )

@@ -1,13 +1,12 @@
 """What every command that writes does: store, then wait and show, or print the id."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from lifectl.common.failures import Interrupted
 from lifectl.common.options import timeout_seconds
-from lifectl.common.output import print_json, say, show
+from lifectl.common.output import Renderer, print_json, say, show
 from lifectl.common.progress import progress_bar
+from lifectl.common.write_status import WriteStatus, record, storing
+from lifeservice.errors import Refused
 
 if TYPE_CHECKING:
     from lifeservice.api.client import Client
@@ -18,27 +17,42 @@ if TYPE_CHECKING:
 def write(
     client: "Client",
     request: "Request",
+    render: Renderer,
     *,
     as_json: bool,
     no_wait: bool,
     timeout: str | None,
     if_interrupted: str = "",
 ) -> None:
-    """`if_interrupted` is added to the message that Ctrl-C gets once the request is stored."""
+    """Store a request and show its outcome. Ctrl-C during the wait adds `if_interrupted`."""
     seconds = timeout_seconds(timeout)
-    with interruptible(request.id, stored=None):
-        client.store(request)
+    store(client, request)
     if no_wait:
         print_id(request.id, as_json)
     else:
-        show(await_outcome(client, request.id, seconds, if_interrupted), as_json)
+        show(await_outcome(client, request.id, seconds, if_interrupted), render, as_json)
+
+
+def store(client: "Client", request: "Request") -> None:
+    with storing(request.id):
+        client.store(request)
 
 
 def await_outcome(
-    client: "Client", id: str, seconds: float | None, if_interrupted: str = ""
+    client: "Client", id: str, seconds: float | None = None, if_interrupted: str = ""
 ) -> "Snapshot":
-    with interruptible(id, stored=True, advice=if_interrupted), progress_bar("generations") as bar:
-        return client.outcome(id, timeout=seconds, on_progress=bar)
+    """Wait for a stored command under a progress bar, and return the state that it led to."""
+    try:
+        with progress_bar("generations") as bar:
+            snapshot = client.outcome(id, timeout=seconds, on_progress=bar)
+    except KeyboardInterrupt as interrupt:
+        interrupt.add_note(f"Stopped waiting. {if_interrupted}".strip())
+        raise
+    except Refused:
+        record(WriteStatus(id, True, "The command was stored, and refused."))
+        raise
+    record(WriteStatus(id, True, "The command was applied."))
+    return snapshot
 
 
 def print_id(id: str, as_json: bool) -> None:
@@ -46,11 +60,3 @@ def print_id(id: str, as_json: bool) -> None:
         print_json({"id": id, "stored": True})
     else:
         say(id)
-
-
-@contextmanager
-def interruptible(id: str, stored: bool | None, advice: str = "") -> Iterator[None]:
-    try:
-        yield
-    except KeyboardInterrupt:
-        raise Interrupted(f"Stopped waiting. {advice}".strip(), id=id, stored=stored) from None

@@ -1,4 +1,4 @@
-"""`life new` and `life step` lines of a command file, as orders for the log."""
+"""Turn a command file's `life new` and `life step` lines into batch items."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,7 +11,7 @@ from lifeservice.simulations.worlds.requests import seed_for, step_order
 
 
 def batch_item(command: str, params: Mapping[str, Any], folder: Path, id: str) -> BatchItem:
-    """Paths are relative to `folder`. A seed that is not given follows from `id`."""
+    """Return a line's item. Paths are relative to `folder`; a missing seed follows from `id`."""
     name = canonical_name(params["name"])
     if command == "step":
         return step_order(name, count(params["generations"], "-n"), params["until_stable"])

@@ -69,7 +69,7 @@ def new(
     timeout_seconds(timeout)
     spec, client = spec_from(ctx.params, Path(), seed_for(id)), connect(ctx)
     request = create_request(client.stores, name, spec, id)
-    write(client, request, as_json=as_json, no_wait=no_wait, timeout=timeout)
+    write(client, request, summary.render, as_json=as_json, no_wait=no_wait, timeout=timeout)
 
 
 @app.command(epilog="Example: lifectl life step soup -n 1000")
@@ -91,6 +91,7 @@ def step(
     write(
         connect(ctx),
         request,
+        summary.render,
         as_json=as_json,
         no_wait=no_wait,
         timeout=timeout,
@@ -115,7 +116,7 @@ def cancel(
     timeout_seconds(timeout)
     head = client.find(name, KIND)
     request = cancel_request(client.stores.log, head, id)
-    write(client, request, as_json=as_json, no_wait=no_wait, timeout=timeout)
+    write(client, request, summary.render, as_json=as_json, no_wait=no_wait, timeout=timeout)
     if head.busy and not (as_json or no_wait):
         say(summary.CANCELLED)  # The step's last event goes to whoever sent the step.
 

@@ -18,9 +18,9 @@ from lifecore.life.formats.write import (
 )
 from lifectl.common.files import check_writable, write_output
 from lifectl.common.output import notice
+from lifectl.common.terminal import printable
 from lifectl.life.drawing.camera import Camera
 from lifectl.life.drawing.frame import ChooseCamera, Frame
-from lifectl.life.drawing.terminal import printable
 from lifeservice.settings import limits
 
 GIF_FRAMES = 100
@@ -30,10 +30,10 @@ class Subject(Protocol):
     """What is to be drawn. A display asks for the least that it needs."""
 
     def boards(self) -> Iterable[Board]:
-        """Every cell: of one generation, or of several for a GIF."""
+        """Return every cell: of one generation, or of several for a GIF."""
 
     def frame(self, choose_camera: ChooseCamera) -> Frame:
-        """Only what a camera sees."""
+        """Return only what a camera sees."""
 
 
 class Display(Protocol):
@@ -89,7 +89,7 @@ def output_format(name: str, as_json: bool) -> Format:
 
 
 def gif_generations(first: int, last: int, start: int | None = None, every: int = 1) -> range:
-    """The frames count back from the last. `first` is the earliest generation that exists."""
+    """Return a GIF's generations, counted back from `last`. None exists before `first`."""
     earliest = max(last - (GIF_FRAMES - 1) * every, first) if start is None else start
     check_frames((last - earliest) // every + 1, limits())
     return range(earliest + (last - earliest) % every, last + 1, every)

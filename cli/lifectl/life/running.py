@@ -7,12 +7,11 @@ from typing import Any
 
 from lifecore.errors import BadInput
 from lifectl.common.output import notice, print_json, say
-from lifectl.common.terminal import is_capable
+from lifectl.common.terminal import is_capable, require_terminal
 from lifectl.life import summary
 from lifectl.life.displays import FileDisplay, deliver, output_format
-from lifectl.life.drawing.terminal import claim_terminal
 from lifectl.life.options import count
-from lifectl.life.stepping import drawn, run_headless, run_in_viewer
+from lifectl.life.stepping import encode_result, run_headless, run_in_viewer
 from lifectl.life.world_spec import spec_from
 from lifeservice.settings import usable_cores
 from lifeservice.simulations.worlds.requests import UNTIL_STABLE_GENERATIONS
@@ -29,13 +28,13 @@ def run(params: Mapping[str, Any]) -> None:
     spec = spec_from(params, Path(), int.from_bytes(os.urandom(4)))
 
     if params["watch"] or (is_capable() and generations is None and not (format or as_json)):
-        claim_terminal()
+        require_terminal()
         result = run_in_viewer(spec, generations, until_stable, threads)
     else:
         generations = 1 if generations is None else generations
         result = run_headless(spec, generations, until_stable, threads, gif=format == "gif")
     if format:
-        deliver(drawn(result, spec, FileDisplay(format, spec.about), threads), output)
+        deliver(encode_result(result, spec, FileDisplay(format, spec.about), threads), output)
 
     world = {**result.as_json(), "seed": spec.seed}
     if as_json:

@@ -10,6 +10,7 @@ from lifecore.names import canonical_name
 from lifecore.text import escape_controls
 from lifectl.common.output import print_json, say
 from lifectl.common.progress import progress_bar
+from lifectl.common.terminal import has_colour, require_terminal
 from lifectl.life.displays import (
     Display,
     FileDisplay,
@@ -19,7 +20,6 @@ from lifectl.life.displays import (
     gif_generations,
     output_format,
 )
-from lifectl.life.drawing.terminal import claim_terminal, has_colour
 from lifectl.life.stored import StoredWorld
 from lifectl.life.summary import figure, headline
 from lifeservice.api.client import Client
@@ -84,7 +84,7 @@ def watch(client: Client, name: str, as_json: bool) -> None:
     from lifectl.life.viewer.service import ServiceSource
 
     name = canonical_name(name)
-    claim_terminal()
+    require_terminal()
     source = ServiceSource(client, StoredWorld(client, name))
     # A look far into the past may take minutes, and is of no use once the user has left.
     if view(source, name, playing=False).join(_CLOSE_SECONDS):
@@ -96,7 +96,7 @@ def watch(client: Client, name: str, as_json: bool) -> None:
 def _opened(
     client: Client, name: str, generation: int | None, is_gif: bool = False
 ) -> Iterator[StoredWorld]:
-    """The past is computed in this process, which may take a while."""
+    """Open a stored world under a progress bar, since its past is computed in this process."""
     with progress_bar("generations") as bar:
         world = StoredWorld(client, name, generation, bar if sys.stderr.isatty() else None)
         if is_gif or generation is not None:

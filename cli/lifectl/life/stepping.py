@@ -1,28 +1,24 @@
-"""Stepping a plan in this process: to its end, or under the viewer."""
+"""Step a world in this process: to its end, or under the viewer."""
 
-import threading
-from collections.abc import Callable
-from concurrent.futures import Future, wait
+import sys
+import time
 from dataclasses import asdict, dataclass
-from typing import TypeVar
+from importlib import import_module
 
 from lifecore.life.board import Board
 from lifecore.life.cells.digest import as_hex
 from lifecore.life.cycle import Cycle
 from lifecore.life.engines.choice import open_engine
+from lifecore.life.engines.step_size import StepSize
 from lifecore.life.formats.write import Output
 from lifecore.life.seeding.placement import extent
 from lifecore.life.seeding.setup import WorldSpec
-from lifectl.common.failures import Interrupted
 from lifectl.common.progress import progress_bar
 from lifectl.life.displays import FileDisplay, gif_generations
 from lifeservice.settings import limits
 from lifeservice.store.records import Json
 
-Value = TypeVar("Value")
-
-_SEEK_STRIDE = 4096
-_BAR_SECONDS = 0.25
+_SEEK_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -52,13 +48,18 @@ class RunResult:
 def run_headless(
     spec: WorldSpec, generations: int, until_stable: bool, threads: int, gif: bool
 ) -> RunResult:
+    """Step under a progress bar. With `gif`, draw the last generations on the way."""
     if not (generations or until_stable or gif):
         return RunResult(spec.board(), 0.0)
     from lifectl.life.compiling import Stopwatch, announce_compiling  # A conversion needs no Numba.
 
     announce_compiling()
+    if sys.stderr.isatty():
+        import_module("blessed")  # The progress bar would import it while the stopwatch runs.
     goal, stopwatch = spec.generation + generations, Stopwatch()
-    engine = open_engine(spec.board(), limits(), threads)
+
+    def done() -> int:
+        return engine.generation - spec.generation
 
     def advance(to: int) -> Board:
         with stopwatch:
@@ -66,46 +67,36 @@ def run_headless(
         return engine.board()
 
     def seek() -> RunResult:
+        step_size = StepSize(time.monotonic)
         with stopwatch:
             cycle = engine.seek_cycle(0)
-            while not cycle and engine.generation < goal:
-                cycle = engine.seek_cycle(min(goal - engine.generation, _SEEK_STRIDE))
+            while not cycle and (left := goal - engine.generation):
+                cycle = step_size.run(engine, left, _SEEK_SECONDS, searching=True)
         return RunResult(engine.board(), stopwatch.seconds, cycle)
 
     def step() -> RunResult:
         frames = gif_generations(spec.generation, goal) if gif else None
-        gif = FileDisplay("gif").encode(map(advance, frames)) if frames else None
-        return RunResult(advance(goal), stopwatch.seconds, gif=gif)
+        animation = FileDisplay("gif").encode(map(advance, frames)) if frames else None
+        return RunResult(advance(goal), stopwatch.seconds, gif=animation)
 
-    work = seek if until_stable else step
-    return _with_bar(work, lambda: engine.generation - spec.generation, generations)
-
-
-def _with_bar(work: Callable[[], Value], done: Callable[[], int], total: int) -> Value:
-    """The work gets a thread of its own, because compiled code does not see Ctrl-C."""
-    result: Future[Value] = Future()
-
-    def attempt() -> None:
+    with progress_bar("generations") as bar:
+        # Each check returns from compiled code to Python, which then acts on any signal too.
+        engine = open_engine(
+            spec.board(), limits(), threads, lambda: bar({"done": done(), "total": generations})
+        )
         try:
-            result.set_result(work())
-        except Exception as error:
-            result.set_exception(error)
-
-    try:
-        with progress_bar("generations") as bar:
-            threading.Thread(target=attempt, daemon=True).start()
-            while not wait([result], _BAR_SECONDS).done:
-                bar({"done": done(), "total": total})
-    except KeyboardInterrupt:
-        message = f"Interrupted after {done():,} of {total:,} generations. Nothing was written."
-        raise Interrupted(message) from None
-    return result.result()
+            return seek() if until_stable else step()
+        except KeyboardInterrupt as interrupt:
+            interrupt.add_note(
+                f"Interrupted after {done():,} of {generations:,} generations. Nothing was written."
+            )
+            raise
 
 
 def run_in_viewer(
     spec: WorldSpec, generations: int | None, until_stable: bool, threads: int
 ) -> RunResult:
-    """The result is the generation on the screen when the user quits."""
+    """Open the viewer, and return the generation that it had reached when the user quit."""
     from lifectl.life.compiling import announce_compiling
     from lifectl.life.viewer.local import LocalSource
     from lifectl.life.viewer.loop import view
@@ -116,11 +107,12 @@ def run_in_viewer(
     goal = None if generations is None else spec.generation + generations
     source = LocalSource(timeline, goal, until_stable)
     view(source, spec.about.name, playing=True).join()
+    timeline.recover()
     return RunResult(timeline.board(), source.stopwatch.seconds, source.cycle)
 
 
-def drawn(result: RunResult, spec: WorldSpec, display: FileDisplay, threads: int) -> Output:
-    """A GIF of a run whose end was not known beforehand takes a second run."""
+def encode_result(result: RunResult, spec: WorldSpec, display: FileDisplay, threads: int) -> Output:
+    """Return the result as a file. A GIF whose end was not known beforehand takes a second run."""
     if display.format == "gif" and not result.gif:
         result = run_headless(
             spec, result.board.generation - spec.generation, False, threads, gif=True

@@ -16,7 +16,7 @@ from lifeservice.store.records import Json
 
 
 class StoredWorld:
-    """It stands at `generation`, or at the latest while that is None."""
+    """A stored world at `generation`, or at the latest while that is None."""
 
     def __init__(
         self,
@@ -27,7 +27,7 @@ class StoredWorld:
     ) -> None:
         self.generation = generation
         self.lead_in = range(0)
-        """Earlier generations, for a film."""
+        """Earlier generations, for a GIF."""
         head = client.head(name, KIND)
         self._watcher = Watcher(client.stores, head, on_progress)
         self._seen: Board | Json | None = None
@@ -48,7 +48,7 @@ class StoredWorld:
             yield board
 
     def frame(self, choose_camera: ChooseCamera) -> Frame:
-        """Only what the camera sees is fetched."""
+        """Return a frame, fetching only what the camera sees."""
         definition, camera = self.history.world.definition, Camera(1, 1)
 
         def view(live: Box) -> Viewport:
@@ -62,7 +62,7 @@ class StoredWorld:
         return Frame(*facts, camera, seen.density_map, seen.running and self.generation is None)
 
     def state(self) -> Json:
-        """The World JSON of what was last read."""
+        """Return the World JSON of what was last read."""
         if self._seen is None:
             return self._watcher.frame(Viewport(0, 0, 1, 1), self.generation).state
         return self.history.state(self._seen) if isinstance(self._seen, Board) else self._seen

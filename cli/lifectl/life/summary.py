@@ -62,7 +62,7 @@ def seed_line(seed: int) -> str:
 
 
 def stability(world: World) -> str:
-    """What --until-stable found."""
+    """Say what --until-stable found."""
     period, dx, dy = world["period"], world["dx"], world["dy"]
     if period is None:
         return "It has not become stable."
@@ -74,7 +74,7 @@ def stability(world: World) -> str:
 
 
 def figure(number: int, digits: int = 40, commas: bool = True) -> str:
-    """In full, or as 1.23e45 if it has more digits than that."""
+    """Return a number in full, or as 1.23e45 if it has more digits than that."""
     text = str(number)
     if len(text) > digits:
         return f"{text[0]}.{text[1:3]}e{len(text) - 1}"

@@ -20,7 +20,7 @@ from lifeservice.settings import limits
 
 
 def spec_from(params: Mapping[str, Any], folder: Path, chosen_seed: int) -> WorldSpec:
-    """`params` are those of `life new` or `life run`. A pattern's path is relative to `folder`."""
+    """Return the world that `life new` or `life run` asks for. Paths are relative to `folder`."""
     options = GridOptions(
         params["size"],
         params["topology"],

@@ -1,4 +1,4 @@
-"""`pet new`, typed or in a command file, as an order for the log."""
+"""Turn `pet new`, typed or in a command file, into a batch item."""
 
 from collections.abc import Mapping
 from pathlib import Path

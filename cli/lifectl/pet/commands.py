@@ -20,7 +20,7 @@ from lifectl.common.options import (
 )
 from lifectl.common.output import notice, print_json, say
 from lifectl.common.writing import write
-from lifectl.pet.display import STYLES, display_for
+from lifectl.pet.display import STYLES, display_for, render
 from lifeservice.simulations.pets.requests import KIND, action_request, create_request
 
 app = typer.Typer(
@@ -85,7 +85,7 @@ def new(
     from lifectl.pet.batch_items import create_item
 
     request = create_request(name, create_item(ctx.params, Path()).command, id)
-    write(connect(ctx), request, as_json=as_json, no_wait=no_wait, timeout=timeout)
+    write(connect(ctx), request, render, as_json=as_json, no_wait=no_wait, timeout=timeout)
 
 
 def _add_action(action: str, help: str) -> None:
@@ -101,7 +101,7 @@ def _add_action(action: str, help: str) -> None:
         timeout_seconds(timeout)  # Refuse a bad one now: choosing the pet may lay an egg.
         client = connect(ctx)
         request = action_request(action, client.choose_pet(name, id), id)
-        write(client, request, as_json=as_json, no_wait=no_wait, timeout=timeout)
+        write(client, request, render, as_json=as_json, no_wait=no_wait, timeout=timeout)
 
 
 for _action, _help in _ACTIONS.items():

@@ -29,7 +29,7 @@ _RAW_FIELDS = (
 
 
 def naive(snapshot: Snapshot) -> str:
-    """The raw data on one line."""
+    """Return the raw data on one line."""
     values = (snapshot.state[field] for field in _RAW_FIELDS)
     texts = (value if isinstance(value, str) else json.dumps(value) for value in values)
     return " ".join(f"{field}={text}" for field, text in zip(_RAW_FIELDS, texts, strict=True))
@@ -40,5 +40,5 @@ def display_for(style: str, *, in_game: bool = False) -> Display:
 
 
 def render(snapshot: Snapshot) -> str:
-    """How a pet looks when no style is asked for."""
+    """Return how a pet looks when no style is asked for."""
     return pretty(snapshot)

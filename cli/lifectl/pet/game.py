@@ -1,6 +1,6 @@
-"""The game loop: any input, any display, any screen."""
+"""The game loop: any input, any display, any presenter."""
 
-from lifectl.common.writing import interruptible
+from lifectl.common.writing import await_outcome, store
 from lifectl.pet.display import Display
 from lifectl.pet.inputs import Input
 from lifectl.pet.presenters import Presenter
@@ -19,9 +19,7 @@ def play(client: Client, name: str, words: Input, display: Display, show: Presen
         before, note = pet, ""
         try:
             if word is None:
-                pet = current_snapshot(
-                    client, name
-                )  # The clock, or someone else, may have played a turn.
+                pet = current_snapshot(client, name)  # The clock or others may have played.
             elif word == "hint":
                 note = _hint(client, name)
             elif word == "toggle":
@@ -37,10 +35,8 @@ def play(client: Client, name: str, words: Input, display: Display, show: Presen
 
 def _act(client: Client, name: str, action: str) -> Snapshot:
     request = action_request(action, name)
-    with interruptible(request.id, stored=None):
-        client.store(request)
-    with interruptible(request.id, stored=True):
-        return client.outcome(request.id)
+    store(client, request)
+    return await_outcome(client, request.id)
 
 
 def _hint(client: Client, name: str) -> str:

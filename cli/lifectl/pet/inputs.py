@@ -1,9 +1,9 @@
-"""An input yields the game's next word, or None now and then so that the game can look up."""
+"""An input yields the game's next word, or None now and then so that the game can refresh."""
 
 import time
 from collections.abc import Generator, Iterable, Iterator
 
-from lifectl.pet.player import Controls
+from lifectl.pet.controls import Controls
 
 Input = Iterator[str | None]
 

@@ -10,7 +10,7 @@ from lifecore.text import quote
 
 
 def parse_moment(text: str, now: datetime) -> int | datetime:
-    """A whole number is a version. Anything else is a time, local unless it has an offset."""
+    """Return a version for a whole number, or else a time, local unless it has an offset."""
     plain = text.strip().upper()
     if re.fullmatch(r"[0-9]{1,30}", plain):
         return int(plain)

@@ -1,22 +1,17 @@
-"""Where the game's frames go: to one place on a terminal, or one after another."""
+"""Present the game's cards: in one place on a terminal, or one after another."""
 
-import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from lifectl.common.output import notice, say
-from lifectl.common.terminal import borrowed
 
 Presenter = Callable[[str, str], None]
-"""Shows a frame, and a note for the player that is no part of it."""
-
-_ALTERNATE_SCREEN, _NORMAL_SCREEN = "\x1b[?1049h\x1b[?25l", "\x1b[?25h\x1b[?1049l"
-_HOME, _CLEAR_LINE, _CLEAR_BELOW = "\x1b[H", "\x1b[K", "\x1b[J"
+"""Shows a card, the rendered pet, and a note for the player that is no part of it."""
 
 
 @contextmanager
 def scrolling(menu: str) -> Iterator[Presenter]:
-    """Frames go to stdout and all else to stderr. A frame of several lines gets a gap after it."""
+    """Print cards on stdout and all else on stderr. A card of several lines gets a gap after it."""
     shown = ""
 
     def show(card: str, note: str) -> None:
@@ -34,22 +29,19 @@ def scrolling(menu: str) -> Iterator[Presenter]:
 
 @contextmanager
 def full_screen(menu: str) -> Iterator[Presenter]:
-    """Redraws in place. Afterwards the terminal is as it was, with the last frame added."""
-    shown = page = ""
+    """Redraw in place. Afterwards the terminal is as it was, with the last card added."""
+    from lifectl.common.screen import Screen
+
+    screen, shown = Screen(), ""
 
     def show(card: str, note: str) -> None:
-        nonlocal shown, page
-        text = f"{menu}\n\n{frame}\n\n{note}".replace("\n", _CLEAR_LINE + "\n")
-        shown, page = card, _HOME + text + _CLEAR_BELOW
-        _write(page)
+        nonlocal shown
+        shown = card
+        screen.show_text(f"{menu}\n\n{card}\n\n{note}")
 
-    with borrowed(
-        take=lambda: _write(_ALTERNATE_SCREEN + page),
-        give_back=lambda: _write(_NORMAL_SCREEN + shown + "\n"),
-    ):
-        yield show
-
-
-def _write(text: str) -> None:
-    sys.stdout.write(text)
-    sys.stdout.flush()
+    try:
+        with screen.fullscreen():
+            yield show
+    finally:
+        with suppress(OSError):  # The terminal may have hung up.
+            say(shown)

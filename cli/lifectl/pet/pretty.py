@@ -1,12 +1,11 @@
 """The display for people: a picture, meters, what just happened and what to do about it."""
 
-import os
 import sys
 from itertools import zip_longest
 
 import typer
 
-from lifectl.common.terminal import is_capable
+from lifectl.common.terminal import has_colour
 from lifectl.pet import faces
 from lifectl.pet.story import COMPLAINTS, count_turns, story
 from lifeservice.runtime.snapshot import Snapshot
@@ -35,7 +34,7 @@ _EPITAPHS = {
 
 
 def pretty(snapshot: Snapshot, *, in_game: bool = False) -> str:
-    """`in_game` gives each remedy as the bare action, not as a line for the shell."""
+    """Return the pet's card. `in_game` gives remedies as bare actions, not as shell commands."""
     pet = snapshot.state
     colour = _COLOURS[pet["species"]] if pet["stage"] == "adult" else None
     picture = [_paint(line, colour) for line in _picture(snapshot)]
@@ -126,5 +125,4 @@ def _worst_first(snapshot: Snapshot) -> list[str]:
 
 
 def _paint(text: str, colour: str | None = None, *, bold: bool | None = None) -> str:
-    wanted = is_capable() and not os.getenv("NO_COLOR")
-    return typer.style(text, fg=colour, bold=bold) if wanted else text
+    return typer.style(text, fg=colour, bold=bold) if has_colour() else text

@@ -10,7 +10,7 @@ _MOST_EVENTS_IN_A_TURN = 4
 
 
 def current_snapshot(client: Client, name: str) -> Snapshot:
-    """The pet now, with enough events to tell its whole last turn."""
+    """Return the pet now, with enough events to tell its whole last turn."""
     head = client.head(name, KIND)
     since = max(head.version - _MOST_EVENTS_IN_A_TURN, 0)
     events = client.stores.log.events(head.uid, since, head.version)

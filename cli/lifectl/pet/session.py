@@ -1,4 +1,4 @@
-"""Put the parts of `pet run` together."""
+"""`pet run`: choose the pet, the input and the presenter, and start the game loop."""
 
 import json
 import sys
@@ -12,10 +12,11 @@ from lifecore.names import canonical_name
 from lifectl.common.files import read_input
 from lifectl.common.output import notice
 from lifectl.common.terminal import is_capable
+from lifectl.common.writing import await_outcome, store
 from lifectl.pet import inputs
+from lifectl.pet.controls import Controls, stdin_controls
 from lifectl.pet.display import Display
 from lifectl.pet.game import play
-from lifectl.pet.player import Controls, player_on_stdin
 from lifectl.pet.presenters import full_screen, scrolling
 from lifectl.pet.queries import current_snapshot, living_head
 from lifeservice.api.client import Client
@@ -34,14 +35,14 @@ def run_game(
     tick: float | None,
     display: Display | None,
 ) -> None:
-    """With no display, each state is a line of JSON."""
+    """Play a game to its end. With no display, print each state as a line of JSON."""
     script = _script(source, file)
     name = _new_egg(client, name) if source == "preloaded" else client.choose_pet(name)
     real_time = living_head(client, name).view["turn_seconds"] > 0
 
-    watching = display is not None and sys.stdin is not None and sys.stdin.isatty() and is_capable()
+    watching = display is not None and sys.stdin.isatty() and is_capable()
     listening = script is None or watching
-    with player_on_stdin() if listening else nullcontext(Controls(None)) as controls:
+    with stdin_controls() if listening else nullcontext(Controls(None)) as controls:
         if script is not None:
             default_tick = _WATCHING_TICK if watching else 0
             words = inputs.scripted(script, controls, default_tick if tick is None else tick)
@@ -75,7 +76,9 @@ def _new_egg(client: Client, name: str | None) -> str:
         name = next(name for name in names if not taken(name))
     name = canonical_name(name)
     if not taken(name):
-        client.send(create_request(name, json.dumps({"type": "Create"})))
+        request = create_request(name, json.dumps({"type": "Create"}))
+        store(client, request)
+        await_outcome(client, request.id)
     elif current_snapshot(client, name).state["age"]:
         raise Refused(
             f"The preloaded game needs a new egg, and {name} has begun its life. "

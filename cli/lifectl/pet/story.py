@@ -42,7 +42,7 @@ _SLEEPS_THROUGH = {"feed": "the meal", "clean": "bath time", "play": "the game"}
 
 
 def story(snapshot: Snapshot) -> str:
-    """One sentence about the latest turn, or "" when there are no events to tell."""
+    """Return one sentence about the latest turn, or "" when there are no events to tell."""
     pet, events = snapshot.state, snapshot.events
     start = len(events) - 1
     while start > 0 and events[start]["type"] in _FOLLOWS_A_TURN:

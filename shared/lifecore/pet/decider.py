@@ -101,7 +101,7 @@ def _set_clock(pet: Pet, command: Pause | Resume, now: int) -> list[Event] | Ref
 
 
 def next_tick(pet: Pet) -> int | None:
-    """When a real-time pet's next turn is due. No clock runs: the log asks, then calls `tick`."""
+    """Return when a real-time pet's next turn is due. The log asks, and then calls `tick`."""
     return pet.next_turn_at if pet.paused_at is None else None
 
 

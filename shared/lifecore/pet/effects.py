@@ -18,7 +18,7 @@ _EVOLVED: Final[tuple[Species, ...]] = ("fairy", "ghoul", "dragon", "dave")  # f
 
 
 def after_warming(stats: Stats, care: Care, rules: Rules) -> Stats:
-    """Care for an egg changes only its own need."""
+    """Return an egg's stats after care, which changes only that care's own need."""
     need = NEED_MET_BY[care]
     return stats._replace(**{need: getattr(after_care(stats, care, rules), need)})
 
@@ -39,7 +39,7 @@ def after_drift(stats: Stats, species: Species, asleep: bool, rules: Rules) -> S
 
 
 def evolution(stats: Stats, action: Action, rules: Rules) -> Species | None:
-    """The species that this action turns a grown basic pet into, if any."""
+    """Return the species that this action turns a grown basic pet into, if any."""
     for species in _EVOLVED:
         way: Evolution = getattr(rules.evolve, species)
         if way.command == action and _within(stats, way, rules):

@@ -18,7 +18,7 @@ class Fact(Frozen, frozen=True):
 
 
 class Created(Fact, frozen=True):
-    """Holds all the rules, so that retuning a preset never changes a stored life."""
+    """An egg was laid. It holds its rules, so retuning a preset never changes a stored life."""
 
     type: Literal["Created"] = "Created"
     rules: Rules
@@ -56,14 +56,14 @@ class PutToBed(Turn, frozen=True):
 
 
 class Waited(Turn, frozen=True):
-    """`next_turn_at` is set when the clock played this turn, and not when a command did."""
+    """A turn passed with no care. `next_turn_at` is set only if the clock played it."""
 
     type: Literal["Waited"] = "Waited"
     next_turn_at: int | None = None
 
 
 class SleptThrough(Turn, frozen=True):
-    """`next_turn_at` is as in Waited."""
+    """The pet slept through a turn. `next_turn_at` is as in Waited."""
 
     type: Literal["SleptThrough"] = "SleptThrough"
     action: Action

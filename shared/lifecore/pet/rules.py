@@ -114,12 +114,12 @@ class Rules(Frozen, frozen=True):
     evolve: EvolutionTable
 
     def __hash__(self) -> int:
-        """Rules key a cache at every turn, and hashing all their tables would outweigh it."""
+        """Hash cheaply: rules key a cache at every turn, and hashing every table is slow."""
         return self.lifespan
 
     @property
     def turn_ms(self) -> int:
-        """The length of a turn in real time; 0 when only commands pass turns."""
+        """Return the length of a turn in real time; 0 when only commands pass turns."""
         return round(self.turn_seconds * 1000)
 
     @model_validator(mode="after")

@@ -37,7 +37,7 @@ def create_command(
     *,
     file_name: str = "The rules file",
 ) -> dict[str, object]:
-    """The Create command, as JSON, for a preset with a file's changes and then a tick over it."""
+    """Return the Create command as JSON: a preset, a file's changes over it, and then a tick."""
     rules = _preset(preset)
     if rules_file is not None:
         rules = _changed(rules, _read_toml(rules_file, file_name), file_name)
@@ -47,7 +47,7 @@ def create_command(
 
 
 def preset_table(preset: str) -> dict[str, object]:
-    """A preset as plain data, without the zero changes and open bounds that say nothing."""
+    """Return a preset as plain data, without the zero changes and open bounds that say nothing."""
     return _preset(preset).model_dump(mode="json", exclude_defaults=True)
 
 

@@ -22,7 +22,7 @@ class Stats(NamedTuple):
 
 @lru_cache(maxsize=256)
 def _shared(rules: Rules) -> Rules:
-    """One object for equal rules, so that comparing them takes no time."""
+    """Return one object for equal rules, so that comparing them takes no time."""
     return rules
 
 
@@ -39,7 +39,7 @@ class Pet:
     paused_at: int | None = None
 
     def but(self, **changes: object) -> Self:
-        """A changed copy. Folding is little else, and `replace` takes many times as long."""
+        """Return a changed copy. Folding is little else, and `replace` is many times slower."""
         changed = object.__new__(type(self))
         changed.__dict__.update(self.__dict__ | changes)
         return changed

@@ -27,7 +27,7 @@ _WOKE, _FELL_ASLEEP = Woke(), FellAsleep()
 
 
 def take_turn(pet: Pet, action: Action, next_turn_at: int | None = None) -> list[Event]:
-    """`next_turn_at` is given when the clock plays the turn."""
+    """Return one turn's events. `next_turn_at` is given when the clock plays it."""
     if pet.stage == "egg":
         return _egg_turn(pet, action, next_turn_at)
     rules = pet.rules

@@ -25,7 +25,7 @@ def view(pet: Pet) -> dict[str, object]:
 
 
 def warnings(pet: Pet) -> dict[str, str]:
-    """The stats that want attention, each with its level: "warning" or "critical"."""
+    """Return the stats that want attention, each with its level: "warning" or "critical"."""
     if pet.stage != "adult":
         return {}
     rules, levels = pet.rules, dict[str, str]()

@@ -1,13 +1,13 @@
 import os
 import pty
-import tty
+import sys
 from contextlib import contextmanager
 from itertools import islice
 
 import pytest
 
 from lifectl.pet import inputs
-from lifectl.pet.player import Controls
+from lifectl.pet.controls import Controls, stdin_controls
 from tests.shared.pet.games import egg, play
 
 
@@ -23,11 +23,13 @@ def piping(data):
 @contextmanager
 def pressing(keys):
     keyboard, terminal = pty.openpty()
-    tty.setcbreak(terminal)
-    os.write(keyboard, keys)
-    yield Controls(terminal)
+    with os.fdopen(terminal, "w") as stream, pytest.MonkeyPatch.context() as patch:
+        for name in ("stdin", "__stdin__", "stdout", "__stdout__"):
+            patch.setattr(sys, name, stream)
+        with stdin_controls() as controls:
+            os.write(keyboard, keys)
+            yield controls
     os.close(keyboard)
-    os.close(terminal)
 
 
 def words(source, most=None):

@@ -36,7 +36,7 @@ _PAN_STRIDES = 8  # to cross the screen
 
 
 def lens_at(zoom: int) -> Lens:
-    """Zoom 0 is the nearest. Past braille, a dot is 8, 12, 16, 24 ... cells across."""
+    """Return a zoom's lens; 0 is nearest. Past braille, a dot is 8, 12, 16, 24 ... cells wide."""
     if zoom < len(_NEAR):
         return _NEAR[zoom]
     doublings, half = divmod(zoom - len(_NEAR), 2)
@@ -68,14 +68,14 @@ class Camera:
         return Viewport(box.left, box.top, box.width // scale, box.height // scale, scale)
 
     def fitted(self, scene: Box) -> "Camera":
-        """The nearest view of the whole scene."""
+        """Return the nearest view of the whole scene."""
         needed = max(Fraction(scene.width, self.columns), Fraction(scene.height, 2 * self.rows))
         zoom = next(zoom for zoom in count(_NEAREST_FIT) if lens_at(zoom).ratio >= needed)
         x, y = scene.left + scene.width // 2, scene.top + scene.height // 2
         return replace(self, x=x, y=y, zoom=zoom)
 
     def cropped_to(self, scene: Box) -> "Camera":
-        """Fitted, and then cut down to the characters that the scene needs."""
+        """Return the fitted view, cut down to the characters that the scene needs."""
         fitted = self.fitted(scene)
         ratio = fitted.lens.ratio
         columns, rows = max(ceil(scene.width / ratio), 1), max(ceil(scene.height / ratio / 2), 1)
@@ -91,7 +91,7 @@ class Camera:
         return replace(fitted, zoom=fitted.zoom if has_grown else min(self.zoom, fitted.zoom + 1))
 
     def panned(self, right: int, down: int) -> "Camera":
-        """Moved by whole characters, so that the picture keeps its shape."""
+        """Return the view moved by whole characters, so that the picture keeps its shape."""
         across = ceil(ceil(self.columns / _PAN_STRIDES) * self.lens.ratio)
         along = ceil(ceil(self.rows / _PAN_STRIDES) * 2 * self.lens.ratio)
         return replace(self, x=self.x + right * across, y=self.y + down * along)

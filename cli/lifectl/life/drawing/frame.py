@@ -12,7 +12,7 @@ from lifectl.life.drawing.camera import Camera
 from lifectl.life.drawing.painter import Shares, paint
 
 ChooseCamera = Callable[[Box], Camera]
-"""Chooses the camera, given the scene: the grid, or the live cells along an endless axis."""
+"""Chooses the camera, given the scene: the grid, or the live cells along an unbounded axis."""
 
 
 @dataclass(frozen=True, eq=False)

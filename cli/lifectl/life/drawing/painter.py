@@ -31,7 +31,7 @@ _CROWDED = 0.5  # The density that earns the brightest ink.
 
 
 def paint(shares: Shares, camera: Camera, topology: Topology, colour: bool) -> list[str]:
-    """One line for each of the camera's rows, given the live share of each pixel in its view."""
+    """Return a line for each of the camera's rows, given the live share of each pixel in view."""
     lens, dots, cover = camera.lens, _dots(shares, camera), _cover(camera, topology)
     if not colour:
         return _text(_braille(dots > 0) if lens.braille else _plain_glyphs(dots, cover, lens))
@@ -58,14 +58,14 @@ def _dots(shares: Shares, camera: Camera) -> Shares:
 
 
 def _blocks(values: Shares, height: int, width: int) -> Shares:
-    """The mean of each block. It stays above 0 if any value is."""
+    """Return the mean of each block. It stays above 0 if any value is."""
     rows: Shares = np.add.reduce([values[y::height] for y in range(height)])
     sums: Shares = np.add.reduce([rows[:, x::width] for x in range(width)])
     return sums / np.float32(height * width)
 
 
 def _brightness(dots: Shares, cover: Shares) -> Shares:
-    """From 0 to 1: half the density itself, and half its place among the densities in view.
+    """Return 0 to 1: half the density itself, and half its place among the densities in view.
 
     From far off, ash differs from place to place by a few parts in a thousand. That should show.
     """
@@ -100,7 +100,7 @@ def _plain_glyphs(dots: Shares, cover: Shares, lens: Lens) -> Codes:
 
 
 def _cover(camera: Camera, topology: Topology) -> Shares:
-    """The share of each half block that lies on the grid."""
+    """Return the share of each half block that lies on the grid."""
     ratio, box = camera.lens.ratio, camera.box
     seen = extent(topology, box).overlap(box)
     if not seen.area:
@@ -119,7 +119,7 @@ def _text(glyphs: Codes) -> list[str]:
 
 
 def _styled(glyphs: Codes, front: Codes, back: Codes) -> list[str]:
-    """Colours are sent only where they change, and a blank keeps the ink before it."""
+    """Return coloured lines. A colour is sent only where it changes, and a blank keeps the last."""
     inked = np.where(glyphs != _BLANK, np.arange(glyphs.shape[1]), 0)
     front = np.take_along_axis(front, np.maximum.accumulate(inked, axis=1), axis=1)
     pieces = np.empty((*glyphs.shape, 3), object)

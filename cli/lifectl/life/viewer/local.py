@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 
 from lifecore.life.cycle import Cycle
+from lifecore.life.stopping import CheckStop
 from lifectl.life.compiling import Stopwatch
 from lifectl.life.drawing.frame import ChooseCamera, Frame, frame_of
 from lifectl.life.summary import stability
@@ -12,19 +13,21 @@ from lifectl.life.viewer.timeline import Timeline
 
 
 class LocalSource:
-    """Playing stops once, at `goal` or, with `until_stable`, at the first repeat before it."""
+    """Steps a timeline, and pauses once: at `goal` or, with `until_stable`, at the first repeat."""
 
     def __init__(self, timeline: Timeline, goal: int | None, until_stable: bool) -> None:
         self.stopwatch = Stopwatch()
         self.cycle: Cycle | None = None
         self._timeline, self._goal, self._seeking = timeline, goal, until_stable
 
-    def move(self, generations: int, on_wait: Callable[[], None]) -> str | None:
+    def move(
+        self, generations: int, on_wait: Callable[[], None], check_stop: CheckStop
+    ) -> str | None:
         timeline, goal = self._timeline, self._goal
         target = timeline.generation + generations
         if goal is not None:
             target = min(target, goal)
-        with self.stopwatch:
+        with self.stopwatch, timeline.stoppable(check_stop):
             if generations > 0 and self._seeking:
                 self.cycle = timeline.seek_cycle(target - timeline.generation)
             else:

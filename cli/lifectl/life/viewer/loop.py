@@ -1,4 +1,4 @@
-"""The screen's thread: it hands keys to the player, and draws the player's latest frame."""
+"""The screen's thread: it hands keys to the playback thread, and draws its latest frame."""
 
 import io
 import time
@@ -7,15 +7,15 @@ from functools import lru_cache, partial
 
 import typer
 
-from lifectl.common.screen import Screen
+from lifectl.common.screen import END_OF_INPUT, Keyboard, Screen
+from lifectl.common.terminal import has_colour, printable, unstyled
 from lifectl.life.drawing.camera import Camera
 from lifectl.life.drawing.frame import Frame
-from lifectl.life.drawing.terminal import has_colour, printable, unstyled
 from lifectl.life.viewer.playback import Playback
 from lifectl.life.viewer.source import Source
 from lifectl.life.viewer.status import Sparkline, Speedometer, key_lines, rate, status_line
 
-_QUIT = {"q", "KEY_ESCAPE", "\x04"}  # The last is Ctrl-D.
+_QUIT = {"q", "KEY_ESCAPE", END_OF_INPUT}
 _PANS = {
     **dict.fromkeys(("KEY_LEFT", "h"), (-1, 0)),
     **dict.fromkeys(("KEY_RIGHT", "l"), (1, 0)),
@@ -27,14 +27,14 @@ _NOTE_SECONDS = 4
 
 
 def view(source: Source, title: str, playing: bool) -> Playback:
-    """Run the viewer until the user quits. The player may still be ending its last move."""
-    screen = Screen()
+    """Run the viewer until the user quits. Playback may still be ending its last move."""
+    keyboard, screen = Keyboard(), Screen()
     layout = _Layout(screen, title)
-    playback = Playback(source, Camera(*layout.picture_size()), playing, screen.wake)
-    with playback, screen.taken(), redirect_stderr(layout.notes):
+    playback = Playback(source, Camera(*layout.picture_size()), playing, keyboard.wake)
+    with playback, keyboard.unbuffered(), screen.fullscreen(), redirect_stderr(layout.notes):
         while not playback.failure:
             layout.draw(playback)
-            for key in screen.keys(_IDLE_SECONDS):
+            for key in keyboard.keys(_IDLE_SECONDS):
                 if key in _QUIT:
                     return playback
                 _handle_key(playback, key)
@@ -76,6 +76,8 @@ class _Notes(io.StringIO):
 
 
 class _Layout:
+    """The picture, the status line and the keys, fitted to the screen."""
+
     def __init__(self, screen: Screen, title: str) -> None:
         self.notes = _Notes()
         self._screen, self._title, self._colour = screen, title, has_colour()
@@ -86,7 +88,7 @@ class _Layout:
         self._fit_line = lru_cache(16)(self._fitted_line)
 
     def picture_size(self) -> tuple[int, int]:
-        """The keys give way only where they would take half of the screen."""
+        """Return the picture's columns and rows. It keeps at least half of the screen."""
         columns, rows = self._size
         return columns, max(rows - 1 - len(key_lines(False, columns)), rows // 2, 1)
 
@@ -113,7 +115,7 @@ class _Layout:
         self._screen.show(lines[:rows])
 
     def _motion(self, playback: Playback) -> tuple[str, str]:
-        """What is going on, and how fast."""
+        """Return what is going on, and how fast."""
         achieved = playback.pacer.achieved if playback.playing else None
         speed = rate(playback.pacer.speed) if achieved is None else f"{rate(achieved)} (max)"
         if playback.is_busy:

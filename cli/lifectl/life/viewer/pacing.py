@@ -4,15 +4,17 @@ import time
 from collections import deque
 from collections.abc import Callable
 
+from lifecore.life.engines.step_size import StepSize
+
 FRAMES_A_SECOND = 32
 _FASTEST = 1 << 256
-_QUICK_SECONDS, _SLOW_SECONDS = 0.15, 0.6
+_SLOW_SECONDS = 0.6
 _MOST_LAG_SECONDS = 0.5
 _MEASURED_SECONDS = 2
 
 
 class Pacer:
-    """Speeds and strides are powers of two, which suit HashLife.
+    """Schedules moves. Speeds and strides are powers of two, which suit HashLife.
 
     A stride is never so long that keys go unanswered: it grows only while moves are quick.
     """
@@ -20,7 +22,7 @@ class Pacer:
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self.speed = FRAMES_A_SECOND
         self._clock = clock
-        self._reach = 1
+        self._step_size = StepSize(clock, first=1)
         self._moves: deque[tuple[float, int]] = deque()
         self.restart()
 
@@ -42,21 +44,18 @@ class Pacer:
         return max(self._due - self._clock(), 0)
 
     def take(self) -> int:
-        """The generations to move now, if any. Lost time is made up by longer strides."""
+        """Return the generations to move now, if any. Lost time is made up by longer strides."""
         now = self._clock()
         if now < self._due:
             return 0
         self._due = max(self._due, now - _MOST_LAG_SECONDS)
         owed = max(int(self.speed * (now - self._due)), self.speed // FRAMES_A_SECOND, 1)
-        stride = min(1 << owed.bit_length() - 1, self._reach)
+        stride = min(1 << owed.bit_length() - 1, self._step_size.generations)
         self._due += stride / self.speed
         return stride
 
     def record(self, stride: int, seconds: float) -> None:
-        if seconds < _QUICK_SECONDS and stride == self._reach:
-            self._reach *= 4 if seconds < _QUICK_SECONDS / 4 else 2
-        elif seconds > _SLOW_SECONDS:
-            self._reach = max(stride // 2, 1)
+        self._step_size.record(stride, seconds, _SLOW_SECONDS)
         now = self._clock()
         self.is_saturated = now > self._due and seconds > stride / self.speed / 2
         self._moves.append((now, stride))

@@ -15,12 +15,13 @@ from lifectl.life.viewer.source import Source
 _POLL_SECONDS = 1 / 32
 _BUSY_SECONDS = 0.8
 _DRAWING_SECONDS = 0.003  # Roughly what the screen's thread spends on a frame.
-_WORK_PER_FRAME = 32  # While stepping is at full stretch, frames get one part in this many.
+_WORK_PER_FRAME = 32  # While stepping is saturated, frames get one part in this many.
 
 
 class Playback:
-    """The screen's thread calls the public methods, and reads `frame` whenever it is ready for one.
+    """Plays a source on its own thread.
 
+    The screen's thread calls the public methods, and reads `frame` whenever it is ready for one.
     `wake` is called when there is a new frame or a failure.
     """
 
@@ -50,7 +51,7 @@ class Playback:
             self._asked.notify()
 
     def join(self, seconds: float | None = None) -> bool:
-        """Wait for the last move to end. Returns whether the source is free for other threads."""
+        """Wait for the last move to end. Return whether the source is free for other threads."""
         self._thread.join(seconds)
         return not self._thread.is_alive()
 
@@ -91,6 +92,10 @@ class Playback:
             self._must_refit = True
             self._request_frame()
 
+    def _check_stop(self) -> None:
+        if self._closed:
+            raise _Closed
+
     def _request_frame(self) -> None:
         self._frame_requested = True
         self._asked.notify()
@@ -116,7 +121,7 @@ class Playback:
         if not (manual_steps or stride):
             return
         started = time.monotonic()
-        stop_reason = self._source.move(manual_steps or stride, self._capture)
+        stop_reason = self._source.move(manual_steps or stride, self._capture, self._check_stop)
         with self._asked:
             self._has_moved = True
             if stride:
@@ -127,9 +132,8 @@ class Playback:
             self._frame_requested |= not self.playing
 
     def _capture(self) -> None:
-        """Take a frame if one is asked for, or if there is news and it would cost no speed."""
-        if self._closed:
-            raise _Closed
+        """Take a frame if one is asked for, or if the world changed and it costs no speed."""
+        self._check_stop()
         with self._asked:
             wanted, self._frame_requested = self._frame_requested, False
             has_time = self._has_moved and not self.pacer.is_saturated
@@ -161,4 +165,4 @@ class Playback:
 
 
 class _Closed(Exception):
-    """Ends the thread, even from within a source's wait."""
+    """Ends the thread, even from within a source's move."""

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from lifecore.life.engines.protocol import Engine
+from lifecore.life.stopping import CheckStop
+from lifectl.common.writing import store
 from lifectl.life.drawing.frame import ChooseCamera, Frame, frame_of
 from lifectl.life.stored import StoredWorld
 from lifectl.life.viewer.source import AT_THE_START
@@ -20,7 +22,7 @@ _CLOSE_SECONDS = 2
 
 
 class ServiceSource:
-    """At the present it follows the world and sends ordinary steps. The past it only reads.
+    """Follows a stored world and sends it ordinary steps. It only reads the past.
 
     A step's way through the log takes longer than a frame. So a small world is also stepped here,
     a moment ahead, and each step that is sent makes up the generations shown since the last.
@@ -34,7 +36,9 @@ class ServiceSource:
         self._sent: str | None = None
         self._sent_at = 0.0
 
-    def move(self, generations: int, on_wait: Callable[[], None]) -> str | None:
+    def move(
+        self, generations: int, on_wait: Callable[[], None], check_stop: CheckStop
+    ) -> str | None:
         world = self._world
         if generations > 0 and world.generation is None:
             return self._step(generations, on_wait)
@@ -107,7 +111,7 @@ class ServiceSource:
     def _send(self) -> None:
         if self._unsent:
             request = step_request(self._world.history.head.name, self._unsent)
-            self._client.store(request)
+            store(self._client, request)
             self._unsent, self._sent, self._sent_at = 0, request.id, time.monotonic()
 
     def _await_step(self, on_wait: Callable[[], None]) -> str | None:

@@ -89,7 +89,7 @@ def rate(value: float | Fraction) -> str:
 
 
 def key_lines(playing: bool, width: int) -> list[str]:
-    """As many lines as it takes, however `playing` is."""
+    """Return the key legend, in the same number of lines whether or not it is `playing`."""
     keys = [
         ("space", "pause" if playing else "play "),
         *(("n", "step"), ("b", "back"), ("+", "faster"), ("-", "slower")),

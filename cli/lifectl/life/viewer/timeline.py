@@ -1,6 +1,8 @@
 """An engine that can also go back, by stepping again from a checkpoint kept in memory."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from lifecore.life.board import Board
@@ -8,7 +10,9 @@ from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.tree import Tree
 from lifecore.life.cycle import Cycle
 from lifecore.life.engines.choice import open_engine
+from lifecore.life.engines.thinning import thin
 from lifecore.life.limits import Limits
+from lifecore.life.stopping import CheckStop, never_stop
 
 BUDGET_BYTES = 256 << 20
 _MOST_CHECKPOINTS = 128
@@ -17,7 +21,7 @@ _WORK_PER_COPY = 100
 
 
 class Timeline:
-    """Checkpoints are taken as work is done, and thin out with their distance from the present.
+    """Steps an engine, and keeps checkpoints that thin out with their distance from the present.
 
     The first board is always kept, outside the budget.
     """
@@ -28,8 +32,9 @@ class Timeline:
         self.first = start.generation
         self.checkpoints = {start.generation: start}
         self._limits, self._threads, self._budget = limits, threads, budget
-        self._engine = open_engine(start, limits, threads)
-        self._work = 0.0
+        self._check_stop: CheckStop = never_stop
+        self._abandoned_at: int | None = None
+        self._reopen(start.generation)
         self._worth_keeping = _LEAST_WORK_SECONDS
 
     @property
@@ -39,11 +44,26 @@ class Timeline:
     def board(self) -> Board:
         return self._engine.board()
 
+    @contextmanager
+    def stoppable(self, check_stop: CheckStop) -> Iterator[None]:
+        """Let `check_stop` abandon the block's moves. If it does, call `recover` before reading."""
+        self._check_stop, self._abandoned_at = check_stop, self.generation
+        try:
+            yield
+            self._abandoned_at = None
+        finally:
+            self._check_stop = never_stop
+
+    def recover(self) -> None:
+        """Go back to where an abandoned move began, if there was one."""
+        if (generation := self._abandoned_at) is not None:
+            self._abandoned_at = None
+            self._reopen(generation)
+            self.go_to(generation)
+
     def go_to(self, generation: int) -> None:
-        nearest = max(kept for kept in self.checkpoints if kept <= generation)
         if generation < self.generation:
-            self._engine = open_engine(self.checkpoints[nearest], self._limits, self._threads)
-            self._work = 0
+            self._reopen(generation)
             # Going back once means going back again: leave checkpoints at 1/2, 3/4 ... of the way.
             while (left := generation - self.generation) > 1:
                 self._advance(1 << (left - 1).bit_length() - 1)
@@ -54,6 +74,12 @@ class Timeline:
         cycle = self._engine.seek_cycle(generations)
         self._worked_since(started)
         return cycle
+
+    def _reopen(self, generation: int) -> None:
+        """Start a new engine from the nearest checkpoint at or before a generation."""
+        board = self.checkpoints[max(kept for kept in self.checkpoints if kept <= generation)]
+        self._engine = open_engine(board, self._limits, self._threads, lambda: self._check_stop())
+        self._work = 0.0
 
     def _advance(self, generations: int) -> None:
         started = time.perf_counter()
@@ -75,21 +101,16 @@ class Timeline:
         if isinstance(cells := board.cells, Bitmap):
             board = replace(board, cells=Bitmap(cells.box, cells.words.copy()))
         self.checkpoints[self.generation] = board
-        while len(self.checkpoints) > _MOST_CHECKPOINTS or self._bytes_kept() > self._budget:
-            del self.checkpoints[self._least_missed()]
-
-    def _bytes_kept(self) -> int:
-        return sum(size_of(each) for at, each in self.checkpoints.items() if at != self.first)
-
-    def _least_missed(self) -> int:
-        """The checkpoint whose loss leaves the smallest gap for its distance from the present."""
-        kept = sorted(self.checkpoints)
-
-        def loss(index: int) -> int:
-            gap = kept[min(index + 1, len(kept) - 1)] - kept[index - 1]
-            return (gap << 16) // (abs(kept[index] - self.generation) + 1)
-
-        return kept[min(range(1, len(kept)), key=loss)]
+        sizes = {at: size_of(each) for at, each in self.checkpoints.items() if at != self.first}
+        kept = thin(
+            sizes,
+            first=self.first,
+            present=self.generation,
+            most=_MOST_CHECKPOINTS,
+            budget=self._budget,
+        )
+        for generation in sizes.keys() - kept:
+            del self.checkpoints[generation]
 
 
 def size_of(board: Board) -> int:

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lifecore.life.cells.geometry import Box
+from lifectl.common.terminal import unstyled
 from lifectl.life.displays import PlainDisplay, TerminalDisplay, gif_generations
 from lifectl.life.drawing.camera import Camera
 from lifectl.life.drawing.frame import frame_of
-from lifectl.life.drawing.terminal import unstyled
 from tests.cli.life.boards import board_of
 
 GLIDER = "bo$2bo$3o!"

@@ -84,3 +84,17 @@ def test_the_camera_follows_a_spaceship_until_the_user_steers():
         assert playback.frame.shares.sum() == 0
         playback.fit()
         eventually(lambda: playback.frame.shares.sum() == 5)
+
+
+def test_quitting_abandons_a_long_move_and_keeps_the_generation_before_it():
+    timeline = Timeline(board_of(size="256x256", reseed=True), Limits(), 1)
+    with Playback(
+        LocalSource(timeline, None, False), Camera(80, 22), False, lambda: None
+    ) as playback:
+        playback.step(+3)
+        reaches(playback, 3)
+        playback.step(10**15)
+        eventually(lambda: playback.is_busy)
+    assert playback.join(30)
+    timeline.recover()
+    assert timeline.generation == 3

@@ -1,8 +1,8 @@
 import pytest
 
+from lifectl.common.terminal import unstyled
 from lifectl.life.drawing.camera import Camera
 from lifectl.life.drawing.frame import frame_of
-from lifectl.life.drawing.terminal import unstyled
 from lifectl.life.viewer.status import Sparkline, key_lines, rate, status_line
 from tests.cli.life.boards import board_of
 
