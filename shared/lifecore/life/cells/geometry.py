@@ -88,6 +88,13 @@ class Topology:
 PLANE = Topology()
 
 
+def extent(topology: Topology, live: Box) -> Box:
+    """The grid along its finite axes, and `live` along its endless ones."""
+    across = topology.box if topology.width else live
+    down = topology.box if topology.height else live
+    return Box(across.left, down.top, across.width, down.height)
+
+
 @dataclass(frozen=True)
 class Viewport:
     """A picture's worth of the world: each pixel covers `scale` by `scale` cells.

@@ -1,14 +1,12 @@
 """What any set of live cells can tell, whether it is held as a bitmap or as a tree."""
 
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import Box, Viewport
-
-if TYPE_CHECKING:
-    from lifecore.life.cells.bitmap import Bitmap
 
 
 class Cells(Protocol):
@@ -20,7 +18,7 @@ class Cells(Protocol):
     def bounds(self) -> Box:
         """The smallest box around the live cells; `NOWHERE` if there are none."""
 
-    def window(self, box: Box) -> "Bitmap":
+    def window(self, box: Box) -> Bitmap:
         """A new bitmap of exactly `box`, which may lie partly or wholly in empty space."""
 
     def density_map(self, view: Viewport) -> NDArray[np.float32]:

@@ -11,10 +11,9 @@ from PIL import GifImagePlugin, Image
 
 from lifecore.errors import BadInput
 from lifecore.life.board import Board
-from lifecore.life.cells.geometry import NOWHERE, Box, Topology, Viewport, around
+from lifecore.life.cells.geometry import NOWHERE, Box, Topology, Viewport, around, extent
 from lifecore.life.cells.protocol import Cells
 from lifecore.life.limits import Limits
-from lifecore.life.seeding.placement import extent
 
 Pixels = NDArray[np.uint8]
 """How full each pixel is, from 0 to 255. It is 0 only where no cell lives."""

@@ -6,12 +6,12 @@ from typing import Literal, assert_never, get_args
 
 from lifecore.errors import BadInput
 from lifecore.life.board import Board
+from lifecore.life.cells.geometry import extent
 from lifecore.life.credits import NO_CREDITS, Credits
 from lifecore.life.formats.macrocell import write_macrocell
 from lifecore.life.formats.plaintext import write_grid, write_plaintext
 from lifecore.life.formats.rle_writer import write_rle
 from lifecore.life.limits import Limits
-from lifecore.life.seeding.placement import extent
 from lifecore.text import quote
 
 Format = Literal["rle", "cells", "mc", "png", "gif"]

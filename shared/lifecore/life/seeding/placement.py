@@ -1,18 +1,13 @@
 """Where a pattern goes in a world."""
 
 from lifecore.errors import BadInput
-from lifecore.life.cells.geometry import Box, Topology
+from lifecore.life.cells.geometry import Box, Topology, extent
 from lifecore.life.cells.protocol import Cells
 from lifecore.life.formats.pattern import Absolute, Floating, Pattern
 from lifecore.life.formats.runs import moved
 from lifecore.life.limits import Limits
 
-
-def extent(topology: Topology, live: Box) -> Box:
-    """The grid along its finite axes, and `live` along its endless ones."""
-    across = topology.box if topology.width else live
-    down = topology.box if topology.height else live
-    return Box(across.left, down.top, across.width, down.height)
+__all__ = ["extent", "place"]
 
 
 def place(pattern: Pattern, topology: Topology, limits: Limits) -> Cells:

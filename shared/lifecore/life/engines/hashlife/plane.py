@@ -11,12 +11,12 @@ from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.digest import PRIME, weight
 from lifecore.life.cells.geometry import Box
 from lifecore.life.cells.tree import Tree, in_cells, in_nodes
+from lifecore.life.engines.dense import Dense
 from lifecore.life.engines.hashlife import evolve
 from lifecore.life.engines.hashlife.leaf_step import leaf_step_address
 from lifecore.life.engines.hashlife.node_table import LEAF_LEVEL
 from lifecore.life.engines.hashlife.statistics import Outline
 from lifecore.life.engines.hashlife.store import Root, Store
-from lifecore.life.engines.unbounded.dense import Dense
 from lifecore.life.kernel.sweep import native_lanes
 from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import Rule

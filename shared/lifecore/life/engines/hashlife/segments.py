@@ -11,7 +11,7 @@ from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.digest import PRIME, weight
 from lifecore.life.cells.geometry import Box, around
 from lifecore.life.cells.tree import Tree, in_cells
-from lifecore.life.engines.hashlife.memory import check_box
+from lifecore.life.engines.memory import check_box
 from lifecore.life.limits import Limits
 
 LEAF_LEVEL = 8

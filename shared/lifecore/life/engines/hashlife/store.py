@@ -12,7 +12,6 @@ from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import Box
 from lifecore.life.cells.tree import Tree, in_nodes, level_around
 from lifecore.life.engines.hashlife import statistics
-from lifecore.life.engines.hashlife.memory import out_of_memory
 from lifecore.life.engines.hashlife.node_table import (
     LEAF_LEVEL,
     LEAF_ROWS,
@@ -27,6 +26,7 @@ from lifecore.life.engines.hashlife.node_table import (
     new_heap,
 )
 from lifecore.life.engines.hashlife.statistics import Outline
+from lifecore.life.engines.memory import out_of_memory
 from lifecore.life.limits import Limits
 
 Item = TypeVar("Item", np.uint32, np.uint64)

@@ -11,7 +11,7 @@ from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.digest import PRIME, weight
 from lifecore.life.cells.geometry import NOWHERE, Box, Topology
 from lifecore.life.cells.tree import Tree, level_around
-from lifecore.life.engines.hashlife.memory import check_box, out_of_memory
+from lifecore.life.engines.dense import Dense
 from lifecore.life.engines.hashlife.segments import (
     LEAF_LENGTH,
     LEAF_LEVEL,
@@ -20,7 +20,7 @@ from lifecore.life.engines.hashlife.segments import (
     halves,
     to_tree,
 )
-from lifecore.life.engines.unbounded.dense import Dense
+from lifecore.life.engines.memory import check_box, out_of_memory
 from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import Rule
 

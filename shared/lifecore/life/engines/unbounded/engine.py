@@ -10,12 +10,12 @@ from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import Box
 from lifecore.life.cells.tree import Tree
 from lifecore.life.cycle import Cycle
-from lifecore.life.engines.hashlife.memory import box_fits
+from lifecore.life.engines.dense import Dense, bounds_from_rim
 from lifecore.life.engines.hashlife.plane import HashedPlane, HashLife, split_boxes
 from lifecore.life.engines.hashlife.protocol import Hashed
 from lifecore.life.engines.hashlife.tube import TubeLife
+from lifecore.life.engines.memory import box_fits
 from lifecore.life.engines.unbounded.cycles import CycleSearch
-from lifecore.life.engines.unbounded.dense import Dense, bounds_from_rim
 from lifecore.life.engines.unbounded.selector import Referee
 from lifecore.life.kernel.wavefront import DEPTH
 from lifecore.life.limits import Limits

@@ -8,7 +8,7 @@ import numpy as np
 from lifecore.life.cells.bitmap import Bitmap, Words
 from lifecore.life.cells.geometry import NOWHERE, Box
 from lifecore.life.cells.protocol import Cells
-from lifecore.life.engines.hashlife.memory import check_box
+from lifecore.life.engines.memory import check_box
 from lifecore.life.kernel.stepper import Stepper, threads_for
 from lifecore.life.kernel.wavefront import DEPTH
 from lifecore.life.limits import Limits
