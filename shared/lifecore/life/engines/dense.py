@@ -1,18 +1,19 @@
 """The dense kernel on an endless world: a box that follows the live cells."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from typing import Protocol
 
 import numpy as np
 
 from lifecore.life.cells.bitmap import Bitmap, Words
 from lifecore.life.cells.geometry import NOWHERE, Box
-from lifecore.life.cells.protocol import Cells
 from lifecore.life.engines.memory import check_box
+from lifecore.life.engines.pieces import window_in_pieces
 from lifecore.life.kernel.stepper import Stepper, threads_for
 from lifecore.life.kernel.wavefront import DEPTH
 from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import Rule
+from lifecore.life.stopping import CheckStop
 
 _VECTOR_CELLS = 512
 _ROWS_PER_MARGIN = 20
@@ -20,16 +21,33 @@ _CALL_COST = 10_000_000
 _COPY_COST = 6  # Generations that could be stepped while a box is copied in and out.
 
 
+class Windowed(Protocol):
+    """Cells in any form that can be copied out to a bitmap."""
+
+    def window(self, box: Box) -> Bitmap: ...
+
+
 class Dense:
     """`walls` is where the finite axis lies; along an endless axis it has no extent."""
 
-    def __init__(self, rule: Rule, walls: Box, wraps: bool, limits: Limits, threads: int) -> None:
+    def __init__(
+        self,
+        rule: Rule,
+        walls: Box,
+        wraps: bool,
+        limits: Limits,
+        threads: int,
+        check_stop: CheckStop,
+    ) -> None:
         self._walls, self._wraps = walls, wraps
         self._stepper = Stepper(
-            rule, wrap_x=wraps and walls.width > 0, wrap_y=wraps and walls.height > 0
+            rule,
+            wrap_x=wraps and walls.width > 0,
+            wrap_y=wraps and walls.height > 0,
+            threads=threads,
+            check_stop=check_stop,
         )
-        self._limits, self._threads = limits, threads
-        self._pool = ThreadPoolExecutor(threads, "life")
+        self._limits, self._threads, self._check_stop = limits, threads, check_stop
 
     def reach(self, box: Box, generations: int) -> Box:
         """Everywhere that cells in this box can get to."""
@@ -54,7 +72,7 @@ class Dense:
         room = (DEPTH + -(bounds.width + DEPTH) % _VECTOR_CELLS) // 2
         return min(room, max(bounds.height // _ROWS_PER_MARGIN, DEPTH))
 
-    def advance(self, cells: Cells, bounds: Box, generations: int) -> Bitmap:
+    def advance(self, cells: Windowed, bounds: Box, generations: int) -> Bitmap:
         """Step cells that all lie within `bounds`."""
         box = self.reach(bounds, generations)
         check_box(box, self._limits)
@@ -68,15 +86,15 @@ class Dense:
                 and abs(cells.box.left - box.left) <= slack // 2
             ):
                 return self.step(_rows(cells, box.top, box.height), generations)
-        return self.step(cells.window(box), generations)
+        if isinstance(cells, Bitmap):
+            return self.step(cells.window(box), generations)
+        return self.step(window_in_pieces(cells.window, box, self._check_stop), generations)
 
     def step(self, bitmap: Bitmap, generations: int) -> Bitmap:
         """Step a bitmap, which is used up, as if nothing lay outside its box."""
         shares = threads_for(bitmap.box, self._threads)
-        runner, spare = self._pool.map if shares > 1 else map, np.empty_like(bitmap.words)
-        grid, _ = self._stepper.advance(
-            bitmap.words, spare, bitmap.box.width, generations, shares, runner
-        )
+        spare = np.empty_like(bitmap.words)
+        grid, _ = self._stepper.advance(bitmap.words, spare, bitmap.box.width, generations, shares)
         return Bitmap(bitmap.box, grid)
 
     def _confined(self, start: int, stop: int, low: int, high: int) -> tuple[int, int]:

@@ -7,7 +7,10 @@ from lifecore.life.cycle import Cycle
 
 
 class Engine(Protocol):
-    """One thread at a time may use an engine. Stepping releases the GIL."""
+    """One thread at a time may use an engine. Stepping releases the GIL.
+
+    `advance` and `seek_cycle` can be stopped: see `choice.open_engine`.
+    """
 
     @property
     def generation(self) -> int: ...

@@ -1,9 +1,11 @@
 """The way into the kernel: `step` for a bitmap, `Stepper` for callers that keep their buffers."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import reduce
 from itertools import pairwise
 from operator import add
+from typing import TypeVar
 
 import numpy as np
 
@@ -14,11 +16,12 @@ from lifecore.life.kernel.sweep import native_lanes, sweep_address
 from lifecore.life.kernel.trace import Counters, Trace
 from lifecore.life.kernel.wavefront import DEPTH, Tiling, advance_tile
 from lifecore.life.rules.rule import Rule
+from lifecore.life.stopping import CheckStop, never_stop
 
+Item = TypeVar("Item")
 Tile = tuple[Strip, int, int]
-Runner = Callable[[Callable[[Tile], Trace], list[Tile]], Iterable[Trace]]
 
-_TILE_ROWS = 8192  # Python sees Ctrl-C only between tiles.
+_TILE_ROWS = 8192  # Work can be stopped only between tiles.
 _DEEPEST = 256  # Generations in a pass. By then, folding and unfolding cost next to nothing.
 _WAKE_BYTES = 400_000  # Two rows of each generation stay in the second-level cache.
 _CELLS_PER_THREAD = 1 << 20  # With fewer, waking a thread costs more than it saves.
@@ -48,14 +51,24 @@ class Stepper:
     """Steps grids of any size under one rule. It holds no cells, so threads may share it.
 
     A grid is a C-contiguous array laid out like `Bitmap.words`. `lanes` forces a vector width of
-    1, 2, 4 or 8 words; any width runs on any CPU, and gives the same cells.
+    1, 2, 4 or 8 words; any width runs on any CPU, and gives the same cells. Up to `threads` step
+    the tiles of a pass, and `check_stop` is called between tiles on the caller's thread.
     """
 
     def __init__(
-        self, rule: Rule, *, wrap_x: bool = False, wrap_y: bool = False, lanes: int | None = None
+        self,
+        rule: Rule,
+        *,
+        wrap_x: bool = False,
+        wrap_y: bool = False,
+        lanes: int | None = None,
+        threads: int = 1,
+        check_stop: CheckStop = never_stop,
     ) -> None:
         self._sweep = sweep_address(rule, lanes or native_lanes())
         self._wrap_x, self._wrap_y = wrap_x, wrap_y
+        self._pool = ThreadPoolExecutor(threads, "life") if threads > 1 else None
+        self._check_stop = check_stop
 
     def depth(self, width: int, height: int, shares: int = 1) -> int:
         """The most generations in a leap over a grid of that size: DEPTH, or more if that pays."""
@@ -74,13 +87,12 @@ class Stepper:
         width: int,
         generations: int,
         shares: int = 1,
-        runner: Runner = map,
     ) -> tuple[Words, Words]:
         """Step any distance, overwriting both arrays. Returns the result, then the other one."""
         depth = self.depth(width, len(grid), shares)
         for done in range(0, generations, depth):
             leap = min(depth, generations - done)
-            self.leap(grid, spare, width, leap, shares=shares, runner=runner)
+            self.leap(grid, spare, width, leap, shares=shares)
             grid, spare = spare, grid
         return grid, spare
 
@@ -96,12 +108,11 @@ class Stepper:
         counted: range | None = None,
         origin: int = 0,
         shares: int = 1,
-        runner: Runner = map,
     ) -> Trace:
         """Write `rows` of `target` as `source` will be after at most `depth` generations.
 
         The trace covers the `counted` rows, and `origin` tells it which row of the world is row 0
-        here. The work is cut up to suit `shares` threads, and `runner` is what runs the pieces.
+        here. The work is cut up to suit `shares` threads.
         """
         rows = range(len(source)) if rows is None else rows
         counted = rows if counted is None else counted
@@ -125,4 +136,22 @@ class Stepper:
         cuts = [*(rows.start + len(rows) * band // bands for band in range(bands)), rows.stop]
         strips = strips_of(width, self._wrap_x)
         tiles = [(strip, top, bottom) for strip in strips for top, bottom in pairwise(cuts)]
-        return reduce(add, runner(run, tiles)) if tiles else Trace.zeros(counters, generations)
+        pool = self._pool if shares > 1 else None
+        traces = self._on_threads(pool, run, tiles) if pool else map(run, self._checked(tiles))
+        return reduce(add, traces) if tiles else Trace.zeros(counters, generations)
+
+    def _on_threads(
+        self, pool: ThreadPoolExecutor, run: Callable[[Tile], Trace], tiles: list[Tile]
+    ) -> list[Trace]:
+        jobs: list[Future[Trace]] = []
+        try:
+            jobs.extend(pool.submit(run, tile) for tile in self._checked(tiles))
+            return [job.result() for job in self._checked(jobs)]
+        finally:
+            # Once the caller is stopped, no thread may go on writing to the target.
+            wait([job for job in jobs if not job.cancel()])
+
+    def _checked(self, items: list[Item]) -> Iterator[Item]:
+        for item in items:
+            self._check_stop()
+            yield item

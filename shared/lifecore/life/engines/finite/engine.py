@@ -1,8 +1,5 @@
 """A bounded grid or a torus, stepped in this process."""
 
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-
 import numpy as np
 
 from lifecore.life.board import Board
@@ -11,7 +8,7 @@ from lifecore.life.cycle import Cycle
 from lifecore.life.engines.finite.cycles import CycleSearch
 from lifecore.life.engines.finite.period_skipping import Shortcut
 from lifecore.life.engines.finite.speculation import counters_for, validate_speculation
-from lifecore.life.kernel.stepper import Stepper, Tile, threads_for
+from lifecore.life.kernel.stepper import Stepper, threads_for
 from lifecore.life.kernel.trace import Counters, Trace
 from lifecore.life.kernel.wavefront import DEPTH
 from lifecore.life.seeding import reseed
@@ -26,19 +23,17 @@ class FiniteEngine:
     """
 
     def __init__(self, board: Board, threads: int = 1, check_stop: CheckStop = never_stop) -> None:
-        self._check_stop = check_stop
         self._rule, self._topology, self._box = board.rule, board.topology, board.topology.box
         self._generation, self._reseeding = board.generation, board.reseeding
         self._grid = board.cells.window(self._box).words
         self._spare = np.empty_like(self._grid)
+        self._threads, wraps = threads_for(self._box, threads), board.topology.wraps
         self._stepper = Stepper(
-            board.rule, wrap_x=board.topology.wraps, wrap_y=board.topology.wraps
+            board.rule, wrap_x=wraps, wrap_y=wraps, threads=self._threads, check_stop=check_stop
         )
-        self._threads = threads_for(self._box, threads)
         self._depth = self._stepper.depth(self._box.width, self._box.height, self._threads)
-        self._pool = ThreadPoolExecutor(self._threads, "life")
         self._search: CycleSearch | None = None
-        self._shortcut = Shortcut(board.generation)
+        self._shortcut = Shortcut(board.generation, check_stop)
 
     @property
     def generation(self) -> int:
@@ -95,7 +90,6 @@ class FiniteEngine:
         return result.cycle
 
     def _fill_spare(self, generations: int, counters: Counters) -> Trace:
-        self._check_stop()
         return self._stepper.leap(
             self._grid,
             self._spare,
@@ -103,14 +97,4 @@ class FiniteEngine:
             generations,
             counters=counters,
             shares=self._threads,
-            runner=self._on_threads if self._threads > 1 else map,
         )
-
-    def _on_threads(self, run: Callable[[Tile], Trace], tiles: list[Tile]) -> list[Trace]:
-        jobs: list[Future[Trace]] = []
-        try:
-            jobs.extend(self._pool.submit(run, tile) for tile in tiles)
-            return [job.result() for job in jobs]
-        finally:
-            # After Ctrl-C, no thread may go on writing to the spare grid.
-            wait([job for job in jobs if not job.cancel()])

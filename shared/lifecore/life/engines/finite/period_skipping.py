@@ -6,6 +6,7 @@ import numpy as np
 
 from lifecore.life.cells.bitmap import Words
 from lifecore.life.kernel.trace import Counters, Trace
+from lifecore.life.stopping import CheckStop
 
 _INTERVAL = 4096  # Hashing a grid costs about as much as 30 generations.
 _HASHED_WORDS = 1 << 20
@@ -18,7 +19,8 @@ class Shortcut:
     Only then is it traced, until a fingerprint comes round again.
     """
 
-    def __init__(self, generation: int) -> None:
+    def __init__(self, generation: int, check_stop: CheckStop) -> None:
+        self._check_stop = check_stop
         self.period = 0
         self.counters = Counters.NOTHING
         self._start = generation
@@ -36,7 +38,7 @@ class Shortcut:
             return
         looks, between = divmod(generation - self._start, _INTERVAL)
         if not between:
-            latest = _hash(grid)
+            latest = _hash(grid, self._check_stop)
             if latest == self._hash:
                 self.counters = Counters.FINGERPRINT
             elif looks.bit_count() == 1:
@@ -50,9 +52,9 @@ class Shortcut:
             self.period = first + 1 + int(returns[0]) - generation
 
 
-def _hash(grid: Words) -> bytes:
-    """Piece by piece, so that Ctrl-C is not kept waiting on a huge grid."""
+def _hash(grid: Words, check_stop: CheckStop) -> bytes:
     words, state = grid.reshape(-1), hashlib.sha256()
     for start in range(0, len(words), _HASHED_WORDS):
+        check_stop()
         state.update(words[start : start + _HASHED_WORDS].data)
     return state.digest()

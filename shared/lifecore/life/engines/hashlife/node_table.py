@@ -9,7 +9,7 @@ The index is a hash table with linear probing. An entry is a node's name, and in
 that a tag from its hash, so that a wrong entry seldom costs a look at the node.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -24,6 +24,7 @@ from lifecore.life.engines.hashlife.instructions import (
     pointer,
     same_leaf,
 )
+from lifecore.life.stopping import CheckStop
 
 Nodes = NDArray[np.int32]
 
@@ -36,6 +37,7 @@ RECORD, _SLOTS_PER_RECORD = 12, 16
 # A slot's words, its kind, two entries of the index, and its share of the records.
 SLOT_BYTES = 4 * SLOT + 1 + 2 * 4 + 8 * RECORD // _SLOTS_PER_RECORD
 MAX_SLOTS = 1 << 30
+_SLOTS_BETWEEN_CHECKS = 1 << 20
 _BRANCH, _LEAF, _MARKED, _REUSED = 1, 2, 4, 8
 _KIND = _BRANCH | _LEAF
 # What a collection tries to keep, in turn: how much of the heap's reused branches, in sixteenths,
@@ -69,6 +71,12 @@ def new_heap(slots: int) -> Heap:
     kinds, entries = np.zeros(slots, np.uint8), np.zeros(2 * slots, np.int32)
     records = np.empty((slots // _SLOTS_PER_RECORD + 2, RECORD), np.int64)
     return Heap(words, kinds, entries, records, np.array([LEAF_SLOTS, 0], np.int64))
+
+
+def with_more_records(heap: Heap) -> Heap:
+    """Return a view of the same nodes with twice the records, all unused. Add no node to it."""
+    records = np.empty((2 * len(heap.records), RECORD), np.int64)
+    return heap._replace(records=records, used=np.array([heap.used[0], 0], np.int64))
 
 
 def helper(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -171,11 +179,26 @@ def add_nodes(heap: Heap, contents: Nodes, names: Nodes) -> None:
             names[index] = branch(view, words, branch_hash(words))
 
 
+def index_nodes(heap: Heap, check_stop: CheckStop) -> None:
+    """Enter every node in an index that is still empty.
+
+    If it is stopped, the nodes that it missed stay sound, but may come to be stored twice.
+    """
+    for start, stop in _spans(heap, check_stop):
+        _index_span(heap, start, stop)
+
+
+def _spans(heap: Heap, check_stop: CheckStop) -> Iterator[tuple[int, int]]:
+    """Yield the used slots as ranges, the last first, with a check before each."""
+    for stop in range(int(heap.used[0]), 0, -_SLOTS_BETWEEN_CHECKS):
+        check_stop()
+        yield max(stop - _SLOTS_BETWEEN_CHECKS, 0), stop
+
+
 @compiled_lean
-def index_nodes(heap: Heap) -> None:
-    """Enter every node in an index that is still empty."""
+def _index_span(heap: Heap, start: int, stop: int) -> None:
     view = view_of(heap)
-    for node in range(view.used[0]):
+    for node in range(start, stop):
         kind = view.kinds[node] & _KIND
         if kind:
             words = pointer(view.words, SLOT * node)
@@ -186,27 +209,44 @@ def index_nodes(heap: Heap) -> None:
             view.entries[place] = _tag(view, hashed, kind) | node
 
 
-@compiled_lean
-def collect(heap: Heap, pinned: Nodes, held: Nodes) -> None:
+def collect(heap: Heap, pinned: Nodes, held: Nodes, check_stop: CheckStop) -> None:
     """Drop the nodes that neither array leads to, close the gaps, and rename those in the arrays.
 
     As far as a third of the heap stays free, it also keeps the futures of what it keeps, and the
-    branches whose futures were reused since the last collection, the newest first.
+    branches whose futures were reused since the last collection, the newest first. Nodes move in
+    one piece of work that cannot be stopped, so a stop never leaves them half renamed.
     """
-    view = view_of(heap)
-    used = view.used[0]
+
+    def mark(futures: bool) -> int:
+        return sum(_mark_span(heap, *span, futures) for span in _spans(heap, check_stop))
+
+    used = int(heap.used[0])
     for sixteenths, future_depth in _RETENTIONS:
-        first_kept = used - used * sixteenths // 16
-        for node in range(used):
-            kind = view.kinds[node] & ~_MARKED
-            view.kinds[node] = kind | _MARKED if kind & _REUSED and node >= first_kept else kind
-        for roots in (pinned, held):
-            for node in roots:
-                view.kinds[node] |= _MARKED
+        _mark_roots(heap, pinned, held, used - used * sixteenths // 16)
         for _ in range(future_depth):
-            _mark(view, True)
-        if _mark(view, False) <= len(heap.kinds) * 2 // 3:
+            mark(futures=True)
+        if mark(futures=False) <= len(heap.kinds) * 2 // 3:
             break
+    _compact(heap, pinned, held)
+    index_nodes(heap, check_stop)
+
+
+@compiled_lean
+def _mark_roots(heap: Heap, pinned: Nodes, held: Nodes, first_kept: int) -> None:
+    """Mark only the nodes in the arrays, and the reused branches from slot `first_kept` on."""
+    view = view_of(heap)
+    for node in range(view.used[0]):
+        kind = view.kinds[node] & ~_MARKED
+        view.kinds[node] = kind | _MARKED if kind & _REUSED and node >= first_kept else kind
+    for roots in (pinned, held):
+        for node in roots:
+            view.kinds[node] |= _MARKED
+
+
+@compiled_lean
+def _compact(heap: Heap, pinned: Nodes, held: Nodes) -> None:
+    """Move the marked nodes together, rename those in the arrays, and empty the index."""
+    view = view_of(heap)
     renamed = view.entries  # The index is made anew, so it can hold the new names meanwhile.
     _close_gaps(view, renamed)
     for roots in (pinned, held):
@@ -214,14 +254,13 @@ def collect(heap: Heap, pinned: Nodes, held: Nodes) -> None:
             roots[index] = renamed[roots[index]]
     for place in range(view.size):
         view.entries[place] = 0
-    index_nodes(heap)
 
 
-@helper
-def _mark(view: View, futures: bool) -> int:
-    """Pass the marks down to the children, in one sweep. Returns the slots that are marked."""
-    slots = 0
-    for node in range(view.used[0] - 1, 0, -1):
+@compiled_lean
+def _mark_span(heap: Heap, start: int, stop: int, futures: bool) -> int:
+    """Pass the marks of these slots down to their children, and return how many are marked."""
+    view, slots = view_of(heap), 0
+    for node in range(stop - 1, start - 1, -1):
         kind = view.kinds[node] & ~_REUSED
         if kind == _MARKED | _LEAF:
             slots += LEAF_SLOTS

@@ -1,7 +1,7 @@
 """HashLife on the plane: Gosper's algorithm, with leaves of 32x32 cells."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count
 
 import numpy as np
@@ -17,11 +17,13 @@ from lifecore.life.engines.hashlife.leaf_step import leaf_step_address
 from lifecore.life.engines.hashlife.node_table import LEAF_LEVEL
 from lifecore.life.engines.hashlife.statistics import Outline
 from lifecore.life.engines.hashlife.store import Root, Store
+from lifecore.life.engines.pieces import Window, pieces, window_in_pieces
 from lifecore.life.kernel.sweep import native_lanes
 from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import Rule
+from lifecore.life.stopping import CheckStop, never_stop
 
-_WORK_BETWEEN_PAUSES = 100_000  # Python sees Ctrl-C only when compiled code returns.
+_WORK_BETWEEN_PAUSES = 100_000  # Work can be stopped only when compiled code returns.
 _WORK_COST = 70_000  # One branch or one base case takes about as long as this many cell updates.
 _LONG_PART = 1 << 30
 _COLLECTIONS_PER_LEAP = 8
@@ -31,8 +33,9 @@ _SHORTEST_RETRY, _LONGEST_RETRY = 32, 1 << 24
 class HashLife:
     """The nodes and known futures that all generations of one world share."""
 
-    def __init__(self, rule: Rule, limits: Limits) -> None:
-        self.store = Store(limits)
+    def __init__(self, rule: Rule, limits: Limits, check_stop: CheckStop = never_stop) -> None:
+        self.store = Store(limits, check_stop)
+        self.check_stop = check_stop
         self._leaf_step = leaf_step_address(rule, native_lanes())
         self._long_tags = count(_LONG_PART)
         self._longest_stride = 0  # None is set until a leap has been given up.
@@ -41,8 +44,14 @@ class HashLife:
     def load(self, cells: Bitmap | Tree) -> "HashedPlane":
         if isinstance(cells, Tree):
             return HashedPlane(self, self.store.load(cells))
-        bitmap = cells.window(_whole_leaves(cells.bounds().grown(1)))
-        return HashedPlane(self, self.store.pasted(self.store.pin(0, LEAF_LEVEL + 1), bitmap))
+        empty, box = self.store.pin(0, LEAF_LEVEL + 1), _whole_leaves(cells.bounds().grown(1))
+        return HashedPlane(self, self.pasted(empty, box, cells.window))
+
+    def pasted(self, root: Root, box: Box, window: Window) -> Root:
+        """Return the root with a box of whole leaves replaced by what `window` gives."""
+        for piece in pieces(box, self.check_stop):
+            root = self.store.pasted(root, window(piece))
+        return root
 
     def advance(self, root: Root, generations: int) -> "HashedPlane":
         """In one leap, unless memory is so short that futures are lost before they are reused."""
@@ -68,6 +77,7 @@ class HashLife:
         level, scratch = top, np.empty(evolve.SCRATCH, np.int32)
         last_collection = store.collections + _COLLECTIONS_PER_LEAP
         while level <= top:
+            self.check_stop()
             store.make_room(evolve.ROOM, frames.ravel())
             if store.collections > last_collection and generations > _SHORTEST_RETRY:
                 return None
@@ -110,14 +120,17 @@ class HashedPlane:
         """
         if not self.outline.crowd.area:
             return self.after(generations)
-        store = self.life.store
-        hole, near, wide = split_boxes(self.outline.crowd, generations)
-        middle = dense.step(store.window(self.root, wide), generations).window(near)
-        rest = self.life.advance(store.pasted(self.root, Bitmap.empty(hole)), generations)
-        return HashedPlane(self.life, store.pasted(rest.root, middle), rest.cost)
+        life, (hole, near, wide) = self.life, split_boxes(self.outline.crowd, generations)
+        start = window_in_pieces(partial(life.store.window, self.root), wide, life.check_stop)
+        middle = dense.step(start, generations)
+        rest = life.advance(life.pasted(self.root, hole, Bitmap.empty), generations)
+        return HashedPlane(life, life.pasted(rest.root, near, middle.window), rest.cost)
 
     def tree(self) -> Tree:
         return self.life.store.tree(self.root)
+
+    def window(self, box: Box) -> Bitmap:
+        return self.life.store.window(self.root, _whole_leaves(box)).window(box)
 
     def bounds(self) -> Box:
         return self.outline.bounds

@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import Box
 from lifecore.life.cells.tree import Tree
 
@@ -16,6 +17,8 @@ class Hashed(Protocol):
     def after(self, generations: int) -> "Hashed": ...
 
     def tree(self) -> Tree: ...
+
+    def window(self, box: Box) -> Bitmap: ...
 
     def bounds(self) -> Box: ...
 

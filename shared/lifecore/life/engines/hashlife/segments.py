@@ -12,7 +12,9 @@ from lifecore.life.cells.digest import PRIME, weight
 from lifecore.life.cells.geometry import Box, around
 from lifecore.life.cells.tree import Tree, in_cells
 from lifecore.life.engines.memory import check_box
+from lifecore.life.engines.pieces import Window, window_in_pieces
 from lifecore.life.limits import Limits
+from lifecore.life.stopping import CheckStop
 
 LEAF_LEVEL = 8
 LEAF_LENGTH = 1 << LEAF_LEVEL
@@ -43,8 +45,8 @@ def halves(segment: Segment | None) -> tuple[Segment | None, Segment | None]:
 class Segments:
     """Makes segments, and forgets each when nothing else refers to it."""
 
-    def __init__(self, limits: Limits) -> None:
-        self._limits = limits
+    def __init__(self, limits: Limits, check_stop: CheckStop) -> None:
+        self._limits, self._check_stop = limits, check_stop
         self._known: WeakValueDictionary[object, Segment] = WeakValueDictionary()
         self.bytes_made = 0
 
@@ -78,6 +80,21 @@ class Segments:
                 digest += half.digest * _shift(x)
         return self._add((west, east), Segment(around(boxes), digest % PRIME, west, east))
 
+    def from_windows(self, window: Window, bounds: Box) -> tuple[Segment | None, int]:
+        """Return the cells in `bounds` as a segment centred on x = 0, and its level."""
+        made: dict[int, Segment | None] = {}
+        for column in range(bounds.left >> LEAF_LEVEL, -(-bounds.right >> LEAF_LEVEL)):
+            box = Box(column << LEAF_LEVEL, bounds.top, LEAF_LENGTH, bounds.height)
+            made[column] = self._leaf_in(window, box)
+        level = LEAF_LEVEL + 1
+        while made.keys() - {-1, 0}:
+            made = {
+                parent: self.join(made.get(2 * parent), made.get(2 * parent + 1), level)
+                for parent in {column >> 1 for column in made}
+            }
+            level += 1
+        return self.join(made.get(-1), made.get(0), level), level
+
     def from_tree(self, tree: Tree) -> tuple[Segment | None, int]:
         """A segment centred on x = 0, and its level."""
         tree = tree.canonical()
@@ -87,9 +104,10 @@ class Segments:
         # Each distinct band, and a column where it is found.
         places, splits = {west: -1, east: 0}, []
         for level in range(tree.level - 1, LEAF_LEVEL, -1):
-            split = {
-                band: _split(band, tree.tiers[level - levels.LEAF_LEVEL - 1]) for band in places
-            }
+            split = {}
+            for band in places:
+                self._check_stop()
+                split[band] = _split(band, tree.tiers[level - levels.LEAF_LEVEL - 1])
             places = {
                 half: 2 * column + side
                 for band, column in places.items()
@@ -105,13 +123,36 @@ class Segments:
         if not band:
             return None
         box = in_cells(Box(column, band[0][0], 1, band[-1][0] + 1 - band[0][0]), LEAF_LEVEL)
+        return self._leaf_in(tree.window, box)
+
+    def _leaf_in(self, window: Window, box: Box) -> Segment | None:
+        self._check_stop()
         check_box(box, self._limits)
-        return self.leaf(tree.window(box), box.left)
+        return self.leaf(window_in_pieces(window, box, self._check_stop), box.left)
 
     def _add(self, key: object, segment: Segment) -> Segment:
+        self._check_stop()
         self._known[key] = segment
         self.bytes_made += _size(segment)
         return segment
+
+
+def to_bitmap(root: Segment | None, level: int, box: Box) -> Bitmap:
+    """Return the cells in a box of a segment centred on x = 0."""
+    left, right = box.left // LEAF_LENGTH, -(-box.right // LEAF_LENGTH)
+    bitmap = Bitmap.empty(
+        Box(left * LEAF_LENGTH, box.top, (right - left) * LEAF_LENGTH, box.height)
+    )
+    stack = [(root, level, -(1 << level - 1))]
+    while stack:
+        segment, level, x = stack.pop()
+        if not (segment and segment.bounds.moved(x).overlap(box).area):
+            continue
+        if segment.cells:
+            bitmap.paste(Bitmap(segment.cells.box.moved(x), segment.cells.words))
+        else:
+            stack += [(segment.west, level - 1, x), (segment.east, level - 1, x + (1 << level - 1))]
+    return bitmap.window(box)
 
 
 def to_tree(root: Segment | None, level: int, limits: Limits) -> Tree:

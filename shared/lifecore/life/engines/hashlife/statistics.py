@@ -20,6 +20,7 @@ from lifecore.life.engines.hashlife.node_table import (
     Heap,
     helper,
 )
+from lifecore.life.stopping import CheckStop
 
 HIGHEST_LEVEL = 62
 
@@ -27,6 +28,7 @@ HIGHEST_LEVEL = 62
 _NODE, _LEVEL, _DIGEST, _POPULATION, _BOUNDS, _CROWD = 0, 1, 2, 3, 4, 8
 # Ash has about 480 cells in a square of 128, and a stream of gliders under 100.
 _CROWD_LEVEL, _CROWD_POPULATION = 7, 160
+_RECORDS_BETWEEN_CHECKS = 1 << 16
 _FAR = 1 << HIGHEST_LEVEL
 _INVERSE = (pow(PRIME, -1, 1 << 64) + (1 << 63)) % (1 << 64) - (1 << 63)
 
@@ -40,14 +42,19 @@ class Outline:
     digest: int
 
 
-def outline(heap: Heap, node: int, level: int) -> Outline | None:
-    """Of a root that is not empty. None if the heap has too few records for it."""
-    index = _survey(heap, node, level, _weights())
-    if index < 0:
+def outline(heap: Heap, node: int, level: int, check_stop: CheckStop) -> Outline | None:
+    """Return those of a root that is not empty, or None if the heap has too few records."""
+    count = _list_new_branches(heap, node, level)
+    if count < 0 and heap.used[1]:
         heap.used[1] = 0
-        index = _survey(heap, node, level, _weights())
-    if index < 0:
+        count = _list_new_branches(heap, node, level)
+    if count < 0:
         return None
+    index = int(heap.used[1])
+    for stop in range(count, index, -_RECORDS_BETWEEN_CHECKS):
+        check_stop()
+        _fill_records(heap, max(stop - _RECORDS_BETWEEN_CHECKS, index), stop, _weights())
+    heap.used[1] = count
     record, whole = heap.records[index].tolist(), root_box(level)
     bounds, crowd = (
         Box(whole.left + left, whole.top + top, right - left, bottom - top) if right else NOWHERE
@@ -68,11 +75,12 @@ def _weights() -> NDArray[np.int64]:
 
 
 @compiled_lean
-def _survey(heap: Heap, root: int, level: int, weights: NDArray[np.int64]) -> int:
-    """Record the root and each branch under it that is new. Returns the root's index, or -1."""
-    words, table, factors = pointer(heap.words, 0), pointer(heap.records, 0), pointer(weights, 0)
-    room = len(heap.records) - 1
-    spare = pointer(table, RECORD * room)
+def _list_new_branches(heap: Heap, root: int, level: int) -> int:
+    """Start a record for the root and for each branch under it that has none, parents first.
+
+    Return the index past the last, or -1 if they do not fit.
+    """
+    words, table, room = pointer(heap.words, 0), pointer(heap.records, 0), len(heap.records) - 1
     first = heap.used[1]
     if first == room:
         return -1
@@ -92,7 +100,15 @@ def _survey(heap: Heap, root: int, level: int, weights: NDArray[np.int64]) -> in
                 table[RECORD * count + _LEVEL] = parent[_LEVEL] - 1
                 count += 1
         done += 1
-    for index in range(count - 1, first - 1, -1):
+    return int(count)
+
+
+@compiled_lean
+def _fill_records(heap: Heap, start: int, stop: int, weights: NDArray[np.int64]) -> None:
+    """Complete those records, the last first, from their children's."""
+    words, table, factors = pointer(heap.words, 0), pointer(heap.records, 0), pointer(weights, 0)
+    spare = pointer(table, RECORD * (len(heap.records) - 1))
+    for index in range(stop - 1, start - 1, -1):
         record = pointer(table, RECORD * index)
         below = record[_LEVEL] - 1
         _clear(record)
@@ -109,8 +125,6 @@ def _survey(heap: Heap, root: int, level: int, weights: NDArray[np.int64]) -> in
         if record[_LEVEL] == _CROWD_LEVEL and record[_POPULATION] >= _CROWD_POPULATION:
             for side in range(4):
                 record[_CROWD + side] = record[_BOUNDS + side]
-    heap.used[1] = count
-    return int(first)
 
 
 @helper

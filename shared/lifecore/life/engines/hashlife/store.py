@@ -1,6 +1,7 @@
 """HashLife's nodes as Python sees them: a heap that grows to a limit and is then collected."""
 
 import weakref
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -24,10 +25,12 @@ from lifecore.life.engines.hashlife.node_table import (
     collect,
     index_nodes,
     new_heap,
+    with_more_records,
 )
 from lifecore.life.engines.hashlife.statistics import Outline
 from lifecore.life.engines.memory import out_of_memory
 from lifecore.life.limits import Limits
+from lifecore.life.stopping import CheckStop
 
 Item = TypeVar("Item", np.uint32, np.uint64)
 
@@ -46,8 +49,8 @@ class Root:
 class Store:
     """Making room may rename nodes: keep names only in a `Root`, or in the array it is given."""
 
-    def __init__(self, limits: Limits) -> None:
-        self._limits = limits
+    def __init__(self, limits: Limits, check_stop: CheckStop) -> None:
+        self._limits, self._check_stop = limits, check_stop
         self._most_slots = min(limits.hashlife_bytes // SLOT_BYTES, MAX_SLOTS)
         slots = max(self._most_slots, LEAF_SLOTS)
         while slots > _FIRST_SLOTS * _GROWTH:
@@ -64,7 +67,7 @@ class Store:
             self._grow()
         if self._free_slots < slots:
             self._pinned[[pin for pin, root in self._roots.items() if not root()]] = 0
-            collect(self.heap, self._pinned, held)
+            collect(self.heap, self._pinned, held, self._check_stop)
             self.collections += 1
             # With less than this to spare, nearly all the time would go on collecting.
             if self._free_slots < max(slots, self._most_slots // 8):
@@ -105,11 +108,14 @@ class Store:
         tree = tree.at_level(max(tree.level, LEAF_LEVEL + 1))
         lower, upper, *branches = tree.tiers
         names = np.zeros(sum(map(len, tree.tiers[1:])), np.int32)
-        self._add_leaves(_joined_leaves(tree.leaves[lower[upper]]), names)
+        self._add_leaves(
+            len(upper), lambda part: _joined_leaves(tree.leaves[lower[upper[part]]]), names
+        )
         below, start, batch = names[: len(upper)], len(upper), self._batch
         for tier in branches:
             here, start = names[start : start + len(tier)], start + len(tier)
             for first in range(0, len(tier), batch):
+                self._check_stop()
                 self.make_room(min(batch, len(tier)), names)
                 add_nodes(
                     self.heap, below[tier[first : first + batch]], here[first : first + batch]
@@ -127,14 +133,19 @@ class Store:
         return Tree(leaves, (halves, upper.reshape(-1, 4), *branches[::-1]))
 
     def outline(self, root: Root) -> Outline:
-        while root.level <= statistics.HIGHEST_LEVEL and self.node(root):
-            if outline := statistics.outline(self.heap, self.node(root), root.level):
-                return outline
-            if len(self.heap.kinds) == self._most_slots:
-                break
-            self._grow()
-        tree = self.tree(root)
-        return Outline(tree.bounds(), tree.bounds(), tree.digest())
+        if root.level > statistics.HIGHEST_LEVEL or not self.node(root):
+            tree = self.tree(root)
+            return Outline(tree.bounds(), tree.bounds(), tree.digest())
+        heap = self.heap
+        while not (
+            outline := statistics.outline(heap, self.node(root), root.level, self._check_stop)
+        ):
+            if len(heap.kinds) < self._most_slots:
+                self._grow()
+                heap = self.heap
+            else:
+                heap = with_more_records(heap)
+        return outline
 
     def window(self, root: Root, box: Box) -> Bitmap:
         """The cells in a box of whole leaves."""
@@ -151,7 +162,7 @@ class Store:
         rows = bitmap.words.view(np.int32)[:, :across].reshape(down, LEAF_ROWS, across)
         contents = np.ascontiguousarray(rows.transpose(0, 2, 1)).reshape(-1, LEAF_ROWS)
         names = np.zeros(len(contents), np.int32)
-        self._add_leaves(contents, names)
+        self._add_leaves(len(contents), contents.__getitem__, names)
         self.make_room(len(names) // 3 + 2 * (across + down) + 4 * root.level, names)
         for grid, part in self._grids(root, bitmap.box)[::-1]:
             grid[part] = names.reshape(grid[part].shape)
@@ -175,10 +186,11 @@ class Store:
             nodes, left, top = grid[part], 2 * span.left, 2 * span.top
         return grids
 
-    def _add_leaves(self, rows: Nodes, names: Nodes) -> None:
+    def _add_leaves(self, count: int, rows_of: Callable[[slice], Nodes], names: Nodes) -> None:
         # In batches, because there may be too little room for all until repeats are dropped.
-        for first in range(0, len(rows), self._batch):
-            batch = rows[first : first + self._batch]
+        for first in range(0, count, self._batch):
+            self._check_stop()
+            batch = rows_of(slice(first, first + self._batch))
             self.make_room(LEAF_SLOTS * len(batch), names)
             add_nodes(self.heap, batch, names[first : first + len(batch)])
 
@@ -197,7 +209,7 @@ class Store:
         new = new_heap(min(_GROWTH * len(old.kinds), self._most_slots))
         new.words[: SLOT * used], new.kinds[:used] = old.words[: SLOT * used], old.kinds[:used]
         new.used[0] = used
-        index_nodes(new)
+        index_nodes(new, self._check_stop)
         self.heap = new
 
     def _children(self, nodes: int | Nodes) -> Nodes:

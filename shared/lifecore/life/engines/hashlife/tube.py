@@ -6,6 +6,7 @@ kernel sees to the tube's edges, so they may wrap or be dead, and lie any distan
 
 from collections.abc import Generator
 from dataclasses import dataclass
+from functools import partial
 
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.digest import PRIME, weight
@@ -18,11 +19,14 @@ from lifecore.life.engines.hashlife.segments import (
     Segment,
     Segments,
     halves,
+    to_bitmap,
     to_tree,
 )
 from lifecore.life.engines.memory import check_box, out_of_memory
+from lifecore.life.engines.pieces import Window
 from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import Rule
+from lifecore.life.stopping import CheckStop
 
 # A segment, its level, and how many generations on it is wanted.
 Question = tuple[Segment | None, int, int]
@@ -35,20 +39,33 @@ _JOIN_COST = 3_000_000
 class TubeLife:
     """The segments and known futures that all generations of one world share."""
 
-    def __init__(self, rule: Rule, topology: Topology, limits: Limits, threads: int) -> None:
+    def __init__(
+        self, rule: Rule, topology: Topology, limits: Limits, threads: int, check_stop: CheckStop
+    ) -> None:
+        self._check_stop = check_stop
         # Life-like rules have no direction, so a tube along y is turned to run along x.
         self.turned = topology.width > 0
         self.limits = limits
         self._walls = transposed(topology.box) if self.turned else topology.box
-        self._dense = Dense(rule, self._walls, topology.wraps, limits, threads)
-        self._segments = Segments(limits)
+        self._dense = Dense(rule, self._walls, topology.wraps, limits, threads, check_stop)
+        self._segments = Segments(limits, check_stop)
         self._futures: dict[Question, Segment | None] = {}
         self._cost = 0
 
     def load(self, cells: Bitmap | Tree) -> "HashedTube":
-        tree = cells if isinstance(cells, Tree) else Tree.from_bitmap(cells)
-        root, level = self._segments.from_tree(tree.transposed() if self.turned else tree)
-        return self._fitted(root, level)
+        if isinstance(cells, Tree):
+            tree = cells.transposed() if self.turned else cells
+            return self._fitted(*self._segments.from_tree(tree))
+        bounds = transposed(cells.bounds()) if self.turned else cells.bounds()
+        return self._fitted(*self._segments.from_windows(self.oriented(cells.window), bounds))
+
+    def oriented(self, window: Window) -> Window:
+        """Return `window` as it is seen after turning the tube, or after turning it back."""
+
+        def turned(box: Box) -> Bitmap:
+            return Bitmap.from_array(window(transposed(box)).to_array().T, box.left, box.top)
+
+        return turned if self.turned else window
 
     def advance(self, root: Segment | None, level: int, generations: int) -> "HashedTube":
         # Only the middle half comes back, and cells may spread by one each generation.
@@ -74,6 +91,7 @@ class TubeLife:
         """Run the recursion on a stack of its own: it can be deeper than Python's."""
         stack, answer = [(question, self._work(*question))], None
         while stack:
+            self._check_stop()
             asked, working = stack[-1]
             try:
                 question = working.send(answer)
@@ -124,7 +142,9 @@ class TubeLife:
     def _keep_within_limit(self) -> None:
         segments, limit = self._segments, self.limits.hashlife_bytes
         if segments.bytes_made + _FUTURE_BYTES * len(self._futures) > limit:
-            self._futures.clear()
+            while self._futures:  # One by one, as freeing a million segments takes seconds.
+                self._check_stop()
+                self._futures.popitem()
             segments.bytes_made = segments.bytes_held()
             if segments.bytes_made > limit * 3 // 4:
                 raise out_of_memory(self.limits)
@@ -143,6 +163,9 @@ class HashedTube:
     def tree(self) -> Tree:
         tree = to_tree(self.root, self.level, self.life.limits)
         return tree.transposed() if self.life.turned else tree
+
+    def window(self, box: Box) -> Bitmap:
+        return self.life.oriented(partial(to_bitmap, self.root, self.level))(box)
 
     def bounds(self) -> Box:
         if not self.root:

@@ -70,7 +70,9 @@ class UnboundedEngine:
         if not isinstance(cells, Bitmap | Tree):
             cells = cells.window(cells.bounds())
         self._now = _Now(board.generation, cells)
-        self._dense = Dense(board.rule, board.topology.box, board.topology.wraps, limits, threads)
+        self._dense = Dense(
+            board.rule, board.topology.box, board.topology.wraps, limits, threads, check_stop
+        )
         self._referee = Referee(cells)
         self._search: CycleSearch | None = None
 
@@ -106,11 +108,10 @@ class UnboundedEngine:
 
     def step(self, way: Way, generations: int) -> int:
         """Step in one piece, in that way. Returns the cost, in cell updates."""
-        self._check_stop()
         self._search = None
         cells: Bitmap | Hashed
         if way is Way.DENSE:
-            cells = self._dense.advance(self._now.plain, self._now.bounds, generations)
+            cells = self._dense.advance(self._now.cells, self._now.bounds, generations)
             cost = self._dense.cost(cells.box, generations)
         elif way is Way.SPLIT and isinstance(plane := self._hashed(), HashedPlane):
             cells = plane.after_split(generations, self._dense)
@@ -122,7 +123,6 @@ class UnboundedEngine:
         return cost
 
     def seek_cycle(self, generations: int) -> Cycle | None:
-        self._check_stop()
         search, self._search = self._search or CycleSearch(self._hashed()), None
         stepped, cells, cycle = search.run(generations)
         self._now, self._search = _Now(self.generation + stepped, cells), search
@@ -151,5 +151,5 @@ class UnboundedEngine:
         if not isinstance(cells, Bitmap | Tree):
             return cells
         if topology.name == "plane":
-            return HashLife(rule, self._limits).load(cells)
-        return TubeLife(rule, topology, self._limits, self._threads).load(cells)
+            return HashLife(rule, self._limits, self._check_stop).load(cells)
+        return TubeLife(rule, topology, self._limits, self._threads, self._check_stop).load(cells)
