@@ -4,10 +4,8 @@ import json
 import os
 import pickle
 import subprocess
-import sys
 import threading
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 from rq.job import Callback
@@ -162,26 +160,12 @@ def test_with_no_worker_the_client_says_how_to_start_one(tmp_path, monkeypatch):
 def test_a_command_that_kills_its_worker_is_reported_and_blocks_nothing(tmp_path):
     with RedisServer(tmp_path) as server, Client(server.url) as client:
         requests = [add("c", 1), add("c", "Kill"), add("c", 2), add("other", 5)]
-        uids = [client.store(request).uid for request in requests]
-        command = [sys.executable, "-m", "lifeservice.workers", queues.COMMANDS, "name", "none"]
-        environment, root = (
-            client.settings.environment() | {"PYTHONPATH": WITH_COUNTER},
-            Path(__file__).parents[2],
-        )
-
-        def is_over(worker):
-            queues.enqueue_commands(client.stores.scratch, client.stores.log.due(0), again=True)
-            return worker.poll() is not None or not client.stores.log.due(0)
-
-        for _ in range(10):  # Stands in for the supervisor, whose workers know no counter.
-            if client.stores.log.due(0):
-                with subprocess.Popen(
-                    command, env=environment, cwd=root, stdin=subprocess.PIPE
-                ) as worker:
-                    eventually(lambda: is_over(worker))
-        with pytest.raises(Failed, match="crashed its worker every time"):
-            client.outcome(requests[1].id, timeout=1)
-        assert [client.stores.log.head(uid).view["total"] for uid in uids[2:]] == [3, 5]
+        client.stores.log.append_many(requests)
+        lifectl = Lifectl(tmp_path, LIFECTL_URL=server.url, PYTHONPATH=WITH_COUNTER)
+        with lifectl.background("worker", "-n", "0", stderr=subprocess.DEVNULL):
+            with pytest.raises(Failed, match="crashed its worker every time"):
+                client.outcome(requests[1].id)
+            assert [client.outcome(each.id).state["total"] for each in requests[2:]] == [3, 5]
 
 
 @pytest.mark.slow

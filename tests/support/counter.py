@@ -27,14 +27,18 @@ class Added(Frozen, frozen=True):
 
 
 class Counter(Frozen, frozen=True):
-    total: int
+    total: int = 0
+
+
+def die():
+    os.kill(os.getpid(), signal.SIGKILL)
 
 
 def decide(counter, command, now):
     if command.type == "Crash":
         raise ZeroDivisionError
     if command.type == "Kill":
-        os.kill(os.getpid(), signal.SIGKILL)
+        die()
     if command.amount < 0:
         return Refusal("{name} only goes up.", "Add a positive amount.")
     return [Added(amount=command.amount)]

@@ -99,7 +99,7 @@ class Client:
             raise NotFound(f"No command has the id {quote(id)}. It is safe to send it.", id=id)
         with _about_stored(id):
             outcome = Waiter(self.stores, self.notify, timeout, on_progress).outcome(receipt)
-            for problem in outcome.problems:
+            for problem in outcome.rejections:
                 raise (Refused if problem.status == "refused" else Failed)(problem.message)
             head = log.head(receipt.uid)
             if head is None:

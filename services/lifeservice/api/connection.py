@@ -1,8 +1,15 @@
 """The one place that connects: to the given servers, or else to the private service."""
 
+from contextlib import suppress
+from dataclasses import replace
+
+from redis.exceptions import ConnectionError, TimeoutError
+
+from lifeservice.errors import Unreachable
 from lifeservice.local.service import LocalService
 from lifeservice.settings import Settings
-from lifeservice.store.server_check import check_server
+from lifeservice.store import keys
+from lifeservice.store.server_check import check_server, check_version
 from lifeservice.store.stores import Notify, Stores
 
 CLIENT_RETRY_SECONDS = 10
@@ -11,10 +18,7 @@ CLIENT_RETRY_SECONDS = 10
 def connect(settings: Settings, notify: Notify, role: str = "client") -> Stores:
     """Return stores that have answered, starting the private service if that is where they are."""
     if settings.url:
-        stores, revive = Stores.at(settings.url, settings.scratch_url, role), None
-        stores.log.redis.retry_seconds = 0.2
-        if warning := check_server(stores.log.redis):
-            notify(f"Warning: {warning}")
+        stores, revive = _checked(Stores.at(settings.url, settings.scratch_url, role), notify), None
     else:
         service = LocalService(settings.home, notify)
         service.start()
@@ -23,3 +27,26 @@ def connect(settings: Settings, notify: Notify, role: str = "client") -> Stores:
         server.retry_seconds, server.revive = CLIENT_RETRY_SECONDS, revive
     stores.log.check_format()
     return stores
+
+
+def _checked(stores: Stores, notify: Notify) -> Stores:
+    log_server = stores.log.redis
+    log_server.retry_seconds = 0.2  # A wrong URL is reported at once.
+    findings = check_server(log_server)
+    if findings.warning and (findings.is_complete or _is_first_notice(stores)):
+        notify(f"Warning: {findings.warning}")
+    if stores.scratch.label != log_server.label:
+        try:
+            check_version(stores.scratch)
+        except Unreachable as error:
+            # The log can be read and written while the scratch server is away.
+            if not isinstance(error.__cause__, ConnectionError | TimeoutError):
+                raise
+    return replace(stores, write_refusal=findings.write_refusal)
+
+
+def _is_first_notice(stores: Stores) -> bool:
+    """Whether no client has been told yet. Nobody can mend hidden settings, so once is enough."""
+    with suppress(Unreachable):
+        return bool(stores.log.redis.set(keys.UNCHECKED, 1, nx=True))
+    return True

@@ -5,10 +5,14 @@ from contextlib import suppress
 from lifeservice.errors import Unreachable
 from lifeservice.jobs.heartbeats import live_workers
 from lifeservice.local.service import LocalService
+from lifeservice.runtime.waiting import why_stalled
 from lifeservice.settings import Settings
 from lifeservice.store.records import Json
-from lifeservice.store.server import redact
+from lifeservice.store.server_check import if_allowed
 from lifeservice.store.stores import Stores
+from lifeservice.store.urls import redact
+
+_MOST_EXAMINED = 10
 
 
 def status(settings: Settings) -> Json:
@@ -23,6 +27,7 @@ def status(settings: Settings) -> Json:
         "pending": None,
         "steps": [],
         "storage": None,
+        "obstacle": None,
         "logs": str(service.home.logs) if service else None,
     }
     if service and report["server_pid"] is None:
@@ -33,6 +38,7 @@ def status(settings: Settings) -> Json:
         report |= _log_status(stores)
         with suppress(Unreachable):
             report["workers"] = _workers(stores)
+        report["obstacle"] = _obstacle(stores)
     finally:
         stores.close()
     return report
@@ -41,7 +47,7 @@ def status(settings: Settings) -> Json:
 def _log_status(stores: Stores) -> Json:
     log = stores.log
     heads = [head for uid in log.due(0) if (head := log.head(uid))]
-    info = log.redis.info()
+    info = if_allowed(log.redis.info)
     return {
         "running": True,
         "pending": sum(head.pending for head in heads),
@@ -54,10 +60,15 @@ def _log_status(stores: Stores) -> Json:
             if head.busy
         ],
         "storage": {
-            "memory_bytes": info["used_memory"],
+            "memory_bytes": info.get("used_memory"),
             "disk_bytes": info.get("aof_current_size"),
         },
     }
+
+
+def _obstacle(stores: Stores) -> str | None:
+    waiting = (stores.log.head(uid) for uid in stores.log.due(0, _MOST_EXAMINED))
+    return next(filter(None, (why_stalled(stores, head) for head in (*waiting, None))), None)
 
 
 def _workers(stores: Stores) -> list[Json]:

@@ -124,10 +124,10 @@ def await_batch(client: Client, id: str, timeout: float | None, on_progress: OnP
             raise
         (request,) = log.requests(*receipt[:2], after=receipt.number - 1, until=receipt.number)
         summary.submitted += len(request.commands)
-        summary.refused += sum(problem.status == "refused" for problem in outcome.problems)
-        summary.failed += sum(problem.status == "failed" for problem in outcome.problems)
+        summary.refused += sum(problem.status == "refused" for problem in outcome.rejections)
+        summary.failed += sum(problem.status == "failed" for problem in outcome.rejections)
         summary.problems += [
-            (request.lines[each.position], each.message) for each in outcome.problems
+            (request.lines[each.position], each.message) for each in outcome.rejections
         ]
         on_progress({"done": summary.submitted, "total": header.commands})
     summary.applied = summary.submitted - summary.refused - summary.failed

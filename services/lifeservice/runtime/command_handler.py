@@ -1,109 +1,134 @@
-"""The job that turns an entity's pending requests into events.
+"""The job that turns an entity's pending requests into events: load, decide, commit.
 
-It may be lost, run twice or run beside itself: only a commit that was decided from the entity's
-current head is written, and the sweep rings again for whatever is left.
+It may be lost, run twice or run beside itself. Only a commit that was decided from the entity's
+current head is written, and the supervisors enqueue the job again for whatever is left.
 """
 
 import logging
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
-from lifeservice.errors import Unreachable
+from redis.exceptions import RedisError
+
+from lifeservice.errors import Failed, Unreachable
+from lifeservice.jobs import obstacles
+from lifeservice.jobs.worker import current_worker
+from lifeservice.runtime.blame import Claim
 from lifeservice.runtime.fold import current_state
 from lifeservice.runtime.registry import simulation_for
-from lifeservice.runtime.simulation import Completion
-from lifeservice.runtime.unit_of_work import UnitOfWork
-from lifeservice.store import keys
+from lifeservice.runtime.simulation import Completion, ProcessManager
+from lifeservice.runtime.unit_of_work import CRASHED, UnitOfWork
 from lifeservice.store.keys import Lane
-from lifeservice.store.records import CommitBatch, Head, Outcome, Rejection
+from lifeservice.store.records import CommitBatch, Head, Rejection, StoredRequest
 from lifeservice.store.stores import Stores
 
 logger = logging.getLogger(__name__)
 
-MAX_TRIES = 6
 _COMMITS_A_TURN = 6  # Then the other entities have theirs.
-_GAVE_UP = Rejection(
-    0,
-    "failed",
-    "The command crashed its worker every time, so it was skipped. "
-    "The workers' log has the details.",
-)
 
 
 def handle_commands(stores: Stores, uid: str) -> None:
-    # The count outlives a worker that dies, which is how a deadly command is recognised.
-    tries_key = f"{keys.PREFIX}tries:{uid}"
-    tries, _ = stores.scratch.batch(lambda pipe: (pipe.incr(tries_key), pipe.expire(tries_key, 60)))
+    """Decide and commit an entity's pending requests, and the ticks that are due."""
+    claim = Claim(stores.scratch, uid, current_worker())
     try:
-        while head := stores.log.head(uid):
-            changes = _decide(stores, head, tries) if tries <= MAX_TRIES else _give_up(stores, head)
-            last = stores.log.commit(head, islice(changes, _COMMITS_A_TURN))
-            # Work that has just begun is polled at once, not at the next sweep.
-            if not (last and last.busy):
-                break
-    except Unreachable:
-        stores.scratch.delete(tries_key)
+        with claim.held():
+            while head := stores.log.head(uid):
+                batches = _Handler(stores, head, claim).batches()
+                last = stores.log.commit(head, islice(batches, _COMMITS_A_TURN))
+                # Work that has just begun is polled at once.
+                if not (last and last.busy):
+                    break
+    except Failed as error:
+        # No command is at fault, so they all stay pending, for a worker that can take them.
+        obstacles.report(stores.scratch, error.message, uid)
+    except (Unreachable, RedisError):
         raise
-    stores.scratch.delete(tries_key)
+    except Exception as error:
+        claim.record_crash()
+        message = f"A worker met a {type(error).__name__}. The workers' log has the details."
+        obstacles.report(stores.scratch, message, uid)
+        raise
 
 
-def _decide(stores: Stores, head: Head, tries: int) -> Iterator[CommitBatch]:
-    log, kind = stores.log, simulation_for(head.kind)
-    draft = UnitOfWork(kind.decider, head, current_state(log, head))
-    answered, now = head.answered["main"], log.now()
-    # After a crash, one request at a time, so that the blame falls on the right one.
-    most = None if tries == 1 else 1
+class _Handler:
+    def __init__(self, stores: Stores, head: Head, claim: Claim) -> None:
+        simulation = simulation_for(head.kind)
+        self._stores, self._head, self._claim = stores, head, claim
+        self._process_manager = simulation.process_manager
+        self._work = UnitOfWork(simulation, head, current_state(stores.log, head))
 
-    urgent = log.requests(head.uid, "urgent", head.answered["urgent"], head.appended["urgent"])
-    urgent_problems = [draft.decide_all(request) for request in islice(urgent, most)]
-    if (
-        draft.busy
-        and kind.process_manager
-        and (ended := kind.process_manager.poll(stores, head, draft.state))
-    ):
-        _conclude(draft, ended, now)
-        answered += 1
-    for problems in urgent_problems:
-        draft.answer("urgent", problems)
+    def batches(self) -> Iterator[CommitBatch]:
+        """Yield the commits that follow from the head, each as soon as it is full."""
+        head, work = self._head, self._work
+        answered, now = head.answered["main"], self._stores.log.now()
 
-    if not draft.busy:
-        waiting = log.requests(head.uid, "main", answered, head.appended["main"])
-        for request in islice(waiting, most):
-            yield from draft.catch_up(request.time)
-            problems = draft.decide_all(request)
-            if draft.busy:
-                break  # Its answer comes when its work is concluded.
-            draft.answer("main", problems)
+        # Urgent requests are answered after the poll, so that a cancel's answer shows its effect.
+        urgent = [self._decide("urgent", each) for each in self._pending("urgent")]
+        if work.busy and self._process_manager and self._poll(self._process_manager, now):
             answered += 1
-    if answered == head.appended["main"]:
-        yield from draft.catch_up(now)
-    yield from draft.flush()
+        for rejections in urgent:
+            work.answer("urgent", rejections)
 
+        for request in () if work.busy else self._pending("main", answered):
+            yield from self._catch_up(request.time)
+            rejections = self._decide("main", request)
+            if work.busy:
+                break  # It is answered when its work is complete.
+            work.answer("main", rejections)
+            answered += 1
+        if answered == head.appended["main"]:
+            yield from self._catch_up(now)
+        yield from self._flush()
 
-def _conclude(draft: UnitOfWork, conclusion: Completion, now: int) -> None:
-    if refusal := draft.decide(conclusion.command, now):
-        raise RuntimeError(f"The decider refused to end its own work: {refusal.cause}")
-    draft.answer("main", [conclusion.rejection] if conclusion.rejection else [])
+    def _pending(self, lane: Lane, after: int | None = None) -> Iterator[StoredRequest]:
+        """Yield a lane's unanswered requests, up to the first that this worker cannot read."""
+        head = self._head
+        after = head.answered[lane] if after is None else after
+        for request in self._stores.log.requests(head.uid, lane, after, head.appended[lane]):
+            if not self._work.knows(request):
+                advice = "Upgrade the workers, or start one that has the sender's packages."
+                message = f"A worker does not know a command that {head.name} was sent. {advice}"
+                obstacles.report(self._stores.scratch, message, head.uid)
+                return
+            yield request
 
+    def _decide(self, lane: Lane, request: StoredRequest) -> list[Rejection]:
+        return self._work.decide_all(
+            request, partial(self._claim.admit, f"{lane}:{request.number}")
+        )
 
-def _give_up(stores: Stores, head: Head) -> Iterator[CommitBatch]:
-    """Fail the oldest pending request without deciding it."""
-    logger.error("Giving up on the oldest request of %s", head.name)
-    lanes: list[Lane] = [lane for lane in keys.LANES if head.appended[lane] > head.answered[lane]]
-    try:
-        kind = simulation_for(head.kind)
-        draft = UnitOfWork(kind.decider, head, current_state(stores.log, head))
-        if draft.busy and kind.process_manager and lanes == ["main"]:
-            ending = Completion(kind.process_manager.abandon(head, draft.state), _GAVE_UP)
-            _conclude(draft, ending, stores.log.now())
-            return draft.flush()
-    except Unreachable:
-        raise
-    except Exception:
-        logger.exception("The state of %s cannot be used", head.name)
-    outcomes = {}
-    for lane in lanes[:1]:
-        request = next(stores.log.requests(head.uid, lane, head.answered[lane]))
-        problems = [_GAVE_UP._replace(position=at) for at in range(len(request.commands) or 1)]
-        outcomes[lane] = [Outcome(head.version, head.view, problems=problems)]
-    return iter([CommitBatch(head.state, head.view, outcomes=outcomes)])
+    def _poll(self, manager: ProcessManager, now: int) -> bool:
+        """Answer the request that made the entity busy, and return True, if its work is over."""
+        head, work = self._head, self._work
+        if self._claim.admit(f"poll:{head.answered['main']}"):
+            completion = manager.poll(self._stores, head, work.state)
+        else:
+            logger.error("Giving up on the work of %s", head.name)
+            completion = Completion(
+                manager.abandon(head, work.state), Rejection(0, "failed", CRASHED)
+            )
+        if completion is None:
+            return False
+        if refusal := work.decide(completion.command, now):
+            raise RuntimeError(f"The decider refused to end its own work: {refusal.cause}")
+        work.answer("main", [completion.rejection] if completion.rejection else [])
+        return True
+
+    def _catch_up(self, now: int) -> Iterator[CommitBatch]:
+        """Record the ticks that are due by `now`, and yield each batch that is full on the way."""
+        while True:
+            if self._work.is_full:
+                yield from self._flush()
+            if not self._work.is_due(now):
+                return
+            if not self._claim.admit("tick"):
+                raise Failed(
+                    f"The clock of {self._head.name} crashes its worker, so its commands wait. "
+                    "The workers' log has the details."
+                )
+            self._work.tick()
+
+    def _flush(self) -> Iterator[CommitBatch]:
+        self._claim.widen()
+        return self._work.flush()

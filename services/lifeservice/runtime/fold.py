@@ -1,5 +1,6 @@
 """From stored events to states."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
@@ -31,11 +32,20 @@ def fold(
 
 
 def current_state(log: Log, head: Head) -> Any:
-    """The state at `head.version`: from the cache if that is usable, else from the events."""
-    try:
-        return simulation_for(head.kind).decider.states.validate_json(head.state)
-    except ValidationError:
-        state = None
-        for _, state in fold(head, log.events(head.uid, until=head.version)):  # noqa: B007
-            pass
+    """Return the state at `head.version`: from the cache if that is fresh, else from the events."""
+    if (state := _cached_state(head)) is not None:
         return state
+    last = deque(fold(head, log.events(head.uid, until=head.version)), maxlen=1)
+    return last[0][1] if last else None
+
+
+def _cached_state(head: Head) -> Any:
+    simulation = simulation_for(head.kind)
+    if head.state_version != simulation.state_version:
+        return None
+    try:
+        state = simulation.decider.states.validate_json(head.state)
+    except ValidationError:
+        return None
+    # A field that was added with a default would pass unnoticed if nobody raised the version.
+    return state if len(simulation.decider.states.dump_json(state)) == len(head.state) else None

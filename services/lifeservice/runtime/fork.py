@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import islice
 
+from lifeservice.errors import NotFound
 from lifeservice.runtime.fold import fold
 from lifeservice.runtime.history import check_version
 from lifeservice.runtime.registry import simulation_for
@@ -23,13 +24,29 @@ def stage_fork(log: Log, head: Head, version: int) -> Staging:
     while page := list(islice(events, PAGE)):
         staging.add_events(page)
     staging.copy_attachment(head.uid)
-    staging.set_head(last, decider.states.dump_json(at_rest), decider.view(at_rest))
+    state_version = simulation_for(head.kind).state_version
+    staging.set_head(last, decider.states.dump_json(at_rest), state_version, decider.view(at_rest))
+    if log.head(head.uid) is None:
+        raise NotFound(f"{head.name} was deleted while it was being copied.")
     return staging
 
 
 def fork_request(
     id: str, parent: Head, name: str, staging: Staging, point: str, then: Sequence[str] = ()
 ) -> Request:
-    """`point` is where the user asked to fork, and `then` the fork's first command."""
+    """Return the request that names a staged fork.
+
+    `point` is where the user asked to fork, and `then` the fork's first command.
+    """
     intent = f"fork {parent.uid} {point}"
-    return Request(id, name, parent.kind, then, new_uid=staging.uid, only_new=True, intent=intent)
+    return Request(
+        id,
+        name,
+        parent.kind,
+        then,
+        "main",
+        staging.uid,
+        staging.sizes,
+        only_new=True,
+        intent=intent,
+    )

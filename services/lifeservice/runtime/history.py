@@ -4,6 +4,7 @@ import heapq
 import json
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from itertools import chain, repeat, takewhile
 from typing import Any
@@ -12,9 +13,11 @@ from lifeservice.errors import NotFound
 from lifeservice.runtime.fold import current_state, fold
 from lifeservice.runtime.registry import simulation_for
 from lifeservice.runtime.snapshot import Snapshot, epoch_milliseconds, iso_time, snapshot
+from lifeservice.runtime.waiting import POLL_SECONDS
 from lifeservice.store.keys import LANES, Lane
 from lifeservice.store.log import Log
 from lifeservice.store.records import Head, Json, StoredEvent
+from lifeservice.store.server import Closed
 from lifeservice.store.stores import Stores
 
 
@@ -55,7 +58,7 @@ def replay(
 
 
 def tail(stores: Stores, head: Head, first: int, follow: bool) -> Iterator[Snapshot]:
-    """Each state from version `first` on.
+    """Yield each state from version `first` on, until the client is closed.
 
     Catching up and following are one loop over version numbers, so there can be no gap or repeat.
     """
@@ -64,6 +67,14 @@ def tail(stores: Stores, head: Head, first: int, follow: bool) -> Iterator[Snaps
         version, state = head.version, current_state(log, head)
         if first == head.version:
             yield _shown(head, next(log.events(head.uid, version - 1, version)), state)
+    with suppress(Closed):
+        yield from _follow(stores, head, version, state, first, follow)
+
+
+def _follow(
+    stores: Stores, head: Head, version: int, state: Any, first: int, follow: bool
+) -> Iterator[Snapshot]:
+    log = stores.log
     while True:
         for event, state in fold(head, log.events(head.uid, version), state):  # noqa: B020
             version = event.version
@@ -71,14 +82,14 @@ def tail(stores: Stores, head: Head, first: int, follow: bool) -> Iterator[Snaps
                 yield _shown(head, event, state)
         if not follow:
             return
-        while not log.await_event(head.uid, version, seconds=1):
+        while not log.await_event(head.uid, version, seconds=POLL_SECONDS):
             stores.revive()
             if log.head(head.uid) is None:
                 raise NotFound(f"{head.name} has been deleted.")
 
 
 def commands(log: Log, head: Head) -> Iterator[Json]:
-    """Every command, in the order they were stored, with what became of it."""
+    """Yield every command, in the order they were stored, with what became of it."""
     lanes = (_lane_commands(log, head, lane) for lane in reversed(LANES))
     return heapq.merge(*lanes, key=lambda command: command["time"])
 
@@ -87,17 +98,19 @@ def _lane_commands(log: Log, head: Head, lane: Lane) -> Iterator[Json]:
     requests = log.requests(head.uid, lane, until=head.appended[lane])
     outcomes = chain(log.outcomes(head.uid, lane, until=head.answered[lane]), repeat(None))
     for request, outcome in zip(requests, outcomes, strict=False):
-        problems = {problem.position: problem for problem in outcome.problems} if outcome else {}
+        rejections = (
+            {rejection.position: rejection for rejection in outcome.rejections} if outcome else {}
+        )
         time = iso_time(request.time)
         for position, text in enumerate(request.commands or [b'{"type":"Tick"}']):
-            problem = problems.get(position)
+            rejection = rejections.get(position)
             yield {
                 "id": request.id.partition("\t")[0],
                 "line": request.lines[position] if request.lines else None,
                 "time": time,
                 **_typed(text),
-                "outcome": problem.status if problem else "applied" if outcome else "pending",
-                "message": problem.message if problem else None,
+                "outcome": rejection.status if rejection else "applied" if outcome else "pending",
+                "message": rejection.message if rejection else None,
             }
 
 

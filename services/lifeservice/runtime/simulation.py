@@ -53,3 +53,5 @@ class Simulation:
     """Opens one replay's source of frames, which come every so many units of work."""
     on_delete: Callable[[Stores, Head], None] = lambda *_: None
     """Frees what a deleted entity has outside the log."""
+    state_version: int = 1
+    """Raise it when `evolve`, `view` or the state changes, and cached states are folded again."""

@@ -1,11 +1,14 @@
 """An entity in a worker's memory, gathering events and outcomes for the next commit."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, reduce
 from typing import Any
 
-from lifecore.decider import Decider, Frozen, Refusal
+from pydantic import ValidationError
+
+from lifecore.decider import Frozen, Refusal
+from lifeservice.runtime.simulation import Simulation
 from lifeservice.store.keys import Lane
 from lifeservice.store.records import CommitBatch, Head, Json, Outcome, Rejection, StoredRequest
 
@@ -14,70 +17,104 @@ logger = logging.getLogger(__name__)
 COMMIT_SIZE = 2000
 """Commands and ticks in one commit: enough to share a disk sync, too few to stall the server."""
 
+CRASHED = (
+    "The command crashed its worker every time, so it was skipped. "
+    "The workers' log has the details."
+)
+
 
 class UnitOfWork:
-    def __init__(self, decider: Decider[Any, Any, Any], head: Head, state: Any) -> None:
+    def __init__(self, simulation: Simulation, head: Head, state: Any) -> None:
         self.state = state
-        self._decider = decider
+        self._decider, self._state_version = simulation.decider, simulation.state_version
         self._name = head.name
         self._version = self._answered_version = head.version
-        self._parse = lru_cache(maxsize=64)(decider.commands.validate_json)
+        self._parse = lru_cache(maxsize=64)(self._decider.commands.validate_json)
         self._begin()
 
     @property
     def busy(self) -> bool:
         return self.state is not None and self._decider.busy(self.state)
 
-    def catch_up(self, now: int) -> Iterator[CommitBatch]:
-        """Record the ticks due by `now`, handing over each commit that is full on the way."""
-        while True:
-            if self._room <= 0:
-                yield from self.flush()
-            due = self._next_tick()
-            if due is None or due > now:
-                return
-            self._record(self._decider.tick(self.state), due)
-            self._room -= 1
+    @property
+    def is_full(self) -> bool:
+        return self._room <= 0
 
-    def decide_all(self, request: StoredRequest) -> list[Rejection]:
-        """Decide a request's commands in order. A bad one is skipped and blocks nothing."""
-        problems = []
+    def is_due(self, now: int) -> bool:
+        """Whether the entity has a tick at or before `now`."""
+        due = self._next_tick()
+        return due is not None and due <= now
+
+    def tick(self) -> None:
+        """Record the next tick, at the time when it was due."""
+        due = self._next_tick()
+        assert due is not None
+        self._record(self._decider.tick(self.state), due)
+        self._room -= 1
+
+    def decide_all(self, request: StoredRequest, admit: Callable[[int], bool]) -> list[Rejection]:
+        """Decide a request's commands in order. A bad one is skipped and blocks nothing.
+
+        `admit` is asked before each, by its position, whether it may be tried.
+        """
+        rejections = []
         for position, text in enumerate(request.commands):
+            if not admit(position):
+                rejections.append(Rejection(position, "failed", CRASHED))
+                continue
             try:
                 if refusal := self.decide(self._parse(text), request.time):
                     message = f"{refusal.cause} {refusal.fix}".replace("{name}", self._name)
-                    problems.append(Rejection(position, "refused", message))
+                    rejections.append(Rejection(position, "refused", message))
             except Exception as error:
                 logger.exception("Command %r for %s failed", request.id, self._name)
                 message = (
                     f"The command could not be carried out ({type(error).__name__}) and was "
                     f"skipped; {self._name} is unchanged. The workers' log has the details."
                 )
-                problems.append(Rejection(position, "failed", message))
+                rejections.append(Rejection(position, "failed", message))
         self._room -= max(len(request.commands), 1)
-        return problems
+        return rejections
 
     def decide(self, command: Frozen, time: int) -> Refusal | None:
+        """Record the command's events, or return its refusal."""
         decision = self._decider.decide(self.state, command, time)
         if isinstance(decision, Refusal):
             return decision
         self._record(decision, time)
         return None
 
-    def answer(self, lane: Lane, problems: Sequence[Rejection]) -> None:
+    def answer(self, lane: Lane, rejections: Sequence[Rejection]) -> None:
         """Give the lane's oldest unanswered request the state as it is now."""
         version = self._version + len(self._events)
         caused, self._answered_version = version - self._answered_version, version
-        self._outcomes[lane].append(Outcome(version, self._view(), caused, problems))
+        self._outcomes[lane].append(Outcome(version, self._view(), caused, rejections))
 
     def flush(self) -> Iterator[CommitBatch]:
-        """Hand over what has been gathered, if anything."""
+        """Yield what has been gathered, if anything, and begin the next batch."""
         events, outcomes = _encoded(self._events), self._outcomes
         self._version += len(events)
         self._begin()
         if events or any(outcomes.values()):
             state = b"" if self.state is None else self._decider.states.dump_json(self.state)
-            yield CommitBatch(state, self._view(), self._next_tick(), self.busy, events, outcomes)
+            caches = state, self._view(), self._next_tick(), self.busy, self._state_version
+            yield CommitBatch(*caches, events, outcomes)
+
+    def knows(self, request: StoredRequest) -> bool:
+        """Whether this worker's release of the simulation has all of the request's commands."""
+        return all(map(self._knows, set(request.commands)))
+
+    def _knows(self, text: bytes) -> bool:
+        try:
+            self._parse(text)
+        except ValidationError as error:
+            return not any(
+                each["type"] in ("union_tag_invalid", "extra_forbidden") or each["loc"] == ("type",)
+                for each in error.errors()
+            )
+        except Exception:
+            return True  # Its own validator raised, and it will be failed for that.
+        return True
 
     def _begin(self) -> None:
         self._events: list[tuple[int, Frozen]] = []

@@ -25,6 +25,7 @@ class Difference:
 
 
 def verify(stores: Stores, head: Head) -> Difference | None:
+    """Return the first difference between what is stored and what the events give."""
     found = next(_log_differences(stores.log, head), None)
     found = found or next(iter(simulation_for(head.kind).audit(stores, head)), None)
     return found and Difference(head.name, *found)
@@ -53,14 +54,15 @@ def _log_differences(log: Log, head: Head) -> Iterator[tuple[int, str]]:
         yield version + 1, "the event is missing"
     if checksum != head.checksum:
         yield version, "the events are not the ones that were recorded"
-    if version and (detail := _mismatch(head.view, decider.view(state))):
+    is_fresh = head.state_version == simulation_for(head.kind).state_version
+    if version and is_fresh and (detail := _mismatch(head.view, decider.view(state))):
         yield version, f"the stored state {detail}"
     if version and current_state(log, head) != state:
         yield version, "the stored state is not what the events give"
 
 
 def _mismatch(stored: Json, view: dict[str, Any]) -> str | None:
-    """A later release may add fields to a view, so only the stored ones are compared."""
+    """Describe the first stored field that differs. A later release may add fields to a view."""
     computed = json.loads(to_json(view))
     for field, value in stored.items():
         if (actual := computed.get(field)) != value:

@@ -2,18 +2,17 @@
 
 import time
 from collections.abc import Callable
-from typing import Any
 
-from lifeservice.errors import NotFound, TimedOut
+from lifeservice.errors import NotFound, TimedOut, Unreachable
+from lifeservice.jobs import obstacles
 from lifeservice.jobs.heartbeats import live_workers
-from lifeservice.store import keys
 from lifeservice.store.records import Head, Json, Outcome, Receipt
 from lifeservice.store.stores import Notify, Stores
 
 OnProgress = Callable[[Json], None]
 
 STALL_SECONDS = 30
-_LOOK_SECONDS = 0.2
+POLL_SECONDS = 0.2
 _NOTICE_SECONDS = 3
 
 
@@ -31,18 +30,19 @@ class Waiter:
         self._advanced_at = time.monotonic()
         self._deadline = self._advanced_at + (float("inf") if timeout is None else timeout)
         self._last_seen: object = None
-        self._has_told = False
+        self._told: set[str] = set()
 
     def outcome(self, receipt: Receipt) -> Outcome:
+        """Block until the request is answered. Raise `TimedOut`, with the cause, if work stalls."""
         log = self._stores.log
         while True:
-            seconds = min(_LOOK_SECONDS, self._deadline - time.monotonic())
+            seconds = min(POLL_SECONDS, self._deadline - time.monotonic())
             if outcome := log.await_outcome(receipt, seconds):
                 self._advanced_at = time.monotonic()
                 return outcome
             head = log.head(receipt.uid)
             if head is None:
-                raise NotFound("The command's pet or world has been deleted.")
+                raise deleted()
             if head.progress and self._on_progress:
                 self._on_progress(head.progress)
             self._stores.revive()
@@ -51,36 +51,53 @@ class Waiter:
     def _check(self, head: Head) -> None:
         now = time.monotonic()
         if now >= self._deadline:
-            raise TimedOut(f"Timed out. {self._hindrance(head) or 'The work goes on.'}")
+            raise TimedOut(f"Timed out. {why_stalled(self._stores, head) or 'The work goes on.'}")
         if (seen := self._signs_of_work(head)) != self._last_seen:
             self._last_seen, self._advanced_at = seen, now
         stalled = now - self._advanced_at
         if stalled > STALL_SECONDS:
-            why = self._hindrance(head) or "To see why, run: lifectl status"
-            raise TimedOut(f"Nothing has advanced for {STALL_SECONDS} s. {why}")
+            advice = why_stalled(self._stores, head) or "To see the workers, run: lifectl status"
+            raise TimedOut(f"Nothing has advanced for {STALL_SECONDS} s. {advice}")
         # The private service's workers may just be starting.
-        grace = _NOTICE_SECONDS * (4 if self._stores.log.redis.revive else 1)
-        if stalled > grace and not self._has_told and (advice := self._hindrance(head)):
-            self._has_told = True
-            self._notify(advice)
+        if stalled > _NOTICE_SECONDS * (4 if self._stores.log.redis.revive else 1):
+            why = why_stalled(self._stores, head)
+            if why and why not in self._told:
+                self._told.add(why)
+                self._notify(why)
 
     def _signs_of_work(self, head: Head) -> object:
-        """A value that changes while this entity's work, or work ahead of it, advances."""
+        """Return a value that changes while this entity's work, or work ahead of it, advances."""
+        scratch, own = self._stores.scratch, (head.version, head.answered, head.progress)
+        if obstacles.latest(scratch, head.uid):
+            return own  # Other work may advance for ever without bringing this any nearer.
         if not head.busy:
-            return head.version, head.answered, self._stores.log.redis.get(keys.COMMITS)
-        steppers = live_workers(self._stores.scratch, "slices")
+            return own, self._stores.log.commit_count()
+        steppers = live_workers(scratch, "slices")
         if any(worker.state != "idle" for worker in steppers):
             return time.monotonic()
-        return head.version, head.progress, [worker.jobs_done for worker in steppers]
+        return own, [worker.jobs_done for worker in steppers]
 
-    def _hindrance(self, head: Head) -> str | None:
-        log = self._stores.log
-        listeners: Any = log.redis.pubsub_numsub(log.channel)
-        if not listeners[0][1]:
-            return "No worker is running. Start one, with the same --url: lifectl worker"
-        if head.busy and not live_workers(self._stores.scratch, "slices"):
-            return (
-                "No step worker is in sight. Start one, with the same --url and --scratch-url: "
-                "lifectl worker (or, for the private service: lifectl up --workers 1)"
-            )
-        return None
+
+def deleted() -> NotFound:
+    return NotFound("The command's pet or world has been deleted.")
+
+
+def why_stalled(stores: Stores, head: Head | None = None) -> str | None:
+    """Return what holds up an entity's work, or all work, if that can be told."""
+    try:
+        stores.log.check_writable()
+        if obstacle := obstacles.latest(stores.scratch, head.uid if head else ""):
+            return obstacle
+        queues = {queue for worker in live_workers(stores.scratch) for queue in worker.queues}
+    except Unreachable as error:
+        return error.message
+    if "commands" not in queues:
+        return (
+            "No worker is running. Start one, with the same --url and --scratch-url: lifectl worker"
+        )
+    if head and head.busy and "slices" not in queues:
+        return (
+            "No step worker is in sight. Start one, with the same --url and --scratch-url: "
+            "lifectl worker (or, for the private service: lifectl up --workers 1)"
+        )
+    return None

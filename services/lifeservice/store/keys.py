@@ -1,4 +1,4 @@
-"""The log's keys. The scripts beside this file spell the same names."""
+"""The log's keys. The scripts in lua/ spell the same names."""
 
 from typing import Literal
 
@@ -8,6 +8,7 @@ NAMES = PREFIX + "names"
 IDS = PREFIX + "ids"
 DUE = PREFIX + "due"
 COMMITS = PREFIX + "commits"
+UNCHECKED = PREFIX + "unchecked"
 
 Lane = Literal["main", "urgent"]
 LANES: tuple[Lane, ...] = ("urgent", "main")

@@ -6,7 +6,7 @@ from typing import Any
 
 from lifecore.errors import BadInput, LifectlError
 from lifecore.text import quote
-from lifeservice.errors import NotFound, Refused
+from lifeservice.errors import NotFound, Refused, Unreachable
 from lifeservice.store import keys, scripts
 from lifeservice.store.keys import Lane
 from lifeservice.store.records import (
@@ -40,6 +40,13 @@ def id_conflict(id: str) -> BadInput:
     return BadInput(f"The id {quote(id)} was used for something else. Choose another.", id=id)
 
 
+def evicted() -> Unreachable:
+    return Unreachable(
+        "Part of what was sent ahead is gone from the server, so nothing was stored. Either "
+        "eviction took it: set maxmemory-policy to noeviction. Or sending took over an hour."
+    )
+
+
 class Log:
     def __init__(self, redis: Server) -> None:
         self.redis = redis
@@ -51,6 +58,13 @@ class Log:
     def check_format(self) -> None:
         if int(self.redis.get(keys.FORMAT) or scripts.FORMAT) > scripts.FORMAT:
             raise scripts.newer_store()
+
+    def check_writable(self) -> None:
+        """Raise `Unreachable`, with the cause, if the server would refuse a write now."""
+        scripts.run(self.redis, "probe", ())
+
+    def commit_count(self) -> int:
+        return int(self.redis.get(keys.COMMITS) or 0)
 
     def now(self) -> int:
         seconds, microseconds = self.redis.time()
@@ -69,7 +83,7 @@ class Log:
         calls = [
             (
                 *(self.channel, each.id, each.fingerprint, each.name, each.kind, each.lane),
-                *(each.new_uid or "", "only" if each.only_new else ""),
+                *(each.new_uid or "", each.staged, "only" if each.only_new else ""),
                 *("\n".join(each.commands), to_json(list(each.lines))),
             )
             for each in requests
@@ -77,33 +91,33 @@ class Log:
         replies = scripts.run_many(self.redis, "append", calls)
         return [_appended(each, *reply) for each, reply in zip(requests, replies, strict=True)]
 
-    def commit(self, head: Head, changes: Iterable[CommitBatch]) -> CommitBatch | None:
-        """Write the changes that follow from `head`, and return the last.
+    def commit(self, head: Head, batches: Iterable[CommitBatch]) -> CommitBatch | None:
+        """Write the batches that follow from `head`, and return the last.
 
-        If another worker writes one first, stop there and return None. Each change is taken from
-        `changes`, and so can be decided, while the one before is stored.
+        If another worker writes one first, stop there and return None. Each batch is taken from
+        `batches`, and so can be decided, while the one before is stored.
         """
-        change: CommitBatch | None = None
+        batch: CommitBatch | None = None
 
         def calls() -> Iterator[scripts.Arguments]:
-            nonlocal change
+            nonlocal batch
             version, checksum, answered = head.version, head.checksum, dict(head.answered)
-            for change in changes:
-                lines, checksum = _event_lines(checksum, change.events)
+            for batch in batches:
+                lines, checksum = _event_lines(checksum, batch.events)
                 arguments: list[str | bytes | int] = [
                     *(self.channel, head.uid, version, answered["main"], answered["urgent"]),
-                    *(change.state, to_json(change.view)),
-                    "" if change.next_tick is None else change.next_tick,
-                    "busy" if change.busy else "",
+                    *(batch.state, batch.state_version, to_json(batch.view)),
+                    "" if batch.next_tick is None else batch.next_tick,
+                    "busy" if batch.busy else "",
                     lines,
                 ]
-                version += len(change.events)
-                for lane, outcomes in change.outcomes.items():
+                version += len(batch.events)
+                for lane, outcomes in batch.outcomes.items():
                     answered[lane] += len(outcomes)
                     arguments += (word for each in outcomes for word in (lane, each.encode()))
                 yield arguments
 
-        return change if scripts.run_in_turn(self.redis, "commit", calls()) else None
+        return batch if scripts.run_in_turn(self.redis, "commit", calls()) else None
 
     def report_progress(self, uid: str, version: int, progress: Json) -> bool:
         """Set `Head.progress` until the next commit. False if the entity has left `version`."""
@@ -144,6 +158,10 @@ class Log:
     def receipt(self, id: str) -> Receipt | None:
         stored: Any = self.redis.hget(keys.IDS, id)
         return parse_receipt(stored) if stored else None
+
+    def has_stored(self, request: Request) -> bool:
+        stored: Any = self.redis.hget(keys.IDS, request.id)
+        return bool(stored and stored.startswith(request.fingerprint.encode()))
 
     def events(self, uid: str, after: int = 0, until: int | None = None) -> Iterator[StoredEvent]:
         entries = self.entries(keys.part(uid, "events"), after, until, PAGE)
@@ -213,6 +231,8 @@ def _appended(request: Request, status: bytes, detail: bytes) -> Receipt | Lifec
         return receipt
     if status == b"missing":
         return no_such_entity(request.name, request.kind)
+    if status == b"evicted":
+        return evicted()
     if status != b"taken":
         return id_conflict(request.id)
     if request.new_uid:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
+from uuid import UUID
 from zlib import crc32
 
 from lifecore.errors import BadInput
@@ -13,6 +14,7 @@ from lifecore.text import quote
 from lifeservice.store.keys import Lane
 
 Json = dict[str, Any]
+Id = str | int | UUID
 
 MAX_ID_LENGTH = 200
 
@@ -25,15 +27,17 @@ def fresh_id() -> str:
     return os.urandom(12).hex()
 
 
-def command_id(key: str | None) -> str:
-    """The user's key, or else a new id.
+def command_id(key: Id | None) -> str:
+    """Return the user's key, checked, or else a new id.
 
     It is made before the first try: a reply can be lost after the write, and the resend must match.
     """
     if key is None:
         return fresh_id()
-    if not (0 < len(key) <= MAX_ID_LENGTH and key.isprintable()):
-        raise BadInput(f"{quote(key)} cannot be an id. Use 1 to {MAX_ID_LENGTH} plain characters.")
+    key = str(key) if isinstance(key, UUID | int) else key
+    if not (isinstance(key, str) and 0 < len(key) <= MAX_ID_LENGTH and key.isprintable()):
+        advice = f"Use 1 to {MAX_ID_LENGTH} plain characters."
+        raise BadInput(f"{quote(str(key))} cannot be an id. {advice}")
     return key
 
 
@@ -55,6 +59,8 @@ class Request:
     lane: Lane = "main"
     new_uid: str | None = None
     """If the name is free, give it to this entity, with whatever was staged for it."""
+    staged: str = ""
+    """The sizes of what was staged, from `Staging.sizes`, for the server to check."""
     only_new: bool = False
     """Store nothing if the name is taken."""
     intent: str | None = None
@@ -97,16 +103,17 @@ class Outcome(NamedTuple):
     version: int
     view: Json
     events: int = 0
-    problems: Sequence[Rejection] = ()
+    rejections: Sequence[Rejection] = ()
 
     def encode(self) -> str:
-        return to_json(self._asdict())
+        stored = {"version": self.version, "view": self.view, "events": self.events}
+        return to_json(stored | {"problems": self.rejections})
 
     @staticmethod
     def decode(raw: bytes) -> "Outcome":
         stored = json.loads(raw)
-        problems = [Rejection(*problem) for problem in stored["problems"]]
-        return Outcome(stored["version"], stored["view"], stored["events"], problems)
+        rejections = [Rejection(*rejection) for rejection in stored["problems"]]
+        return Outcome(stored["version"], stored["view"], stored["events"], rejections)
 
 
 class StoredEvent(NamedTuple):
@@ -117,7 +124,7 @@ class StoredEvent(NamedTuple):
 
 
 def chain(checksum: int, time: int, event: bytes) -> int:
-    """Each event's checksum covers all before it, so damage shows at the exact version."""
+    """Return an event's checksum. It covers all before it, so damage shows at the exact version."""
     return crc32(b"%d %b" % (time, event), checksum)
 
 
@@ -131,6 +138,7 @@ class Head:
     version: int
     checksum: int
     state: bytes
+    state_version: int
     view: Json
     appended: Mapping[Lane, int]
     answered: Mapping[Lane, int]
@@ -154,6 +162,7 @@ class Head:
             version=number(b"version"),
             checksum=number(b"checksum"),
             state=stored.get(b"state", b""),
+            state_version=int(stored.get(b"state_version", 1)),
             view=json.loads(stored.get(b"view") or "{}"),
             appended={"main": number(b"main:appended"), "urgent": number(b"urgent:appended")},
             answered={"main": number(b"main:answered"), "urgent": number(b"urgent:answered")},
@@ -171,6 +180,7 @@ class CommitBatch:
     view: Json
     next_tick: int | None = None
     busy: bool = False
+    state_version: int = 1
     events: Sequence[tuple[int, bytes]] = ()
     """Each with its time."""
     outcomes: Mapping[Lane, Sequence[Outcome]] = field(default_factory=dict)

@@ -1,12 +1,13 @@
-"""The Lua scripts, which are the only writers of commands, events and outcomes."""
+"""Running the Lua scripts, which are the only writers of commands, events and outcomes."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from hashlib import sha1
 from pathlib import Path
 from typing import Any
 
-from redis.exceptions import NoScriptError, ResponseError
+from redis.exceptions import ResponseError
 
 from lifeservice.errors import Unreachable
 from lifeservice.store.server import Server
@@ -30,20 +31,16 @@ def run_many(server: Server, script: str, calls: Sequence[Arguments]) -> list[An
     """Run the calls in order, in one round trip and so with one sync of the disk."""
     if not calls:
         return []
-    source, digest = _load(script)
-    while True:
-        try:
-            # One transaction, so that no call can be turned away while a later one gets through.
-            return server.batch(
-                lambda pipe: [pipe.evalsha(digest, 0, *call) for call in calls],
-                atomic=len(calls) > 1,
-            )
-        except NoScriptError:
-            server.script_load(source)
-        except ResponseError as error:
-            if str(error).endswith("NEWERFORMAT"):
-                raise newer_store() from None
-            raise
+    try:
+        return server.run_script(*_load(script), calls)
+    except ResponseError as error:
+        if error.status_code == "NEWERFORMAT":
+            raise newer_store() from None
+        raise Unreachable(
+            f"The server at {server.label} could not run a script ({str(error)[-200:]}). "
+            "See that nothing else writes to the lifectl:* keys.",
+            stored=None,
+        ) from error
 
 
 def run_in_turn(server: Server, script: str, calls: Iterator[Arguments]) -> bool:
@@ -59,9 +56,13 @@ def run_in_turn(server: Server, script: str, calls: Iterator[Arguments]) -> bool
 
 @cache
 def _load(script: str) -> tuple[str, str]:
+    """Return a script's whole source, and its SHA-1."""
     folder = Path(__file__).with_name("lua")
-    source = (folder / "prelude.lua").read_text() + (folder / f"{script}.lua").read_text()
-    if script == "delete":
-        # Deleting is how a full server is given room again.
-        source = source.replace("#!lua", "#!lua flags=allow-oom", 1)
+    prelude, body = ((folder / f"{name}.lua").read_text() for name in ("prelude", script))
+    # The first line must stay first. With it, a full server refuses a script whole, not half way.
+    shebang, _, body = body.partition("\n")
+    assert shebang.startswith("#!lua")
+    needed = sorted(set(re.findall(r"redis\.call\('(\w+)'", prelude + body)))
+    commands = "" if "no-writes" in shebang else ", ".join(map(repr, needed))
+    source = f"{shebang}\nlocal COMMANDS = {{ {commands} }}\n{prelude}{body}"
     return source, sha1(source.encode(), usedforsecurity=False).hexdigest()

@@ -1,66 +1,52 @@
-"""A Redis connection that rides out passing faults and explains the lasting ones."""
+"""A Redis client that retries passing faults, and names the cause of those that last."""
 
-import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
 from redis import Redis, exceptions
 from redis.client import Pipeline
 
-from lifecore.errors import BadInput
 from lifeservice.errors import Unreachable
+from lifeservice.store.faults import Fault, classify
+from lifeservice.store.urls import connection_pool, redact
+
+__all__ = ["Closed", "Server", "redact"]
 
 Result = TypeVar("Result")
 
-REPLY_SECONDS = 10
-"""No command may block for this long."""
-
-_LASTING_FAULTS = (
-    (exceptions.AuthenticationError, "wants another password. Put it in LIFECTL_URL"),
-    (exceptions.InvalidResponse, "does not answer as Redis does. Check the URL"),
-    (exceptions.OutOfMemoryError, "is out of memory. Raise its maxmemory, or delete something"),
-    (exceptions.ReadOnlyError, "is a read-only replica. Give the primary's URL"),
-    (exceptions.NoPermissionError, "denies this user a command. Allow all on lifectl:* keys"),
-)
+_RETRY_PAUSE_SECONDS = 0.05
 
 
-def redact(text: str) -> str:
-    """Remove the password from any Redis URL in the text."""
-    text = re.sub(r"(?i)(://[^:/@\s]*):\S*@", r"\1@", text).replace("://@", "://")
-    return re.sub(r"(?i)([?&]\w*password=)[^&\s]*", r"\1***", text)
+class Closed(Unreachable):
+    """Another thread closed the client during this call."""
 
 
 class Server(Redis):
-    """Tries each call again for `retry_seconds` seconds, so every call must be safe to repeat."""
+    """Tries each call again for `retry_seconds`, so every call must be safe to repeat.
+
+    A fault of the server or the connection is raised as `Unreachable`, whose `stored` is False
+    only if no try can have run.
+    """
 
     label: str
     retry_seconds: float = 0
     revive: Callable[[], None] | None = None
+    """Called between tries, to restart a private server."""
+    _closed = False
 
     @classmethod
     def at(cls, url: str, role: str = "client") -> "Server":
-        """No connection is made until the first call."""
-        try:
-            server = cls.from_url(
-                url,
-                protocol=2,
-                client_name=f"lifectl-{role}",
-                driver_info=None,
-                socket_timeout=REPLY_SECONDS,
-                socket_connect_timeout=3,
-            )
-            server.connection_pool.connection_class(**server.connection_pool.connection_kwargs)
-        except (ValueError, TypeError, exceptions.RedisError):
-            # The text is not repeated: a password in a malformed URL cannot be found to hide.
-            raise BadInput(
-                "That is not a Redis URL. Write redis://[:PASSWORD@]HOST:PORT[/DB], rediss://... "
-                "or unix://PATH, and percent-encode any punctuation in the password."
-            ) from None
-        assert isinstance(server, cls)
+        """Return a client of the server at `url`. It connects at its first call."""
+        server = cls(connection_pool=connection_pool(url, role))
         server.label = redact(url)
         return server
+
+    def close(self) -> None:
+        """Disconnect. A thread that is in a call gets `Closed` from its next."""
+        self._closed = True
+        self.connection_pool.disconnect(inuse_connections=False)
 
     def execute_command(self, *args: Any, **options: Any) -> Any:
         execute: Callable[..., Any] = super().execute_command
@@ -76,8 +62,30 @@ class Server(Redis):
 
         return self._retry(send)
 
+    def run_script(self, source: str, sha: str, calls: Sequence[Sequence[Any]]) -> list[Any]:
+        """Run a script once for each list of arguments, in one round trip."""
+
+        def send() -> list[Any]:
+            # One transaction, so that no call can be turned away while a later one gets through.
+            with self.pipeline(transaction=len(calls) > 1) as pipe:
+                for call in calls:
+                    pipe.evalsha(sha, 0, *call)
+                return pipe.execute()
+
+        def load_and_send() -> list[Any]:
+            try:
+                return send()
+            except exceptions.NoScriptError:
+                Redis.execute_command(self, "SCRIPT LOAD", source)  # type: ignore[no-untyped-call]
+                return send()
+
+        return self._retry(load_and_send)
+
     def call_during(self, work: Callable[[], Result], *command: Any) -> tuple[Result, Any]:
-        """Do `work` while the server runs a command. It gets one try, and None is its failure."""
+        """Do `work` while the server runs a command, and return its result and the reply.
+
+        The command gets one try, and the reply is None if that fails.
+        """
         connection: Any = self._retry(self.connection_pool.get_connection)
         was_sent, reply = False, None
         try:
@@ -94,33 +102,29 @@ class Server(Redis):
             self.connection_pool.release(connection)
 
     def _retry(self, call: Callable[[], Result]) -> Result:
-        first_failure: float | None = None
-        while True:
+        deadline: float | None = None
+        may_have_run = False
+        while not self._closed:
             try:
                 return call()
             except exceptions.RedisError as error:
-                if advice := _lasting_fault(error):
-                    # An earlier try may have got through before its connection broke.
-                    stored = False if first_failure is None else None
-                    message = f"The server at {self.label} {advice}."
-                    raise Unreachable(message, stored=stored) from None
-                if not isinstance(error, exceptions.ConnectionError | exceptions.TimeoutError):
+                if (fault := classify(error)) is None:
                     raise
-                now = time.monotonic()
-                if first_failure is None or isinstance(error, exceptions.BusyLoadingError):
-                    first_failure = now
-                if now - first_failure >= self.retry_seconds:
-                    raise Unreachable(
-                        f"The server at {self.label} cannot be reached ({str(error).rstrip('.')})"
-                        ". Check the URL, and that the server is running.",
-                        stored=None,
-                    ) from None
-            time.sleep(0.05)
+                may_have_run |= fault.may_have_run
+                if deadline is None or isinstance(error, exceptions.BusyLoadingError):
+                    deadline = time.monotonic() + self.retry_seconds
+                if not fault.passes or time.monotonic() >= deadline:
+                    raise self._unreachable(fault, may_have_run) from error
+            time.sleep(_RETRY_PAUSE_SECONDS)
             if self.revive:
-                self.revive()
+                try:
+                    self.revive()
+                except Unreachable as error:
+                    error.stored = None if may_have_run else False
+                    raise
+        self.close()  # This thread's connection was in use when the others were closed.
+        raise Closed("The client was closed.", stored=None if may_have_run else False)
 
-
-def _lasting_fault(error: exceptions.RedisError) -> str | None:
-    if "MISCONF" in str(error):
-        return "cannot write to its disk. Free some space"
-    return next((advice for kind, advice in _LASTING_FAULTS if isinstance(error, kind)), None)
+    def _unreachable(self, fault: Fault, may_have_run: bool) -> Unreachable:
+        message = f"The server at {self.label} {fault.advice}."
+        return Unreachable(message, stored=None if may_have_run else False)

@@ -4,12 +4,13 @@ It is written under a fresh uid and set to expire. The append that names the uid
 creation that is cut off or refused leaves nothing behind.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, get_args
 
 from lifeservice.store import keys, scripts
 from lifeservice.store.log import Log
-from lifeservice.store.records import StoredEvent, fresh_id, to_json
+from lifeservice.store.records import Json, StoredEvent, fresh_id, to_json
 
 EXPIRY_SECONDS = 3600
 
@@ -18,6 +19,14 @@ class Staging:
     def __init__(self, log: Log) -> None:
         self.uid = fresh_id()
         self._log = log
+        self._lengths: dict[keys.Part, int] = {}
+        self._fields: defaultdict[keys.Part, set[object]] = defaultdict(set)
+
+    @property
+    def sizes(self) -> str:
+        """What each key should hold. Keys that expire can be evicted, so the server checks."""
+        sizes = self._lengths | {part: len(names) for part, names in self._fields.items()}
+        return " ".join(f"{part}={size}" for part, size in sizes.items())
 
     def add_events(self, events: Sequence[StoredEvent]) -> None:
         self.add_entries("events", ("time", "event", "checksum"), ((e[0], e[1:]) for e in events))
@@ -32,6 +41,7 @@ class Staging:
         arguments: list[str | bytes | int] = [self.uid, part, EXPIRY_SECONDS, 2 * len(names)]
         for number, values in entries:
             arguments.append(number)
+            self._lengths[part] = number
             for pair in zip(names, values, strict=True):
                 arguments += pair
         scripts.run(self._log.redis, "stage", arguments)
@@ -39,9 +49,9 @@ class Staging:
     def discard(self) -> None:
         self._log.redis.unlink(*(keys.part(self.uid, part) for part in get_args(keys.Part)))
 
-    def set_head(self, last: StoredEvent, state: bytes, view: Mapping[str, object]) -> None:
-        summary = {"version": last.version, "checksum": last.checksum}
-        self.put("head", {**summary, "state": state, "view": to_json(view)})
+    def set_head(self, last: StoredEvent, state: bytes, state_version: int, view: Json) -> None:
+        caches = {"state": state, "state_version": state_version, "view": to_json(view)}
+        self.put("head", {"version": last.version, "checksum": last.checksum, **caches})
 
     def attach(self, chunks: Iterable[tuple[str, bytes]]) -> None:
         """Keep named chunks, of a few MiB at most, that the entity's events will refer to."""
@@ -54,6 +64,7 @@ class Staging:
 
     def put(self, part: keys.Part, fields: Mapping[Any, Any]) -> None:
         key = keys.part(self.uid, part)
+        self._fields[part].update(fields)
         self._log.redis.batch(
             lambda pipe: (pipe.hset(key, mapping=fields), pipe.expire(key, EXPIRY_SECONDS)),
             atomic=True,

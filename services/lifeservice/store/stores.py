@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from lifeservice.errors import Unreachable
 from lifeservice.store.log import Log
 from lifeservice.store.server import Server
 
@@ -11,14 +12,20 @@ Notify = Callable[[str], None]
 
 @dataclass(frozen=True)
 class Stores:
-    """The log is the only truth. Whatever is in `scratch` may vanish at any moment."""
+    """The log, which is the only truth, and `scratch`, whose contents may vanish at any moment."""
 
     log: Log
     scratch: Server
+    write_refusal: str | None = None
+    """Why users may store nothing new here, if that is so."""
 
     @staticmethod
     def at(url: str, scratch_url: str | None, role: str = "client") -> "Stores":
         return Stores(Log(Server.at(url, role)), Server.at(scratch_url or url, role))
+
+    def check_writable(self) -> None:
+        if self.write_refusal:
+            raise Unreachable(self.write_refusal)
 
     def revive(self) -> None:
         """Restart whatever part of the private service has died."""

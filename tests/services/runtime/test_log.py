@@ -1,6 +1,8 @@
-"""What the log promises for any decider. Drains are called by hand, on a real server."""
+"""What the log promises for any decider. Commands are handled by hand, on a real server."""
 
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -8,46 +10,15 @@ import pytest
 from lifecore.errors import BadInput
 from lifeservice.api.client import Client
 from lifeservice.errors import Failed, NotFound, Refused, Unreachable
-from lifeservice.runtime import command_handler as draining
-from lifeservice.runtime.command_handler import handle_commands
 from lifeservice.store import keys
 from lifeservice.store.records import CommitBatch, Outcome
+from tests.support.by_hand import amounts, send, settle
 from tests.support.counter import add
-from tests.support.processes import RedisServer
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with RedisServer(tmp_path_factory.mktemp("log")) as server:
-        yield server
-
-
-@pytest.fixture
-def client(server):
-    server.redis.flushall()
-    with Client(server.url) as client:
-        yield client
-
-
-def settle(client):
-    while due := client.stores.log.due(0):
-        for uid in due:
-            handle_commands(client.stores, uid)
-
-
-def send(client, request):
-    client.store(request)
-    settle(client)
-    return client.outcome(request.id).state
-
-
-def amounts(client, name):
-    return [event["data"]["amount"] for event in client.events(name)]
 
 
 def test_commands_take_effect_in_the_order_they_were_stored(client):
     for amount in range(50):
-        client.store(add("c", amount))
+        client.stores.log.append(add("c", amount))
     settle(client)
     assert amounts(client, "c") == list(range(50))
 
@@ -67,7 +38,7 @@ def test_a_repeated_id_gets_the_first_outcome(client):
 def test_an_id_with_other_contents_is_refused(client, other):
     send(client, add("c", 1, id="once"))
     with pytest.raises(BadInput, match="used for something else"):
-        client.store(other)
+        client.stores.log.append(other)
     assert [state["total"] for state in client.states()] == [1]
 
 
@@ -91,7 +62,7 @@ def test_a_bad_command_fails_alone(client, bad):
 
 def test_of_two_commits_from_one_head_only_the_first_is_written(client):
     log = client.stores.log
-    stale = log.head(client.store(add("c", 1)).uid)
+    stale = log.head(client.stores.log.append(add("c", 1)).uid)
     settle(client)
     assert not log.commit(stale, [CommitBatch(b"", {}, outcomes={"main": [Outcome(0, {})]})])
     assert client.show("c").state["total"] == 1
@@ -100,16 +71,16 @@ def test_of_two_commits_from_one_head_only_the_first_is_written(client):
 def test_a_commit_that_only_moved_the_cursor_also_beats_a_rival(client):
     send(client, add("c", 1))
     log = client.stores.log
-    stale = log.head(client.store(add("c", -1)).uid)
+    stale = log.head(client.stores.log.append(add("c", -1)).uid)
     settle(client)
     assert not log.commit(stale, [CommitBatch(b"", {}, outcomes={"main": [Outcome(1, {})]})])
 
 
 def test_a_commit_for_a_deleted_entity_does_not_reach_its_namesake(client):
     log = client.stores.log
-    stale = log.head(client.store(add("c", 1)).uid)
+    stale = log.head(client.stores.log.append(add("c", 1)).uid)
     client.delete("c")
-    client.store(add("c", 5))
+    client.stores.log.append(add("c", 5))
     assert not log.commit(stale, [CommitBatch(b"", {}, outcomes={"main": [Outcome(0, {})]})])
     settle(client)
     assert amounts(client, "c") == [5]
@@ -122,11 +93,11 @@ def test_no_change_is_written_after_one_that_lost(client):
             yield CommitBatch(b"", {}, events=[(0, b"{}")], outcomes={"main": [Outcome(0, {})]})
 
     log = client.stores.log
-    assert not log.commit(log.head(client.store(add("c", 1)).uid), changes())
+    assert not log.commit(log.head(client.stores.log.append(add("c", 1)).uid), changes())
     assert amounts(client, "c") == [1]
 
 
-def test_racing_drains_apply_each_command_once(client):
+def test_racing_workers_apply_each_command_once(client):
     client.stores.log.append_many([add("c", *[1] * 100) for _ in range(100)])
     racers = [threading.Thread(target=settle, args=[client]) for _ in range(4)]
     for racer in racers:
@@ -166,7 +137,7 @@ def test_a_newer_store_is_refused_when_connecting_and_when_writing(client, serve
     send(client, add("c", 1))
     server.redis.set(keys.FORMAT, 2)
     with pytest.raises(Unreachable, match="newer lifectl"):
-        client.store(add("c", 1))
+        client.stores.log.append(add("c", 1))
     with pytest.raises(Unreachable, match="newer lifectl"):
         Client(server.url).show("c")
 
@@ -176,27 +147,13 @@ def test_a_full_server_refuses_a_write_whole_and_still_allows_deleting(client, s
     server.redis.config_set("maxmemory", 1)
     try:
         with pytest.raises(Unreachable, match="out of memory") as caught:
-            client.store(add("c", 1))
+            client.stores.log.append(add("c", 1))
         assert caught.value.stored is False
         assert client.show("c").state["total"] == 1
         client.delete("c")
     finally:
         server.redis.config_set("maxmemory", 0)
     assert client.states() == []
-
-
-def test_passing_faults_never_count_against_a_command(client, monkeypatch):
-    def unreachable(*_):
-        raise Unreachable("gone")
-
-    uid = client.store(add("c", 1, id="patient")).uid
-    with monkeypatch.context() as patch:
-        patch.setattr(client.stores.log, "commit", unreachable)
-        for _ in range(draining.MAX_TRIES + 2):
-            with pytest.raises(Unreachable):
-                handle_commands(client.stores, uid)
-    settle(client)
-    assert client.outcome("patient").state["total"] == 1
 
 
 def test_a_fork_shares_the_past_and_not_the_future(client, server):
@@ -266,3 +223,39 @@ def test_verify_notices_a_wrong_outcome(client, server):
     wrong = Outcome(1, {"total": 9}).encode()
     rewrite(server, keys.outcomes(client.find("c").uid, "main"), 1, b"outcome", wrong)
     assert client.verify("c").version == 1
+
+
+def test_a_state_cached_under_another_version_is_folded_again(client, server):
+    send(client, add("c", 1, 2))
+    stale = {"state": '{"total":9}', "view": '{"sum":9}', "state_version": 0}
+    server.redis.hset(keys.part(client.find("c").uid, "head"), mapping=stale)
+    assert client.verify("c") is None
+    assert send(client, add("c", 4))["total"] == 7
+
+
+def test_a_state_cached_before_it_gained_a_field_is_folded_again(client, server):
+    send(client, add("c", 1, 2))
+    server.redis.hset(keys.part(client.find("c").uid, "head"), "state", "{}")
+    assert send(client, add("c", 4))["total"] == 7
+
+
+@pytest.mark.parametrize("part", ["head", "events"])
+def test_a_fork_that_lost_something_staged_is_not_stored(client, server, part):
+    send(client, add("c", 1, 2))
+    before, fork = set(server.redis.keys()), client.fork_request("c", "d", None, None, None)
+    server.redis.delete(keys.part(fork.new_uid, part))
+    with pytest.raises(Unreachable, match="eviction") as caught:
+        client.stores.log.append(fork)
+    assert caught.value.stored is False
+    assert set(server.redis.keys()) == before
+
+
+def test_closing_the_client_ends_a_tail_in_another_thread(client):
+    send(client, add("c", 1))
+    tail = client.tail("c")
+    next(tail)
+    with ThreadPoolExecutor() as pool:
+        rest = pool.submit(list, tail)
+        time.sleep(0.1)
+        client.close()
+        assert rest.result(timeout=30) == []

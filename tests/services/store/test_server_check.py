@@ -1,33 +1,35 @@
-import fakeredis
 import pytest
+from redis.exceptions import ResponseError
 
-from lifeservice.errors import Unreachable
-from lifeservice.store.server import redact
-from lifeservice.store.server_check import check_server
-
-
-@pytest.mark.parametrize(
-    ("info", "words"),
-    [
-        ({"redis_version": "6.2.14"}, "is Redis 6.2.14"),
-        ({"redis_version": "8.0.0", "cluster_enabled": 1}, "cluster"),
-    ],
-)
-def test_a_server_that_cannot_run_the_scripts_is_refused(info, words):
-    server = fakeredis.FakeRedis()
-    server.label, server.info = "redis://old", lambda: info
-    with pytest.raises(Unreachable, match=words):
-        check_server(server)
+from lifeservice import Client, Unreachable
+from lifeservice.store.server import Server
+from tests.support.processes import RedisServer, free_port
 
 
-@pytest.mark.parametrize(
-    ("url", "shown"),
-    [
-        ("redis://:secret@host:1/2", "redis://host:1/2"),
-        ("rediss://ann:s@c:r/t@host", "rediss://ann@host"),
-        ("unix:///run/r.sock?db=1&password=secret", "unix:///run/r.sock?db=1&password=***"),
-        ("redis://host:6379", "redis://host:6379"),
-    ],
-)
-def test_urls_are_shown_without_passwords(url, shown):
-    assert redact(url) == shown
+def test_a_node_of_a_cluster_is_refused(tmp_path):
+    with (
+        RedisServer(
+            tmp_path, "--cluster-enabled", "yes", "--cluster-port", str(free_port())
+        ) as server,
+        pytest.raises(Unreachable, match="part of a cluster"),
+    ):
+        Client(server.url).states()
+
+
+@pytest.mark.parametrize("old", ["log", "scratch"])
+def test_a_server_before_redis_7_is_refused(server, monkeypatch, old):
+    urls, real = {"log": server.url, "scratch": f"{server.url}/1"}, Server.eval
+
+    def as_redis_6_answers(self, *arguments):
+        if self.label == urls[old]:
+            raise ResponseError("Error compiling script: unexpected symbol near '#'")
+        return real(self, *arguments)
+
+    monkeypatch.setattr(Server, "eval", as_redis_6_answers)
+    with pytest.raises(Unreachable, match=rf"{urls[old]} .* Redis 7\+"):
+        Client(urls["log"], scratch_url=urls["scratch"]).states()
+
+
+def test_a_database_that_the_server_lacks_is_named(server):
+    with pytest.raises(Unreachable, match="no database of that number"):
+        Client(f"{server.url}/99").states()

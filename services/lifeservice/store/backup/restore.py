@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from lifecore.errors import BadInput, LifectlError
 from lifecore.names import canonical_name
-from lifeservice.errors import Failed, Refused
+from lifeservice.errors import Refused
 from lifeservice.store import scripts
 from lifeservice.store.backup.records import (
     COUNTERS,
@@ -18,7 +18,7 @@ from lifeservice.store.backup.records import (
     Ids,
     Record,
 )
-from lifeservice.store.log import Log
+from lifeservice.store.log import Log, evicted
 from lifeservice.store.records import Head, chain
 from lifeservice.store.staging import Staging
 
@@ -88,14 +88,16 @@ def restore(log: Log, heads: Sequence[Head], records: Iterable[Record]) -> None:
             for staging in (*staged.values(), ids):
                 staging.discard()
         raise
-    names = (word for head in heads for word in (head.name, staged[head.uid].uid))
-    status, name = scripts.run(log.redis, "adopt", (ids.uid, *names))
+    names = (word for head in heads for word in (head.name, *_key(staged[head.uid])))
+    status, name = scripts.run(log.redis, "adopt", (*_key(ids), *names))
     if status == b"taken":
         raise _name_taken(name.decode())
-    if status == b"expired":
-        raise Failed(
-            "The restore took over an hour and nothing was kept. Run it nearer the server."
-        )
+    if status == b"evicted":
+        raise evicted()
+
+
+def _key(staging: Staging) -> tuple[str, str]:
+    return staging.uid, staging.sizes
 
 
 def _stage(records: Iterable[Record], staged: dict[str, Staging], ids: Staging) -> None:

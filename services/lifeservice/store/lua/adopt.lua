@@ -1,16 +1,18 @@
+#!lua flags=no-cluster
 -- Give staged entities their names, and their commands their ids: all of them, or none.
--- After the uid under which the ids are staged come a name and a uid for each entity.
+-- After the uid and sizes of the staged ids come a name, a uid and sizes for each entity.
 local staged_ids = key(ARGV[1], 'cache')
 
-for i = 2, #ARGV, 2 do
+for i = 3, #ARGV, 3 do
   local owner = redis.call('HGET', 'lifectl:names', ARGV[i])
   if owner == ARGV[i + 1] then return { 'done', '' } end -- A repeat, after a lost reply.
   if owner then return { 'taken', ARGV[i] } end
-  if redis.call('EXISTS', key(ARGV[i + 1], 'head')) == 0 then return { 'expired', ARGV[i] } end
+  if not is_whole(ARGV[i + 1], ARGV[i + 2]) then return { 'evicted', '' } end
 end
+if not is_whole(ARGV[1], ARGV[2]) then return { 'evicted', '' } end
 
 redis.call('SETNX', 'lifectl:format', FORMAT)
-for i = 2, #ARGV, 2 do
+for i = 3, #ARGV, 3 do
   local uid = ARGV[i + 1]
   for _, part in ipairs(PARTS) do redis.call('PERSIST', key(uid, part)) end
   redis.call('HSET', 'lifectl:names', ARGV[i], uid)

@@ -1,5 +1,7 @@
+#!lua flags=no-cluster
 -- Store a request once, stamp it, and mark its entity as due.
-local bell, id, fingerprint, name, kind, lane, new_uid, only_new, commands, lines = unpack(ARGV)
+local channel, id, fingerprint, name, kind, lane, new_uid, staged, only_new, commands, lines =
+  unpack(ARGV)
 
 local function discard_staged()
   if new_uid == '' then return end
@@ -20,6 +22,9 @@ if not is_free then
   if its_kind ~= kind or only_new ~= '' then return { 'taken', its_kind } end
 elseif new_uid == '' then
   return { 'missing', '' }
+elseif not is_whole(new_uid, staged) then
+  discard_staged()
+  return { 'evicted', '' }
 else
   uid = new_uid
   for _, part in ipairs(PARTS) do redis.call('PERSIST', key(uid, part)) end
@@ -34,5 +39,5 @@ redis.call('XADD', key(uid, lane .. ':commands'), entry_id(number),
 local receipt = string.format('%s %s %s %d', fingerprint, uid, lane, number)
 redis.call('HSET', 'lifectl:ids', id, receipt)
 redis.call('ZADD', 'lifectl:due', 0, uid)
-redis.call('PUBLISH', bell, uid)
+notify(channel, uid)
 return { 'stored', receipt }

@@ -1,7 +1,9 @@
+#!lua flags=no-cluster
 -- Write events, outcomes and cursors together, if the entity is still as the worker read it.
 -- `events` has a line of TIME CHECKSUM JSON for each.
 -- After the named arguments come a lane and an outcome for each answer.
-local bell, uid, version, main, urgent, state, view, next_tick, busy, events = unpack(ARGV, 1, 10)
+local channel, uid, version, main, urgent, state, state_version, view, next_tick, busy, events =
+  unpack(ARGV, 1, 11)
 local head = key(uid, 'head')
 version = tonumber(version)
 
@@ -22,12 +24,13 @@ while at <= #events do
 end
 if checksum then redis.call('HSET', head, 'version', version, 'checksum', checksum) end
 
-for i = 11, #ARGV, 2 do
+for i = 12, #ARGV, 2 do
   local lane = ARGV[i]
   local number = redis.call('HINCRBY', head, lane .. ':answered', 1)
   redis.call('XADD', key(uid, lane .. ':outcomes'), entry_id(number), 'outcome', ARGV[i + 1])
 end
-redis.call('HSET', head, 'state', state, 'view', view, 'next_tick', next_tick, 'busy', busy)
+redis.call('HSET', head, 'state', state, 'state_version', state_version, 'view', view,
+  'next_tick', next_tick, 'busy', busy)
 redis.call('HDEL', head, 'progress')
 redis.call('INCR', 'lifectl:commits')
 
@@ -36,6 +39,6 @@ if due == '' then
   redis.call('ZREM', 'lifectl:due', uid)
 else
   redis.call('ZADD', 'lifectl:due', due, uid)
-  if busy == '' and tonumber(due) <= now() then redis.call('PUBLISH', bell, uid) end
+  if busy == '' and tonumber(due) <= now() then notify(channel, uid) end
 end
 return 1

@@ -1,3 +1,4 @@
+#!lua flags=no-cluster
 -- Copy entries to a stream of an entity that has no name yet. It expires unless it is claimed.
 -- After the named arguments, each entry has its number and then `width` names and values.
 local uid, part, seconds, width = unpack(ARGV, 1, 4)
