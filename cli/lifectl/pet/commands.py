@@ -122,8 +122,7 @@ def show(
     as_json: JsonFlag = False,
 ) -> None:
     """Show the pet, now or in the past."""
-    from lifectl.pet.moments import parse_moment
-    from lifectl.pet.queries import current_snapshot
+    from lifectl.pet.queries import current_snapshot, parse_moment
 
     display = display_for(_chosen(style, STYLES, "--style"))
     moment = None if at is None else parse_moment(at, datetime.now().astimezone())
@@ -165,7 +164,7 @@ def run(
     as_json: JsonFlag = False,
 ) -> None:
     """Play, with single keys on a terminal or words from a pipe. Leaving keeps the pet."""
-    from lifectl.pet.session import run_game
+    from lifectl.pet.game import run_game
 
     source = _chosen(input or ("manual" if file is None else "file"), _INPUTS, "--input")
     display = display_for(_chosen(style, STYLES, "--style"), in_game=True)

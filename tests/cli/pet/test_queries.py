@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from lifecore.errors import BadInput
-from lifectl.pet.moments import parse_moment
+from lifectl.pet.queries import parse_moment
 
 NOW = datetime(2026, 3, 1, 12).astimezone()
 
