@@ -2,30 +2,19 @@
 
 import threading
 import time
-from collections.abc import Callable
+from contextlib import ExitStack
 from functools import cache
 
 import numpy.ma  # noqa: F401 (Numba would import it during the first call, which is timed)
-from numba.core import event
 
+from lifecore.life.compiled import on_compile, while_compiler_busy
 from lifectl.common.output import notice
-
-
-class _Hook(event.Listener):  # type: ignore[misc]
-    def __init__(self, tell: Callable[[int], None]) -> None:
-        self._tell = tell
-
-    def on_start(self, _: object) -> None:
-        self._tell(+1)
-
-    def on_end(self, _: object) -> None:
-        self._tell(-1)
 
 
 @cache
 def announce_compiling() -> None:
-    """From now on, explain the first compilation. Code loaded from disk runs no pass."""
-    event.register("numba:run_pass", _Hook(lambda _: _announce()))
+    """From now on, explain the wait for the first compilation."""
+    on_compile(_announce)
 
 
 @cache
@@ -41,15 +30,16 @@ class Stopwatch:
         self._since = 0.0
         self._holds = 0
         self._lock = threading.Lock()
-        self._hook = _Hook(self._hold)
+        self._listening = ExitStack()
 
     def __enter__(self) -> None:
-        event.register("numba:compiler_lock", self._hook)
+        busy = while_compiler_busy(lambda: self._hold(+1), lambda: self._hold(-1))
+        self._listening.enter_context(busy)
         self._since = time.perf_counter()
 
     def __exit__(self, *_: object) -> None:
         self._hold(0)
-        event.unregister("numba:compiler_lock", self._hook)
+        self._listening.close()
 
     def _hold(self, change: int) -> None:
         with self._lock:

@@ -1,21 +1,36 @@
-"""Numba's compiler, with the settings and the disk cache that every hot loop here shares."""
+"""Numba's compiler, with the settings and the disk cache that every hot loop here shares.
+
+This is the only module that uses Numba's internals: `numba.core` and its private names.
+"""
 
 import hashlib
 import inspect
 import pickle
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cache
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
+from llvmlite import ir
+from numba.core import cgutils, event
 from numba.core.ccallback import CFunc
+from numba.core.registry import cpu_target
+from numba.extending import register_jitable
 
 from lifecore import __version__
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+
+# For intrinsics, which write LLVM instructions themselves.
+alloca_once = cgutils.alloca_once
+alloca_once_value = cgutils.alloca_once_value
+for_range = cgutils.for_range
+for_range_slice = cgutils.for_range_slice
+get_or_insert_function = cgutils.get_or_insert_function
+INT32, BYTE_POINTER = cgutils.int32_t, cgutils.voidptr_t
 
 
 def compiled(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -28,8 +43,14 @@ def compiled(function: Callable[Arguments, Result]) -> Callable[Arguments, Resul
 
 
 def compiled_lean(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Like `compiled`, for code that makes no arrays: it is spared counting references to them."""
+    """Compile as `compiled` does, with no reference counting: for code that makes no arrays."""
     return _dispatcher(function, _nrt=False)
+
+
+def inlined(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Compile into each `compiled_lean` caller, and spend no time on a way in from Python."""
+    jitable = register_jitable(_nrt=False, error_model="numpy", forceinline=True)(function)
+    return cast("Callable[Arguments, Result]", jitable)
 
 
 def _dispatcher(
@@ -51,6 +72,50 @@ def compiled_address(function: Callable[..., None], arguments: int) -> int:
     _keep_on_disk(callback, function.__module__)
     callback.compile()
     return cast("int", callback.address)
+
+
+def cpu_features() -> list[str]:
+    """Return what the CPU that Numba compiles for can do, as in `+avx2`."""
+    return str(cpu_target.target_context.codegen().magic_tuple()[2]).split(",")
+
+
+def array_data(context: Any, builder: ir.IRBuilder, array_type: Any, array: ir.Value) -> ir.Value:
+    """Return the pointer to an array's first item, inside an intrinsic."""
+    return context.make_array(array_type)(context, builder, array).data
+
+
+def make_tuple(
+    context: Any, builder: ir.IRBuilder, tuple_type: Any, items: list[ir.Value]
+) -> ir.Value:
+    """Return the items as one of Numba's tuples, inside an intrinsic."""
+    return context.make_tuple(builder, tuple_type, items)
+
+
+def on_compile(tell: Callable[[], None]) -> None:
+    """From now on, call `tell` as each compiler pass starts. Code loaded from disk runs none."""
+    event.register("numba:run_pass", _Listener(tell, lambda: None))
+
+
+def while_compiler_busy(
+    start: Callable[[], None], end: Callable[[], None]
+) -> AbstractContextManager[None]:
+    """Within the block, call these around each wait for code to be compiled or loaded.
+
+    They are called on the thread that waits, and pairs of calls may nest.
+    """
+    listening = event.install_listener("numba:compiler_lock", _Listener(start, end))
+    return cast("AbstractContextManager[None]", listening)
+
+
+class _Listener(event.Listener):  # type: ignore[misc]
+    def __init__(self, start: Callable[[], None], end: Callable[[], None]) -> None:
+        self._start, self._end = start, end
+
+    def on_start(self, _: object) -> None:
+        self._start()
+
+    def on_end(self, _: object) -> None:
+        self._end()
 
 
 def _keep_on_disk(compiler: Any, module: str) -> None:

@@ -8,7 +8,7 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from lifecore.life.compiled import compiled
+from lifecore.life.compiled import compiled, make_tuple
 
 
 def dot_product(words: NDArray[np.uint64], weights: NDArray[np.uint64]) -> int:
@@ -40,7 +40,7 @@ def _define_add_product(_: Any, total: Any, word: Any, weight: Any) -> Any:
         product = b.mul(*(b.zext(factor, double) for factor in factors))
         joined = b.add(joined, b.zext(product, triple))
         parts = [b.trunc(b.lshr(joined, triple(64 * index)), ir.IntType(64)) for index in range(3)]
-        return context.make_tuple(b, total, parts)
+        return make_tuple(context, b, total, parts)
 
     return total(total, types.uint64, types.uint64), emit
 

@@ -6,10 +6,17 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 
 from lifecore.life.cells.bitmap import Words
+from lifecore.life.compiled import (
+    INT32,
+    alloca_once,
+    alloca_once_value,
+    for_range,
+    for_range_slice,
+    get_or_insert_function,
+)
 from lifecore.life.kernel.folding import FOLDS
 from lifecore.life.kernel.strips import Strip
 
@@ -27,9 +34,7 @@ def own_cells(strip: Strip) -> Words:
 
 
 def _population(b: ir.IRBuilder, cells: ir.Value, keys: ir.Value) -> ir.Value:
-    count = cgutils.get_or_insert_function(
-        b.module, ir.FunctionType(_BLOCK, [_BLOCK]), "llvm.ctpop.v8i64"
-    )
+    count = get_or_insert_function(b.module, ir.FunctionType(_BLOCK, [_BLOCK]), "llvm.ctpop.v8i64")
     return b.call(count, [cells])
 
 
@@ -58,17 +63,17 @@ def _summing(term: Any) -> Any:
         def load(*parts: ir.Value) -> ir.Value:
             return b.load(b.inttoptr(b.add(*parts), _BLOCK.as_pointer()), align=8)
 
-        total, keys = cgutils.alloca_once_value(b, _splat(0)), cgutils.alloca_once(b, _BLOCK)
-        with cgutils.for_range_slice(b, _WORD(0), length, _WORD(64)) as (x, _):
+        total, keys = alloca_once_value(b, _splat(0)), alloca_once(b, _BLOCK)
+        with for_range_slice(b, _WORD(0), length, _WORD(64)) as (x, _):
             mask = load(own, x)
             first = b.insert_element(_splat(0), b.add(place, b.lshr(x, _WORD(3))), _WORD(0))
-            first = b.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, 8)([0] * 8))
+            first = b.shuffle_vector(first, first, ir.VectorType(INT32, 8)([0] * 8))
             b.store(b.mul(b.add(first, _BLOCK(list(range(8)))), _splat(_GOLDEN)), keys)
-            with cgutils.for_range(b, rows) as loop:
+            with for_range(b, rows) as loop:
                 cells = b.and_(load(b.add(address, x), b.mul(loop.index, stride)), mask)
                 b.store(b.add(b.load(total), term(b, cells, b.load(keys))), total)
                 b.store(b.add(b.load(keys), _splat((_GOLDEN << 32) % 2**64)), keys)
-        add_up = cgutils.get_or_insert_function(
+        add_up = get_or_insert_function(
             b.module, ir.FunctionType(_WORD, [_BLOCK]), "llvm.vector.reduce.add.v8i64"
         )
         return b.call(add_up, [b.load(total)])

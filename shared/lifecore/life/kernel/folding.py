@@ -9,8 +9,9 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
+
+from lifecore.life.compiled import for_range
 
 FOLDS = 8
 
@@ -24,7 +25,7 @@ def _fold(_: Any, plain: Any, folded: Any, blocks: Any) -> Any:
     """Fold the 8 * `blocks` words at address `plain` into the 64 * `blocks` bytes at `folded`."""
 
     def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> None:
-        with cgutils.for_range(b, arguments[2]) as loop:
+        with for_range(b, arguments[2]) as loop:
             words, block = _pointers(b, loop.index, *arguments)
             stacked = _splat(0)
             for index, word in enumerate(words):
@@ -39,7 +40,7 @@ def _unfold(_: Any, plain: Any, folded: Any, blocks: Any) -> Any:
     """The reverse of `fold`, with the same arguments."""
 
     def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> None:
-        with cgutils.for_range(b, arguments[2]) as loop:
+        with for_range(b, arguments[2]) as loop:
             words, block = _pointers(b, loop.index, *arguments)
             stacked = b.load(block, align=8)
             for index, word in enumerate(words):

@@ -1,10 +1,8 @@
 """A rule's circuit, written out as LLVM instructions on vectors of cells."""
 
-from typing import Any
-
 from llvmlite import ir
-from numba.core import cgutils
 
+from lifecore.life.compiled import INT32, cpu_features, get_or_insert_function
 from lifecore.life.kernel import circuit
 from lifecore.life.rules.rule import Rule
 
@@ -14,22 +12,17 @@ _PARITY = 0x96
 _CARRY = 0xD4  # From two of the three bits and their parity, so the third can be overwritten.
 
 
-def cpu_features(context: Any) -> list[str]:
-    """What the CPU that Numba compiles for can do, as in `+avx2`."""
-    return str(context.codegen().magic_tuple()[2]).split(",")
-
-
 class Logic:
     """Three-input gates for eight lanes, and for fewer and, or, xor and and-not.
 
     Without AVX-512 a three-input gate is built from the others, so any CPU can test its circuits.
     """
 
-    def __init__(self, context: Any, builder: ir.IRBuilder, rule: Rule, lanes: int) -> None:
+    def __init__(self, builder: ir.IRBuilder, rule: Rule, lanes: int) -> None:
         self.vector = ir.VectorType(ir.IntType(64), lanes)
         self._builder = builder
         self._ternary = lanes == 8
-        self._has_ternary_instruction = self._ternary and "+avx512f" in cpu_features(context)
+        self._has_ternary_instruction = self._ternary and "+avx512f" in cpu_features()
         self._gates = circuit.circuit_for(rule, self._ternary)
 
     def add(self, first: ir.Value, second: ir.Value, third: ir.Value) -> Sum:
@@ -51,9 +44,9 @@ class Logic:
     def _gate(self, table: int, *inputs: ir.Value) -> ir.Value:
         b = self._builder
         if self._has_ternary_instruction:
-            kind = ir.FunctionType(self.vector, [self.vector] * 3 + [cgutils.int32_t])
-            logic = cgutils.get_or_insert_function(b.module, kind, "llvm.x86.avx512.pternlog.q.512")
-            return b.call(logic, [*inputs, cgutils.int32_t(table)])
+            kind = ir.FunctionType(self.vector, [self.vector] * 3 + [INT32])
+            logic = get_or_insert_function(b.module, kind, "llvm.x86.avx512.pternlog.q.512")
+            return b.call(logic, [*inputs, INT32(table)])
         given = dict(zip((circuit.FIRST, circuit.SECOND, circuit.THIRD), inputs, strict=True))
         if table in given:
             return given[table]

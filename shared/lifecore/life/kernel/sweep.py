@@ -12,12 +12,16 @@ from typing import Any, NamedTuple
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
-from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
-from lifecore.life.compiled import compiled_address
-from lifecore.life.kernel.logic import Logic, cpu_features
+from lifecore.life.compiled import (
+    BYTE_POINTER,
+    alloca_once_value,
+    compiled_address,
+    cpu_features,
+    for_range_slice,
+)
+from lifecore.life.kernel.logic import Logic
 from lifecore.life.rules.rule import Rule
 
 LANE_CHOICES = (1, 2, 4, 8)
@@ -29,7 +33,7 @@ _WORD = ir.IntType(64)
 @cache
 def native_lanes() -> int:
     """How many 64-bit words this CPU's vectors hold."""
-    features = cpu_features(cpu_target.target_context)
+    features = cpu_features()
     return 8 if "+avx512f" in features else 4 if "+avx" in features else 2
 
 
@@ -70,7 +74,7 @@ def _define_sweep(
     rule = Rule(frozenset(birth), frozenset(survival))
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
-        _SweepWriter(builder, Logic(context, builder, rule, lanes)).band(*arguments[:_ARGUMENTS])
+        _SweepWriter(builder, Logic(builder, rule, lanes)).band(*arguments[:_ARGUMENTS])
 
     return types.void(*[types.int64] * _ARGUMENTS, design), emit
 
@@ -96,18 +100,18 @@ class _SweepWriter:
         self, source: ir.Value, target: ir.Value, rows: ir.Value, length: ir.Value, stride: ir.Value
     ) -> None:
         b, vector_bytes = self._builder, _WORD(8 * self._logic.vector.count)
-        source, target = (b.inttoptr(address, cgutils.voidptr_t) for address in (source, target))
-        with cgutils.for_range_slice(b, _WORD(0), length, vector_bytes) as (x, _):
+        source, target = (b.inttoptr(address, BYTE_POINTER) for address in (source, target))
+        with for_range_slice(b, _WORD(0), length, vector_bytes) as (x, _):
             self._column(b.gep(source, [x]), b.gep(target, [x]), rows, stride)
 
     def _column(self, source: ir.Value, target: ir.Value, rows: ir.Value, stride: ir.Value) -> None:
         """Go down one vector's width, with the sums of the last two rows kept in registers."""
         b = self._builder
         start = (*self._read(b.gep(source, [b.neg(stride)])), *self._read(source))
-        carried = [cgutils.alloca_once_value(b, value) for value in start]
+        carried = [alloca_once_value(b, value) for value in start]
         unrolled = b.and_(rows, _WORD(-UNROLL))
         for first, stop, count in ((_WORD(0), unrolled, UNROLL), (unrolled, rows, 1)):
-            with cgutils.for_range_slice(b, first, stop, _WORD(count)) as (y, _):
+            with for_range_slice(b, first, stop, _WORD(count)) as (y, _):
                 values = [b.load(slot) for slot in carried]
                 above, middle = _Row(*values[:3]), _Row(*values[3:])
                 for more in range(count):

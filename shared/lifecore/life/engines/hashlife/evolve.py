@@ -11,7 +11,7 @@ squares, and the futures of those make its own.
 import numpy as np
 from numpy.typing import NDArray
 
-from lifecore.life.compiled import compiled_lean
+from lifecore.life.compiled import compiled_lean, inlined
 from lifecore.life.engines.hashlife.instructions import Pointer, leaf_hash, pointer, prefetch
 from lifecore.life.engines.hashlife.leaf_step import call_leaf_step
 from lifecore.life.engines.hashlife.node_table import (
@@ -26,7 +26,6 @@ from lifecore.life.engines.hashlife.node_table import (
     View,
     branch,
     branch_hash,
-    helper,
     home,
     leaf,
     note_reuse,
@@ -109,7 +108,7 @@ def evolve(
     return level, work
 
 
-@helper
+@inlined
 def _grandchildren(view: View, node: int, grid: Pointer) -> Pointer:
     for quadrant in range(4):
         child = view.words[SLOT * node + quadrant]
@@ -119,7 +118,7 @@ def _grandchildren(view: View, node: int, grid: Pointer) -> Pointer:
     return grid
 
 
-@helper
+@inlined
 def _name_squares(view: View, grid: Pointer, side: int, spare: Pointer, squares: Pointer) -> None:
     """Name each 2x2 of a grid one larger than `side`. Prefetching overlaps their cache misses."""
     for row in range(side):
@@ -136,7 +135,7 @@ def _name_squares(view: View, grid: Pointer, side: int, spare: Pointer, squares:
         squares[index] = branch(view, four, branch_hash(four))
 
 
-@helper
+@inlined
 def _step_leaves(view: View, leaf_step: int, square: Pointer, wanted: int, rows: Pointer) -> int:
     nw, ne = pointer(view.words, SLOT * square[0]), pointer(view.words, SLOT * square[1])
     sw, se = pointer(view.words, SLOT * square[2]), pointer(view.words, SLOT * square[3])
@@ -146,21 +145,21 @@ def _step_leaves(view: View, leaf_step: int, square: Pointer, wanted: int, rows:
     return future
 
 
-@helper
+@inlined
 def _middle(view: View, square: Pointer, four: Pointer) -> int:
     for quadrant in range(4):
         four[quadrant] = view.words[SLOT * square[quadrant] + 3 - quadrant]
     return branch(view, four, branch_hash(four))
 
 
-@helper
+@inlined
 def _recall(square: Pointer, wanted: int) -> int:
     if wanted == FULL:
         return square[FULL_FUTURE]
     return square[PART_FUTURE] if square[PART_TAG] == wanted else UNKNOWN
 
 
-@helper
+@inlined
 def _remember(square: Pointer, wanted: int, future: int) -> None:
     if wanted == FULL:
         square[FULL_FUTURE] = future

@@ -7,8 +7,9 @@ from typing import Any, Protocol
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
+
+from lifecore.life.compiled import BYTE_POINTER, array_data, get_or_insert_function
 
 _WORD, _HALF, _WIDE = ir.IntType(64), ir.IntType(32), ir.IntType(128)
 _LEAF, _LEAF_WORDS = ir.VectorType(_HALF, 32), ir.VectorType(_WORD, 32)
@@ -26,7 +27,7 @@ def _pointer(_: Any, base: Any, offset: Any) -> Any:
     def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
         start = arguments[0]
         if isinstance(base, types.Array):
-            start = context.make_array(base)(context, b, start).data
+            start = array_data(context, b, base, start)
         return b.gep(start, [arguments[1]])
 
     return types.CPointer(base.dtype)(base, types.int64), emit
@@ -34,10 +35,10 @@ def _pointer(_: Any, base: Any, offset: Any) -> Any:
 
 def _prefetch(_: Any, target: Any) -> Any:
     def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> None:
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _HALF, _HALF, _HALF])
-        fetch = cgutils.get_or_insert_function(b.module, kind, "llvm.prefetch.p0")
+        kind = ir.FunctionType(ir.VoidType(), [BYTE_POINTER, _HALF, _HALF, _HALF])
+        fetch = get_or_insert_function(b.module, kind, "llvm.prefetch.p0")
         to_read, every_cache, as_data = _HALF(0), _HALF(3), _HALF(1)
-        b.call(fetch, [b.bitcast(arguments[0], cgutils.voidptr_t), to_read, every_cache, as_data])
+        b.call(fetch, [b.bitcast(arguments[0], BYTE_POINTER), to_read, every_cache, as_data])
 
     return types.void(target), emit
 
@@ -66,7 +67,7 @@ def _leaf_hash(_: Any, leaf: Any) -> Any:
         factors = _LEAF_WORDS([pow(0x9E3779B97F4A7C15, row + 1, 1 << 63) for row in range(32)])
         terms = b.mul(b.zext(_load_leaf(b, arguments[0]), _LEAF_WORDS), factors)
         kind = ir.FunctionType(_WORD, [_LEAF_WORDS])
-        add = cgutils.get_or_insert_function(b.module, kind, "llvm.vector.reduce.add.v32i64")
+        add = get_or_insert_function(b.module, kind, "llvm.vector.reduce.add.v32i64")
         return b.call(add, [terms])
 
     return types.int64(leaf), emit

@@ -11,10 +11,9 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 
-from lifecore.life.compiled import compiled_address
+from lifecore.life.compiled import alloca_once_value, compiled_address, for_range
 from lifecore.life.kernel.logic import Logic, Sum
 from lifecore.life.rules.rule import Rule
 
@@ -55,15 +54,15 @@ def _define(
     dealt = [range(register, 64, count) for register in range(count)]
 
     def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> None:
-        logic = Logic(context, b, Rule(frozenset(birth), frozenset(survival)), lanes)
+        logic = Logic(b, Rule(frozenset(birth), frozenset(survival)), lanes)
         *leaves, result = (b.inttoptr(address, _LEAF.as_pointer()) for address in arguments[:5])
         nw, ne, sw, se = (b.load(leaf, align=4) for leaf in leaves)
         registers = []
         for rows in dealt:
             west, east = _picked(b, rows, nw, sw), _picked(b, rows, ne, se)
             halves = _picked(b, (n + side for n in range(lanes) for side in (0, lanes)), west, east)
-            registers.append(cgutils.alloca_once_value(b, b.bitcast(halves, logic.vector)))
-        with cgutils.for_range(b, arguments[5]):
+            registers.append(alloca_once_value(b, b.bitcast(halves, logic.vector)))
+        with for_range(b, arguments[5]):
             following = _generation(b, logic, [b.load(register) for register in registers])
             for cells, register in zip(following, registers, strict=True):
                 b.store(cells, register)

@@ -9,14 +9,13 @@ The index is a hash table with linear probing. An entry is a node's name, and in
 that a tag from its hash, so that a wrong entry seldom costs a look at the node.
 """
 
-from collections.abc import Callable, Iterator
-from typing import NamedTuple, cast
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from lifecore.life.compiled import Arguments, Result, compiled_lean
+from lifecore.life.compiled import compiled_lean, inlined
 from lifecore.life.engines.hashlife.instructions import (
     Pointer,
     high_product,
@@ -79,13 +78,7 @@ def with_more_records(heap: Heap) -> Heap:
     return heap._replace(records=records, used=np.array([heap.used[0], 0], np.int64))
 
 
-def helper(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """For compiled callers only, so that no time goes on building a way in from Python."""
-    jitable = register_jitable(_nrt=False, error_model="numpy", forceinline=True)(function)
-    return cast("Callable[Arguments, Result]", jitable)
-
-
-@helper
+@inlined
 def view_of(heap: Heap) -> View:
     names = 1
     while names < len(heap.kinds):
@@ -94,31 +87,31 @@ def view_of(heap: Heap) -> View:
     return View(words, kinds, entries, pointer(heap.used, 0), len(heap.entries), names)
 
 
-@helper
+@inlined
 def branch_hash(children: Pointer) -> int:
     mixed = children[0] * 0x1E3779B97F4A7C15 + children[1] * 0x3F58476D1CE4E5B9
     mixed += children[2] * 0x14D049BB133111EB + children[3] * 0x2545F4914F6CDD1D
     return (mixed ^ mixed >> 32) * 0x5851F42D4C957F2D
 
 
-@helper
+@inlined
 def home(view: View, hashed: int) -> int:
     """Where in the index a search starts."""
     return int(high_product(hashed, view.size))
 
 
-@helper
+@inlined
 def _after(view: View, place: int) -> int:
     return place + 1 if place + 1 < view.size else 0
 
 
-@helper
+@inlined
 def _tag(view: View, hashed: int, kind: int) -> int:
     """The sign tells a leaf from a branch."""
     return (hashed >> 8 & 0x7FFFFFFF | -(kind == _LEAF) << 31) & ~view.names
 
 
-@helper
+@inlined
 def branch(view: View, children: Pointer, hashed: int) -> int:
     """The branch with these children, made if it is new."""
     if not children[0] | children[1] | children[2] | children[3]:
@@ -142,7 +135,7 @@ def branch(view: View, children: Pointer, hashed: int) -> int:
     return node
 
 
-@helper
+@inlined
 def leaf(view: View, rows: Pointer, hashed: int) -> int:
     """The leaf with these rows, made if it is new."""
     if not hashed and same_leaf(rows, view.words):
@@ -162,7 +155,7 @@ def leaf(view: View, rows: Pointer, hashed: int) -> int:
     return node
 
 
-@helper
+@inlined
 def note_reuse(view: View, node: int) -> None:
     view.kinds[node] = _BRANCH | _REUSED
 
@@ -271,7 +264,7 @@ def _mark_span(heap: Heap, start: int, stop: int, futures: bool) -> int:
     return slots
 
 
-@helper
+@inlined
 def _close_gaps(view: View, renamed: Pointer) -> None:
     used = LEAF_SLOTS
     view.kinds[0] = renamed[0] = 0

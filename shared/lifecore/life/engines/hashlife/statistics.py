@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from lifecore.life.cells.digest import PRIME, weight
 from lifecore.life.cells.geometry import NOWHERE, Box
 from lifecore.life.cells.tree import root_box
-from lifecore.life.compiled import compiled_lean
+from lifecore.life.compiled import compiled_lean, inlined
 from lifecore.life.engines.hashlife.instructions import Pointer, count_ones, high_product, pointer
 from lifecore.life.engines.hashlife.node_table import (
     LEAF_LEVEL,
@@ -18,7 +18,6 @@ from lifecore.life.engines.hashlife.node_table import (
     RECORD,
     SLOT,
     Heap,
-    helper,
 )
 from lifecore.life.stopping import CheckStop
 
@@ -127,7 +126,7 @@ def _fill_records(heap: Heap, start: int, stop: int, weights: NDArray[np.int64])
                 record[_CROWD + side] = record[_BOUNDS + side]
 
 
-@helper
+@inlined
 def _survey_leaf(rows: Pointer, factors: Pointer, record: Pointer) -> Pointer:
     _clear(record)
     columns = lines = 0
@@ -146,14 +145,14 @@ def _survey_leaf(rows: Pointer, factors: Pointer, record: Pointer) -> Pointer:
     return record
 
 
-@helper
+@inlined
 def _clear(record: Pointer) -> None:
     record[_DIGEST] = record[_POPULATION] = 0
     for side in range(8):
         record[_BOUNDS + side] = 0 if side & 2 else _FAR
 
 
-@helper
+@inlined
 def _include(record: Pointer, part: Pointer, x: int, y: int) -> None:
     record[_POPULATION] = min(record[_POPULATION] + part[_POPULATION], _CROWD_POPULATION)
     for box in range(_BOUNDS, RECORD, 4):
@@ -164,7 +163,7 @@ def _include(record: Pointer, part: Pointer, x: int, y: int) -> None:
             record[box + 3] = max(record[box + 3], part[box + 3] + y)
 
 
-@helper
+@inlined
 def _add_product(record: Pointer, value: int, factor: int) -> None:
     product = high_product(value, factor) - high_product(value * factor * _INVERSE, PRIME)
     total = record[_DIGEST] + (product if product < 0 else product - PRIME)
