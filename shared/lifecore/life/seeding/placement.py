@@ -1,5 +1,7 @@
 """Where a pattern goes in a world."""
 
+from collections.abc import Callable
+
 from lifecore.errors import BadInput
 from lifecore.life.cells.geometry import Box, Topology, extent
 from lifecore.life.cells.protocol import Cells
@@ -7,10 +9,14 @@ from lifecore.life.formats.pattern import Absolute, Floating, Pattern
 from lifecore.life.formats.runs import moved
 from lifecore.life.limits import Limits
 
-__all__ = ["extent", "place"]
+__all__ = ["Size", "extent", "place"]
+
+Size = tuple[int, int]
+Spell = Callable[[str, str | Size | None], str]
+"""Returns an option, and perhaps its value, as the user would type them."""
 
 
-def place(pattern: Pattern, topology: Topology, limits: Limits) -> Cells:
+def place(pattern: Pattern, topology: Topology, limits: Limits, spell: Spell) -> Cells:
     """The pattern's cells in their places, or a refusal if any would lie outside the grid."""
     cells, live = pattern.cells, pattern.cells.bounds()
     if not live.area:
@@ -20,7 +26,7 @@ def place(pattern: Pattern, topology: Topology, limits: Limits) -> Cells:
         dx, dy = _corner(pattern.position, live, topology)
     placed = live.moved(dx, dy)
     if extent(topology, placed).overlap(placed) != placed:
-        raise BadInput(_misfit(placed, topology, isinstance(pattern.position, Absolute)))
+        raise BadInput(_misfit(placed, topology, isinstance(pattern.position, Absolute), spell))
     return moved(cells, dx, dy, limits)
 
 
@@ -40,16 +46,17 @@ def _fits(width: int, height: int, topology: Topology) -> bool:
     return width <= (topology.width or width) and height <= (topology.height or height)
 
 
-def _misfit(placed: Box, topology: Topology, stated: bool) -> str:
-    grid = "x".join(str(side or "endless") for side in (topology.width, topology.height))
+def _misfit(placed: Box, topology: Topology, stated: bool, spell: Spell) -> str:
+    grid = "x".join(str(side or "unbounded") for side in (topology.width, topology.height))
     message = (
         f"The pattern does not fit: it is {placed.width}x{placed.height} and the grid is {grid}"
     )
     width, height = placed.width, placed.height
     if stated or _fits(width, height, topology):
         message += f", with the pattern's corner at ({placed.left}, {placed.top}) from its centre"
+    plane = spell("topology", "plane")
     if stated:
         width = max(-2 * placed.left, 2 * placed.right - 1)
         height = max(-2 * placed.top, 2 * placed.bottom - 1)
-        return f"{message}. Use --size {width}x{height} or more, or --topology plane."
-    return f"{message}. Use a larger --size, or --topology plane."
+        return f"{message}. Use {spell('size', (width, height))} or more, or {plane}."
+    return f"{message}. Use a larger {spell('size', None)}, or {plane}."

@@ -13,7 +13,7 @@ from lifecore.life.formats.pattern import Floating, Pattern
 from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import LIFE, Rule
 from lifecore.life.rules.text import Unsupported, format_rule, parse_rule
-from lifecore.life.seeding.placement import place
+from lifecore.life.seeding.placement import Size, place
 from lifecore.life.seeding.soup import soup
 from lifecore.text import quote
 
@@ -21,14 +21,16 @@ DEFAULT_SIDE = 256
 DEFAULT_DENSITY = 0.35
 MAX_SEED = 2**64 - 1
 
+_DEFAULT_SIZE = (DEFAULT_SIDE, DEFAULT_SIDE)
 _SIZE = re.compile(r"\s*([0-9]{1,100})\s*[x\u00d7]\s*([0-9]{1,100})\s*", re.I)
-
-Size = tuple[int, int]
 
 
 @dataclass(frozen=True)
 class GridOptions:
-    """What the user asked for, unchecked. None means that an option was left out."""
+    """What the user asked for, unchecked. None means that an option was left out.
+
+    Messages name command-line flags, or if `flags` is False, Python's keywords.
+    """
 
     size: str | None = None
     topology: str | None = None
@@ -36,6 +38,16 @@ class GridOptions:
     density: float | None = None
     seed: int | None = None
     reseed: bool = False
+    flags: bool = True
+
+    def spell(self, option: str, value: str | Size | None = None) -> str:
+        """Return an option as its user would type it: `--size 8x8`, or `size=(8, 8)`."""
+        if not self.flags:
+            return f"{option}=" if value is None else f"{option}={value!r}".replace("'", '"')
+        flag = "--random" if option == "density" else f"--{option}"
+        if value is None:
+            return flag
+        return f"{flag} {value if isinstance(value, str) else '{}x{}'.format(*value)}"
 
 
 @dataclass(frozen=True)
@@ -73,11 +85,11 @@ def specify_world(
 ) -> WorldSpec:
     """Apply the options to a pattern, or to a soup. `chosen_seed` serves if they give no seed."""
     _check_randomness(options, pattern)
-    size = None if options.size is None else _parse_size(options.size)
+    size = _parse_size(options)
     asked_rule, asked_suffix = (None, None) if options.rule is None else parse_rule(options.rule)
-    rule = asked_rule or _supported_rule(pattern)
-    topology = _topology(pattern, _parse_topology(options.topology), size, asked_suffix)
-    _check_world(rule, topology, options.reseed, limits)
+    rule = asked_rule or _supported_rule(pattern, options)
+    topology = _topology(pattern, options, size, asked_suffix)
+    _check_world(rule, topology, options, limits)
 
     seed = chosen_seed if options.seed is None else options.seed
     if pattern is None:
@@ -85,7 +97,7 @@ def specify_world(
         recipe = Soup(_soup_box(topology, size, limits), density, seed)
         return WorldSpec(recipe, rule, topology, seed=seed, reseed=options.reseed)
     return WorldSpec(
-        place(pattern, topology, limits),
+        place(pattern, topology, limits, options.spell),
         rule,
         topology,
         pattern.generation,
@@ -106,7 +118,7 @@ def specify_bitmap(
     """
     shape = bitmap.box.width, bitmap.box.height
     suffix = None if options.rule is None else parse_rule(options.rule)[1]
-    finite = _parse_topology(options.topology) in {"bounded", "torus"}
+    finite = _parse_topology(options) in {"bounded", "torus"}
     if finite and options.size is None and suffix is None:
         options = replace(options, size="{}x{}".format(*shape))
     pattern = Pattern(Bitmap(Box(0, 0, *shape), bitmap.words), Floating())
@@ -117,45 +129,55 @@ def specify_bitmap(
 
 
 def _check_randomness(options: GridOptions, pattern: Pattern | None) -> None:
+    density, seed = options.spell("density"), options.spell("seed")
     if options.density is not None and pattern is not None:
-        raise BadInput("--random makes a soup, so it cannot go with a pattern. Leave one out.")
+        raise BadInput(f"{density} makes a soup, so it cannot go with a pattern. Leave one out.")
     if options.density is not None and not 0 <= options.density <= 1:
         raise BadInput(
-            f"--random must be a density from 0 to 1, such as 0.35, not {options.density}."
+            f"{density} must be a density from 0 to 1, such as 0.35, not {options.density}."
         )
     if options.seed is not None and not 0 <= options.seed <= MAX_SEED:
-        raise BadInput(f"--seed must be a whole number from 0 to {MAX_SEED} (2^64 - 1).")
+        raise BadInput(f"{seed} must be a whole number from 0 to {MAX_SEED} (2^64 - 1).")
 
 
-def _parse_size(text: str) -> Size:
-    match = _SIZE.fullmatch(text)
+def _parse_size(options: GridOptions) -> Size | None:
+    if options.size is None:
+        return None
+    match = _SIZE.fullmatch(options.size)
     if match and int(match[1]) and int(match[2]):
         return int(match[1]), int(match[2])
     raise BadInput(
-        f"--size must be a width and a height from 1 up, such as 256x128, not {quote(text)}."
+        f"{options.spell('size')} must be a width and a height from 1 up, "
+        f"such as {'256x128' if options.flags else '(256, 128)'}, not {quote(options.size)}."
     )
 
 
-def _parse_topology(text: str | None) -> str | None:
-    if text is None:
+def _parse_topology(options: GridOptions) -> str | None:
+    if options.topology is None:
         return None
-    if (name := text.strip().lower()) in {"bounded", "torus", "plane"}:
+    if (name := options.topology.strip().lower()) in {"bounded", "torus", "plane"}:
         return name
-    raise BadInput(f"--topology must be bounded, torus or plane, not {quote(text)}.")
+    raise BadInput(
+        f"{options.spell('topology')} must be bounded, torus or plane, "
+        f"not {quote(options.topology)}."
+    )
 
 
-def _supported_rule(pattern: Pattern | None) -> Rule:
+def _supported_rule(pattern: Pattern | None, options: GridOptions) -> Rule:
     rule = pattern.rule if pattern else None
     if isinstance(rule, Unsupported):
-        raise BadInput(f"{rule.message} To run these cells under another rule, pass --rule.")
+        raise BadInput(
+            f"{rule.message} To run these cells under another rule, pass {options.spell('rule')}."
+        )
     return rule or LIFE
 
 
 def _topology(
-    pattern: Pattern | None, name: str | None, size: Size | None, asked: Topology | None
+    pattern: Pattern | None, options: GridOptions, size: Size | None, asked: Topology | None
 ) -> Topology:
+    name, spell = _parse_topology(options), options.spell
     if asked is not None:
-        _check_agreement(asked, name, size)
+        _check_agreement(asked, name, size, options)
         return asked
     if name == "plane":
         return PLANE
@@ -163,40 +185,56 @@ def _topology(
     if isinstance(suffix, Unsupported):
         if not (name and size):
             raise BadInput(
-                f"{suffix.message} To run these cells on another grid, pass --topology and --size."
+                f"{suffix.message} To run these cells on another grid, "
+                f"pass {spell('topology')} and {spell('size')}."
             )
         suffix = None
     grid = suffix or PLANE
     wraps = name == "torus" if name else grid.wraps
     if size or pattern is None:
-        return Topology(*(size or (DEFAULT_SIDE, DEFAULT_SIDE)), wraps)
+        return Topology(*(size or _DEFAULT_SIZE), wraps)
     if name and grid == PLANE:
-        raise BadInput(f"A {name} world needs a size. Add one, such as --size 256x256.")
+        example = spell("size", _DEFAULT_SIZE)
+        raise BadInput(f"A {name} world needs a size. Add one, such as {example}.")
     return replace(grid, wraps=wraps)
 
 
-def _check_agreement(suffix: Topology, name: str | None, size: Size | None) -> None:
-    """Along an endless axis, a size only says how far a soup reaches."""
-    sides = zip((suffix.width, suffix.height), size or (), strict=False)
-    if name not in {None, suffix.name} or any(side not in {0, asked} for side, asked in sides):
-        raise BadInput(
-            f"The suffix of --rule asks for {_describe(suffix)}, and --size or --topology for "
-            "another grid. Leave one of them out."
-        )
+def _check_agreement(
+    suffix: Topology, name: str | None, size: Size | None, options: GridOptions
+) -> None:
+    """Refuse options that contradict the rule's suffix.
+
+    Along an unbounded axis, a size only says how far a soup reaches.
+    """
+    spell, sides = options.spell, zip((suffix.width, suffix.height), size or (), strict=False)
+    if name not in {None, suffix.name}:
+        other = spell("topology", name)
+        fix = f"Pass {spell('topology', suffix.name)}, or leave the suffix out."
+    elif any(side not in {0, asked} for side, asked in sides):
+        other, fix = spell("size", size), "Leave one of them out."
+    else:
+        return
+    raise BadInput(
+        f"The suffix of {spell('rule')} asks for {_describe(suffix)}, "
+        f"and {other} for another grid. {fix}"
+    )
 
 
-def _check_world(rule: Rule, topology: Topology, reseed: bool, limits: Limits) -> None:
+def _check_world(rule: Rule, topology: Topology, options: GridOptions, limits: Limits) -> None:
     _check_size(topology.box, "grid", limits)
     if topology.finite:
         return
-    fix = "Use a finite grid, such as --size 256x256."
+    finite = options.spell("topology", "torus")
+    if options.flags:  # Not every Python function has a size to give.
+        finite = options.spell("size", _DEFAULT_SIZE)
+    fix = f"Use a finite grid, such as {finite}."
     if 0 in rule.birth:
         raise BadInput(
-            f"The rule {quote(format_rule(rule, topology))} has B0: on an endless grid, "
-            f"endlessly many cells would be born in one step. {fix}"
+            f"The rule {quote(format_rule(rule, topology))} has B0: on an unbounded grid, "
+            f"infinitely many cells would be born in one step. {fix}"
         )
-    if reseed:
-        raise BadInput(f"--reseed cannot work on an endless grid. {fix}")
+    if options.reseed:
+        raise BadInput(f"{options.spell('reseed')} cannot work on an unbounded grid. {fix}")
 
 
 def _check_size(box: Box, what: str, limits: Limits) -> None:
@@ -205,7 +243,7 @@ def _check_size(box: Box, what: str, limits: Limits) -> None:
 
 
 def _soup_box(topology: Topology, size: Size | None, limits: Limits) -> Box:
-    width, height = size or (DEFAULT_SIDE, DEFAULT_SIDE)
+    width, height = size or _DEFAULT_SIZE
     box = Box.centred(topology.width or width, topology.height or height)
     _check_size(box, "soup", limits)
     return box
@@ -224,11 +262,11 @@ def _overrides(pattern: Pattern, rule: Rule, topology: Topology) -> list[str]:
 
 
 def _unused(options: GridOptions, topology: Topology) -> list[str]:
-    notices = []
+    notices, spell = [], options.spell
     if options.seed is not None and not options.reseed:
-        notices.append("--seed has no effect on a pattern without --reseed.")
+        notices.append(f"{spell('seed')} has no effect on a pattern without {spell('reseed')}.")
     if options.size is not None and topology == PLANE:
-        notices.append("--size has no effect on a pattern on the plane.")
+        notices.append(f"{spell('size')} has no effect on a pattern on the plane.")
     return notices
 
 

@@ -5,6 +5,7 @@ from lifecore.errors import BadInput
 from lifecore.life.board import Reseeding
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import PLANE, Box, Topology
+from lifecore.life.formats.read import read_pattern
 from lifecore.life.rules.rule import LIFE
 from lifecore.life.seeding.setup import GridOptions, Soup, specify_bitmap, specify_world
 from lifecore.life.seeding.soup import soup
@@ -75,7 +76,7 @@ def test_options_win_over_the_file_and_say_so(in_file, options, rule, topology, 
         ({"topology": "klein"}, "--topology must"),
         ({"rule": ""}, "unknown rule"),
         ({"rule": "Life:T9,8", "size": "9x9"}, "Leave one"),
-        ({"rule": "Life:T9,8", "topology": "bounded"}, "Leave one"),
+        ({"rule": "Life:T9,8", "topology": "bounded"}, "Pass --topology torus"),
         ({"rule": "B0/S:T0,8"}, "B0"),
         ({"topology": "plane", "reseed": True}, "--reseed"),
         ({"rule": "Life:P0,8", "reseed": True}, "--reseed"),
@@ -131,3 +132,38 @@ def test_an_array_is_placed_like_plaintext_unless_it_is_the_whole_grid(options, 
     alive[1, 3] = True
     plan = specify_bitmap(Bitmap.from_array(alive), GridOptions(**options), 0, LIMITS)
     assert points(plan.origin) == {cell}
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "words"),
+    [
+        (None, {"size": "0x5"}, "size= must be a width and a height from 1 up, such as (256, 128)"),
+        (None, {"density": 2}, "density= must"),
+        (None, {"seed": -1}, "seed= must"),
+        (None, {"topology": "klein"}, "topology= must"),
+        (None, {"topology": "plane", "reseed": True}, "reseed= cannot"),
+        (None, {"topology": "plane", "rule": "B0/S"}, 'such as topology="torus"'),
+        (None, {"topology": "bounded", "rule": "Life:T8,8"}, 'Pass topology="torus"'),
+        (None, {"size": "9x9", "rule": "Life:T8,8"}, "rule= asks for a 8x8 torus, and size=(9, 9)"),
+        (blinker(), {"density": 0.5}, "density= makes a soup"),
+        (blinker(), {"topology": "torus"}, "such as size=(256, 256)"),
+        (blinker(), {"size": "2x2"}, 'a larger size=, or topology="plane"'),
+        ("#CXRLE Pos=9,9\n" + blinker(), {"size": "4x4"}, "Use size=(23, 19) or more"),
+        (blinker("/2/3"), {}, "pass rule="),
+        (blinker("Life:K8,8"), {}, "pass topology= and size="),
+    ],
+)
+def test_refusals_for_python_name_keywords_and_no_flag(text, options, words):
+    pattern = text and read_pattern(text.encode(), LIMITS)
+    with pytest.raises(BadInput) as caught:
+        specify_world(pattern, GridOptions(**options, flags=False), 0, LIMITS)
+    assert words in caught.value.message
+    assert "--" not in caught.value.message
+
+
+def test_notices_for_python_name_keywords():
+    options = GridOptions(size="9x9", topology="plane", seed=1, flags=False)
+    assert specify_world(read_pattern(b"3o!", LIMITS), options, 0, LIMITS).warnings == (
+        "seed= has no effect on a pattern without reseed=.",
+        "size= has no effect on a pattern on the plane.",
+    )
