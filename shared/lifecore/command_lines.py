@@ -63,7 +63,7 @@ def unknown_word(word: str, known: Collection[str]) -> BadInput:
 
 
 def bad_lines(source: str, problems: Sequence[BadLine]) -> BadInput:
-    """One error for all of a file's bad lines."""
+    """Return one error for all of a file's bad lines."""
     shown = sorted(problems)[:MAX_BAD_LINES]
     report = [f"{escape_controls(source)}, line {number}: {cause}" for number, cause in shown]
     if len(shown) == MAX_BAD_LINES:

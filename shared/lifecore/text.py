@@ -29,6 +29,10 @@ def decode(data: bytes) -> str:
 
 
 def _characters(data: bytes) -> str:
+    """Decode by the byte order mark, else as UTF-16, UTF-8 or Latin-1.
+
+    Encoding detectors guess by statistics, and misread or refuse short files that must be read.
+    """
     for bom, encoding in _BOMS:
         if data.startswith(bom):
             return data.decode(encoding, errors="replace")
@@ -58,6 +62,6 @@ def escape_controls(text: str) -> str:
 
 
 def quote(text: str, limit: int = 80) -> str:
-    """Return a piece of input fit to stand in a message: short, inert and on one line."""
+    """Return a piece of input fit to stand in a message: short, escaped and on one line."""
     cut = text if len(text) <= limit else text[:limit] + "..."
     return '"' + escape_controls(cut).replace("\n", "\\n") + '"'

@@ -63,6 +63,14 @@ def test_text_reads_the_same_however_it_was_saved(encoding, line_end):
     assert decode(f"feed{line_end}pet\u00a0new Zoë".encode(encoding)) == "feed\npet new Zoë"
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("pet new Zoë\n", "latin-1"), ("#C 5° ½\n", "latin-1"), ("feed", "utf-16-le")],
+)
+def test_short_files_that_mislead_encoding_detectors_are_read(text, encoding):
+    assert decode(text.encode(encoding)) == text
+
+
 def test_terminal_escapes_become_visible():
     assert escape_controls("a\x1b[31m\x9b\u202e\nb") == "a\\x1b[31m\\x9b\\u202e\nb"
 

@@ -92,14 +92,14 @@ def make_tuple(
 
 
 def on_compile(tell: Callable[[], None]) -> None:
-    """From now on, call `tell` as each compiler pass starts. Code loaded from disk runs none."""
+    """Call `tell` from now on as each compiler pass starts. Code loaded from disk runs none."""
     event.register("numba:run_pass", _Listener(tell, lambda: None))
 
 
 def while_compiler_busy(
     start: Callable[[], None], end: Callable[[], None]
 ) -> AbstractContextManager[None]:
-    """Within the block, call these around each wait for code to be compiled or loaded.
+    """Call these, within the block, around each wait for code to be compiled or loaded.
 
     They are called on the thread that waits, and pairs of calls may nest.
     """
@@ -153,7 +153,7 @@ class _FilesByKey:
 
 @cache
 def _source_hash(name: str) -> str:
-    """A hash of a module, and of those in its package that its globals come from."""
+    """Return a hash of a module, and of those in its package that its globals come from."""
     module, package = sys.modules[name], name.partition(".")[0] + "."
     values = vars(module).values()
     origins = {str(getattr(value, "__module__", "")) for value in values if callable(value)}

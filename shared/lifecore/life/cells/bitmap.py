@@ -48,7 +48,7 @@ class Bitmap:
         return np.unpackbits(packed, axis=1, count=self.box.width, bitorder="little").view(bool)
 
     def chunks(self, most: int = _CHUNK_WORDS) -> Iterator[tuple[int, int, Words]]:
-        """Views of at most that many words, each after its first row and its first word."""
+        """Yield views of at most that many words, each after its first row and its first word."""
         height, words = self.words.shape
         rows = max(most // max(words, 1), 1)
         for top in range(0, height, rows):
@@ -130,7 +130,7 @@ class Bitmap:
         self.part_around(source.box).words[:] = source.part_around(self.box).words
 
     def part_around(self, box: Box) -> "Bitmap":
-        """A view of the whole words that `box` touches."""
+        """Return a view of the whole words that `box` touches."""
         shared = self.box.overlap(box)
         if not shared.area:
             return Bitmap.empty(NOWHERE)

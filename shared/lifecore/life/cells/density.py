@@ -25,7 +25,10 @@ def add_counts(counts: NDArray[np.int64], view: Viewport, box: Box, words: Words
 
 
 def shares(counts: NDArray[np.int64], scale: int) -> NDArray[np.float32]:
-    """Counts as shares of a pixel. However vast the pixel, one live cell keeps it above 0."""
+    """Return counts as shares of a pixel.
+
+    However vast the pixel, one live cell keeps it above 0.
+    """
     cell = max(1 / scale**2, float(np.finfo(np.float32).tiny))
     return counts.astype(np.float32) * np.float32(cell)
 
@@ -33,7 +36,10 @@ def shares(counts: NDArray[np.int64], scale: int) -> NDArray[np.float32]:
 def _pixel_edges(
     start: int, stop: int, first_cell: int, scale: int, origin: int
 ) -> tuple[int, NDArray[np.int64]]:
-    """The pixel that holds `start`, and where pixels cut the span, both ends too, from `origin`."""
+    """Return the pixel that holds `start`, and where pixels cut the span.
+
+    The cuts include both ends, and count from `origin`.
+    """
     pixel = (start - first_cell) // scale
     first_cut = min(first_cell + (pixel + 1) * scale, stop)
     cuts = np.arange(first_cut - origin, stop - origin, min(scale, stop - start))

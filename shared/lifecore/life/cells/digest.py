@@ -14,13 +14,13 @@ ROW_BASE = 0x3FD6A3B863FD58C6
 
 
 def weight(x: int, y: int) -> int:
-    """The digest of one cell; multiplying by it moves any digest by (x, y)."""
+    """Return the digest of one cell; multiplying by it moves any digest by (x, y)."""
     return pow(2, x, PRIME) * pow(ROW_BASE, y, PRIME) % PRIME
 
 
 @lru_cache(maxsize=8)
 def word_weights(columns: int, rows: int) -> bytes:
-    """The weight of each 64-cell word in a block at (0, 0), row by row, as 64-bit integers."""
+    """Return the weight of each word in a block at (0, 0), row by row, as 64-bit integers."""
     row = [1]
     while len(row) < columns:
         row.append((row[-1] << 64) % PRIME)

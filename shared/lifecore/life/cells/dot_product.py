@@ -12,7 +12,7 @@ from lifecore.life.compiled import compiled, make_tuple
 
 
 def dot_product(words: NDArray[np.uint64], weights: NDArray[np.uint64]) -> int:
-    """The exact sum of each word times its weight. There may be more weights than words."""
+    """Return the exact sum of each word times its weight. There may be more weights than words."""
     words = np.ascontiguousarray(words).reshape(-1)
     words.flags.writeable = False  # So that read-only grids need no second compilation.
     low, middle, high = _limbs(words, weights)

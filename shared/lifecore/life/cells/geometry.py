@@ -38,11 +38,11 @@ class Box:
         return Box(self.left - margin, self.top - margin, *sides)
 
     def band(self, rows: range) -> "Box":
-        """Those rows, counting from 0 at the top."""
+        """Return the box of those rows, counting from 0 at the top."""
         return Box(self.left, self.top + rows.start, self.width, len(rows))
 
     def overlap(self, other: "Box") -> "Box":
-        """The cells in both boxes; its area is 0 if there are none."""
+        """Return the cells in both boxes; its area is 0 if there are none."""
         left, top = max(self.left, other.left), max(self.top, other.top)
         right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
         return Box(left, top, max(right - left, 0), max(bottom - top, 0))
@@ -52,7 +52,7 @@ NOWHERE = Box(0, 0, 0, 0)
 
 
 def around(boxes: Iterable[Box]) -> Box:
-    """The smallest box that holds them all."""
+    """Return the smallest box that holds them all."""
     boxes = [box for box in boxes if box.area]
     if not boxes:
         return NOWHERE
@@ -63,7 +63,7 @@ def around(boxes: Iterable[Box]) -> Box:
 
 @dataclass(frozen=True)
 class Topology:
-    """The space a world lives in. A side of 0 is endless; finite sides are centred on 0."""
+    """The space a world lives in. A side of 0 is unbounded; finite sides are centred on 0."""
 
     width: int = 0
     height: int = 0
@@ -81,7 +81,7 @@ class Topology:
 
     @property
     def box(self) -> Box:
-        """The whole grid. Along an endless axis it has no extent."""
+        """The whole grid. Along an unbounded axis it has no extent."""
         return Box.centred(self.width, self.height)
 
 
@@ -89,7 +89,7 @@ PLANE = Topology()
 
 
 def extent(topology: Topology, live: Box) -> Box:
-    """The grid along its finite axes, and `live` along its endless ones."""
+    """Return the grid along its finite axes, and `live` along its unbounded ones."""
     across = topology.box if topology.width else live
     down = topology.box if topology.height else live
     return Box(across.left, down.top, across.width, down.height)

@@ -13,13 +13,13 @@ class Cells(Protocol):
     def population(self) -> int: ...
 
     def digest(self) -> int:
-        """The fingerprint defined in `lifecore.life.cells.digest`."""
+        """Return the fingerprint defined in `lifecore.life.cells.digest`."""
 
     def bounds(self) -> Box:
-        """The smallest box around the live cells; `NOWHERE` if there are none."""
+        """Return the smallest box around the live cells; `NOWHERE` if there are none."""
 
     def window(self, box: Box) -> Bitmap:
-        """A new bitmap of exactly `box`, which may lie partly or wholly in empty space."""
+        """Return a new bitmap of exactly `box`, which may lie partly or wholly in empty space."""
 
     def density_map(self, view: Viewport) -> NDArray[np.float32]:
-        """The live share of each pixel, rows by columns: above 0 wherever any cell lives."""
+        """Return the live share of each pixel, rows by columns: above 0 wherever any cell lives."""

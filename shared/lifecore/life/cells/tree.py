@@ -6,12 +6,20 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from lifecore.life.cells import levels as tiering
 from lifecore.life.cells import tree_sums
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.digest import PRIME, weight
 from lifecore.life.cells.geometry import NOWHERE, Box, Viewport
-from lifecore.life.cells.levels import LEAF_LEVEL, Leaves, Places, Tier
+from lifecore.life.cells.levels import (
+    LEAF_LEVEL,
+    Branches,
+    Leaves,
+    Places,
+    distinct,
+    reachable,
+    resized,
+    stack,
+)
 
 _EAST, _SOUTH = np.array([0, 1, 0, 1]), np.array([0, 0, 1, 1])
 
@@ -27,19 +35,19 @@ _SIDES = (
 
 
 def root_box(level: int) -> Box:
-    """Where a root lies. The one-row offset is Macrocell's."""
+    """Return where a root lies. The one-row offset is Macrocell's."""
     half = 1 << level - 1
     return Box(-half, 1 - half, 2 * half, 2 * half)
 
 
 def level_around(box: Box) -> int:
-    """The level of the smallest root that holds the box."""
+    """Return the level of the smallest root that holds the box."""
     reach = max(-box.left, box.right, 1 - box.top, box.bottom - 1, 1 << LEAF_LEVEL)
     return (reach - 1).bit_length() + 1
 
 
 def in_nodes(box: Box, level: int) -> Box:
-    """The columns and rows of the nodes of that level that the box touches."""
+    """Return the columns and rows of the nodes of that level that the box touches."""
     left, top = box.left >> level, box.top - 1 >> level
     return Box(left, top, -(-box.right >> level) - left, -(1 - box.bottom >> level) - top)
 
@@ -53,13 +61,13 @@ def in_cells(nodes: Box, level: int) -> Box:
 class Tree:
     """A leaf is 8x8, with cell (x, y) at bit 8 * y + x. A node of level k is 2^k cells across.
 
-    Each row of `tiers[i]` is a node of level 4 + i: its nw, ne, sw and se children, as indexes
-    into the tier below, or into `leaves`. Index 0 is always empty. The root is the last row of
-    the last tier, and covers `root_box(level)`.
+    Each row of `levels[i]` is a node of level 4 + i: its nw, ne, sw and se children, as indexes
+    into the level below, or into `leaves`. Index 0 is always empty. The root is the last row of
+    the last level, and covers `root_box(level)`.
     """
 
     leaves: Leaves
-    tiers: tuple[Tier, ...]
+    levels: tuple[Branches, ...]
 
     @staticmethod
     def from_bitmap(bitmap: Bitmap) -> "Tree":
@@ -70,40 +78,45 @@ class Tree:
         by_leaf = lines.view(np.uint8)[:, :across].reshape(down, 8, across).transpose(0, 2, 1)
         leaves = np.ascontiguousarray(by_leaf).view(np.uint64)[:, :, 0]
         rows, columns = np.nonzero(leaves)
-        return Tree(*tiering.stack(leaves[rows, columns], columns, rows, (column, row)))
+        return Tree(*stack(leaves[rows, columns], columns, rows, (column, row)))
 
     @property
     def level(self) -> int:
-        return LEAF_LEVEL + len(self.tiers)
+        return LEAF_LEVEL + len(self.levels)
+
+    @property
+    def tiers(self) -> tuple[Branches, ...]:
+        """`levels`, by the name that the stored layout gives them."""
+        return self.levels
 
     def canonical(self) -> "Tree":
-        """The same cells in the fewest nodes. Equal cells give equal arrays."""
+        """Return the same cells in the fewest nodes. Equal cells give equal arrays."""
         fitted = self.at_level(level_around(self.bounds()))
-        return Tree(*tiering.distinct(*tiering.reachable(fitted.leaves, fitted.tiers)))
+        return Tree(*distinct(*reachable(fitted.leaves, fitted.levels)))
 
     def at_level(self, level: int) -> "Tree":
-        """The cells that lie in `root_box(level)`, under a root of that level."""
-        return Tree(self.leaves, tiering.resized(self.tiers, level - LEAF_LEVEL))
+        """Return the cells that lie in `root_box(level)`, under a root of that level."""
+        return Tree(self.leaves, resized(self.levels, level - LEAF_LEVEL))
 
     def transposed(self) -> "Tree":
-        """Mirrored in the root's diagonal, which swaps x with y - 1."""
+        """Return the tree mirrored in the root's diagonal, which swaps x with y - 1."""
         bits = np.unpackbits(self.leaves.view(np.uint8), bitorder="little").reshape(-1, 8, 8)
         leaves = np.packbits(bits.transpose(0, 2, 1).ravel(), bitorder="little").view(np.uint64)
-        return Tree(leaves, tuple(tier.take([0, 2, 1, 3], axis=1) for tier in self.tiers))
+        return Tree(leaves, tuple(branches.take([0, 2, 1, 3], axis=1) for branches in self.levels))
 
     def tiles(self) -> tuple[Places, Places, Leaves]:
-        """The x and y of each live leaf's top left cell, and the leaves, sorted by y then x."""
+        """Return the x and y of each live leaf's corner, and the leaves, sorted by y then x."""
         covered, columns, rows, nodes = self.cover(self.bounds(), LEAF_LEVEL)
         order = np.lexsort((columns, rows))
         xs, ys = 8 * (columns + (covered.left >> 3)), 8 * (rows + (covered.top >> 3)) + 1
         return xs[order], ys[order], self.leaves[nodes[order]]
 
     def population(self) -> int:
-        return tree_sums.population(self.leaves, self.tiers)
+        return tree_sums.population(self.leaves, self.levels)
 
     def digest(self) -> int:
         root = root_box(self.level)
-        return tree_sums.digest(self.leaves, self.tiers) * weight(root.left, root.top) % PRIME
+        return tree_sums.digest(self.leaves, self.levels) * weight(root.left, root.top) % PRIME
 
     def bounds(self) -> Box:
         return self._bounds
@@ -125,15 +138,18 @@ class Tree:
         # A node the size of a pixel straddles up to four, and all are cut in the same place.
         covered, columns, rows, nodes = self.cover(view.box, level)
         cut = (view.left - covered.left, view.top - covered.top)
-        parts = tree_sums.shares(self.leaves, self.tiers[: level - LEAF_LEVEL], nodes, *cut)
+        parts = tree_sums.densities(self.leaves, self.levels[: level - LEAF_LEVEL], nodes, *cut)
         pixels = np.zeros((view.rows + 2, view.columns + 2), np.float32)
         for part in range(4):
             pixels[rows + part // 2, columns + part % 2] += parts[:, part]
         return pixels[1:-1, 1:-1]
 
     def cover(self, box: Box, level: int) -> tuple[Box, Places, Places, NDArray[np.uint32]]:
-        """The box widened to whole nodes of that level, and its live ones by column and row."""
-        nodes, columns, rows, above = self.tiers[-1][-1], _EAST, _SOUTH, Box(-1, -1, 2, 2)
+        """Return the box widened to whole nodes of that level, and the live nodes in it.
+
+        They come as three arrays: their columns, their rows and their indexes.
+        """
+        nodes, columns, rows, above = self.levels[-1][-1], _EAST, _SOUTH, Box(-1, -1, 2, 2)
         for at in range(self.level - 1, level - 1, -1):
             # Places count from the first node in the box, so they stay small at any depth.
             span = in_nodes(box, at)
@@ -146,7 +162,7 @@ class Tree:
             nodes, columns, rows = nodes[kept], columns[kept], rows[kept]
             if at > level:
                 above = Box(2 * span.left, 2 * span.top, 2 * span.width, 2 * span.height)
-                nodes = self.tiers[at - LEAF_LEVEL - 1][nodes].ravel()
+                nodes = self.levels[at - LEAF_LEVEL - 1][nodes].ravel()
                 columns = (2 * columns[:, None] + _EAST).ravel()
                 rows = (2 * rows[:, None] + _SOUTH).ravel()
         return in_cells(in_nodes(box, level), level), columns, rows, nodes
@@ -155,8 +171,8 @@ class Tree:
     def _alive(self) -> list[NDArray[np.bool_]]:
         """Which nodes hold a live cell, from the leaves up: a file may spell out empty ones."""
         alive = [self.leaves != 0]
-        for tier in self.tiers:
-            alive.append(alive[-1].take(tier).view(np.uint32)[:, 0] != 0)
+        for branches in self.levels:
+            alive.append(alive[-1].take(branches).view(np.uint32)[:, 0] != 0)
         return alive
 
     @cached_property
@@ -169,10 +185,10 @@ class Tree:
         return Box(root.left + left, root.top + top, width, height)
 
     def _margin(self, near: list[int], far: list[int], lines: list[int]) -> int:
-        """How far the first live cell is from one side of the root."""
-        nodes, margin = np.array([len(self.tiers[-1]) - 1], np.uint32), 0
-        for tier, alive in zip(self.tiers[::-1], self._alive[-2::-1], strict=True):
-            children = tier[nodes]
+        """Return how far the first live cell is from one side of the root."""
+        nodes, margin = np.array([len(self.levels[-1]) - 1], np.uint32), 0
+        for branches, alive in zip(self.levels[::-1], self._alive[-2::-1], strict=True):
+            children = branches[nodes]
             nodes, margin = children[:, near], 2 * margin
             if not alive[nodes].any():
                 nodes, margin = children[:, far], margin + 1

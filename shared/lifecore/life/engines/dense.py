@@ -1,4 +1,4 @@
-"""The dense kernel on an endless world: a box that follows the live cells."""
+"""The dense kernel on an unbounded world: a box that follows the live cells."""
 
 from dataclasses import replace
 from typing import Protocol
@@ -27,37 +27,37 @@ class Windowed(Protocol):
     def window(self, box: Box) -> Bitmap: ...
 
 
-class Dense:
-    """`walls` is where the finite axis lies; along an endless axis it has no extent."""
+class DenseStepper:
+    """`grid_box` is where the finite axis lies; along an unbounded axis it has no extent."""
 
     def __init__(
         self,
         rule: Rule,
-        walls: Box,
+        grid_box: Box,
         wraps: bool,
         limits: Limits,
         threads: int,
         check_stop: CheckStop,
     ) -> None:
-        self._walls, self._wraps = walls, wraps
+        self._grid_box, self._wraps = grid_box, wraps
         self._stepper = Stepper(
             rule,
-            wrap_x=wraps and walls.width > 0,
-            wrap_y=wraps and walls.height > 0,
+            wrap_x=wraps and grid_box.width > 0,
+            wrap_y=wraps and grid_box.height > 0,
             threads=threads,
             check_stop=check_stop,
         )
         self._limits, self._threads, self._check_stop = limits, threads, check_stop
 
     def reach(self, box: Box, generations: int) -> Box:
-        """Everywhere that cells in this box can get to."""
-        box, walls = box.grown(generations), self._walls
-        left, right = self._confined(box.left, box.right, walls.left, walls.right)
-        top, bottom = self._confined(box.top, box.bottom, walls.top, walls.bottom)
+        """Return everywhere that cells in this box can get to."""
+        box, grid_box = box.grown(generations), self._grid_box
+        left, right = self._confined(box.left, box.right, grid_box.left, grid_box.right)
+        top, bottom = self._confined(box.top, box.bottom, grid_box.top, grid_box.bottom)
         return Box(left, top, right - left, bottom - top)
 
     def cost(self, box: Box, generations: int) -> int:
-        """The cell updates that one thread could make while this box is stepped."""
+        """Return the cell updates that one thread could make while this box is stepped."""
         area, leaps = (
             (box.width + -box.width % _VECTOR_CELLS) * box.height,
             -(-generations // DEPTH),
@@ -65,9 +65,12 @@ class Dense:
         stepping = area * generations // threads_for(box, self._threads)
         return stepping + leaps * (area * _COPY_COST + _CALL_COST)
 
-    def stride(self, bounds: Box) -> int:
-        """How far to step at once: long leaps copy less, if their margins need no more vectors."""
-        if self._walls.width:
+    def step_size(self, bounds: Box) -> int:
+        """Return how far to step at once.
+
+        Long leaps copy less, as long as their margins need no more vectors.
+        """
+        if self._grid_box.width:
             return DEPTH
         room = (DEPTH + -(bounds.width + DEPTH) % _VECTOR_CELLS) // 2
         return min(room, max(bounds.height // _ROWS_PER_MARGIN, DEPTH))
@@ -76,7 +79,7 @@ class Dense:
         """Step cells that all lie within `bounds`."""
         box = self.reach(bounds, generations)
         check_box(box, self._limits)
-        if not self._walls.width:
+        if not self._grid_box.width:
             # The kernel works in whole vectors, so the rest of the last one is room for free.
             slack = -box.width % _VECTOR_CELLS
             box = Box(box.left - slack // 2, box.top, box.width + slack, box.height)
@@ -92,9 +95,9 @@ class Dense:
 
     def step(self, bitmap: Bitmap, generations: int) -> Bitmap:
         """Step a bitmap, which is used up, as if nothing lay outside its box."""
-        shares = threads_for(bitmap.box, self._threads)
+        parts = threads_for(bitmap.box, self._threads)
         spare = np.empty_like(bitmap.words)
-        grid, _ = self._stepper.advance(bitmap.words, spare, bitmap.box.width, generations, shares)
+        grid, _ = self._stepper.advance(bitmap.words, spare, bitmap.box.width, generations, parts)
         return Bitmap(bitmap.box, grid)
 
     def _confined(self, start: int, stop: int, low: int, high: int) -> tuple[int, int]:
@@ -103,8 +106,8 @@ class Dense:
         return (low, high) if self._wraps else (max(start, low), min(stop, high))
 
 
-def bounds_from_rim(bitmap: Bitmap) -> Box:
-    """`Bitmap.bounds`, but quicker when the live cells nearly fill the box: it looks inwards."""
+def bounds_from_edges(bitmap: Bitmap) -> Box:
+    """Return `bitmap.bounds()` by looking inwards, which is quick if cells nearly fill the box."""
     words, box = bitmap.words, bitmap.box
     top = _first_live(words)
     if top is None:
@@ -117,7 +120,7 @@ def bounds_from_rim(bitmap: Bitmap) -> Box:
 
 
 def _first_column(words: Words) -> tuple[int, int]:
-    """The first column of words with a live cell, and all its words or-ed together."""
+    """Return the first column of words with a live cell, and all its words or-ed together."""
     merged = (int(np.bitwise_or.reduce(column)) for column in words.T)
     return next((index, bits) for index, bits in enumerate(merged) if bits)
 
@@ -131,7 +134,7 @@ def _first_live(rows: Words) -> int | None:
 
 
 def _rows(bitmap: Bitmap, top: int, height: int) -> Bitmap:
-    """`Bitmap.window` on the same columns, which is a plain copy."""
+    """Return a window on the same columns, which is a plain copy."""
     result = Bitmap.empty(replace(bitmap.box, top=top, height=height))
     result.paste(bitmap)
     return result

@@ -1,4 +1,4 @@
-"""The one limit on an endless world's memory."""
+"""The one limit on an unbounded world's memory."""
 
 from lifecore.errors import BadInput
 from lifecore.life.cells.bitmap import words_for

@@ -25,4 +25,7 @@ class Engine(Protocol):
         """
 
     def board(self) -> Board:
-        """The world now. Its cells may share the engine's memory, valid until the next step."""
+        """Return the world now.
+
+        Its cells may share the engine's memory, valid until the next step.
+        """

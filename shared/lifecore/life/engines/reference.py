@@ -5,13 +5,13 @@ from numpy.typing import NDArray
 
 from lifecore.life.rules.rule import Rule
 
-Grid = NDArray[np.bool_]
+BoolGrid = NDArray[np.bool_]
 
 
 def step(
-    alive: Grid, rule: Rule, generations: int = 1, *, wrap_x: bool = False, wrap_y: bool = False
-) -> Grid:
-    """The grid that many generations on. Past an edge that does not wrap, all is dead."""
+    alive: BoolGrid, rule: Rule, generations: int = 1, *, wrap_x: bool = False, wrap_y: bool = False
+) -> BoolGrid:
+    """Return the grid that many generations on. Past an edge that does not wrap, all is dead."""
     born, survives = (np.isin(range(9), list(side)) for side in (rule.birth, rule.survival))
     for _ in range(generations):
         counts = neighbours(alive, wrap_x, wrap_y)
@@ -19,8 +19,8 @@ def step(
     return alive
 
 
-def neighbours(alive: Grid, wrap_x: bool, wrap_y: bool) -> NDArray[np.uint8]:
-    """How many of the eight cells around each one are alive."""
+def neighbours(alive: BoolGrid, wrap_x: bool, wrap_y: bool) -> NDArray[np.uint8]:
+    """Return how many of the eight cells around each one are alive."""
     height, width = alive.shape
     padded = np.pad(alive, ((0, 0), (1, 1)), "wrap" if wrap_x else "constant")
     padded = np.pad(padded, ((1, 1), (0, 0)), "wrap" if wrap_y else "constant")

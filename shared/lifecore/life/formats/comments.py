@@ -27,7 +27,7 @@ _TAGGED = re.compile(r"([A-Za-z]+)[ \t]*[:=]?[ \t]*(.*)")
 
 
 def split_tag(comment: str) -> tuple[str, str]:
-    """`N Glider` and `Name: Glider` each give a tag and `Glider`."""
+    """Return a comment's tag and the rest, as in `N Glider` or `Name: Glider`."""
     match = _TAGGED.match(comment.strip())
     return (match[1], match[2]) if match else ("", comment.strip())
 
@@ -65,7 +65,7 @@ class Comments:
 
     @contextmanager
     def rule_first(self) -> Iterator[None]:
-        """Another family's rule explains a body that cannot be read, so it takes the blame."""
+        """Blame an unsupported rule, if there is one, for a body that cannot be read."""
         try:
             yield
         except BadInput:
@@ -91,7 +91,7 @@ class Comments:
 
 
 def comment_lines(prefix: str, *texts: str) -> str:
-    """Texts as short comment lines that cannot act on a terminal."""
+    """Return texts as short comment lines that cannot act on a terminal."""
     width = LINE_LENGTH - len(prefix)
     return "".join(
         f"{prefix}{line}\n"

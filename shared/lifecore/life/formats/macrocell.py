@@ -37,7 +37,7 @@ class _Nodes:
     def __init__(self) -> None:
         self.levels, self._indexes = array("H", [0]), array("I", [0])
         self._leaves = array("Q", [0])
-        self._tiers: list[array[int]] = []
+        self._by_level: list[array[int]] = []
 
     def add_leaf(self, line: str) -> None:
         rows = line.rstrip().rstrip("$").split("$", 8)
@@ -70,11 +70,11 @@ class _Nodes:
                     f"The pattern is damaged: node {child} has level {self.levels[child]}, "
                     f"and level {level - 1} is needed here."
                 )
-        while len(self._tiers) < level - LEAF_LEVEL:
-            self._tiers.append(array("I", [0, 0, 0, 0]))
-        tier = self._tiers[level - LEAF_LEVEL - 1]
-        self._number(level, len(tier) // 4)
-        tier.extend([self._indexes[child] for child in children])
+        while len(self._by_level) < level - LEAF_LEVEL:
+            self._by_level.append(array("I", [0, 0, 0, 0]))
+        branches = self._by_level[level - LEAF_LEVEL - 1]
+        self._number(level, len(branches) // 4)
+        branches.extend([self._indexes[child] for child in children])
 
     def _number(self, level: int, index: int) -> None:
         self.levels.append(level)
@@ -92,7 +92,10 @@ class _Nodes:
         if level <= LEAF_LEVEL:
             rows = leaves[-1:].view(np.uint8).astype(np.uint64).reshape(8, 1)
             return Tree.from_bitmap(Bitmap(Box(-4, -3, 8, 8), rows))
-        return Tree(leaves, tuple(np.array(tier, np.uint32).reshape(-1, 4) for tier in self._tiers))
+        return Tree(
+            leaves,
+            tuple(np.array(branches, np.uint32).reshape(-1, 4) for branches in self._by_level),
+        )
 
 
 def read_macrocell(text: str, start: int, limits: Limits) -> Pattern:
@@ -109,13 +112,13 @@ def read_macrocell(text: str, start: int, limits: Limits) -> Pattern:
                 else:
                     nodes.add_node(line[0])
             tree = nodes.tree()
-        except ParseError as fault:
-            raise ParseError(fault.message, line_at(text, offset)) from None
+        except ParseError as error:
+            raise ParseError(error.message, line_at(text, offset)) from None
     return comments.pattern(tree, Absolute())
 
 
 def _check_node_count(text: str, start: int, limits: Limits) -> None:
-    """Counted before any is read, so that a file past the limit is refused at once."""
+    """Refuse a file with too many nodes, before any is read."""
     if text.count("\n", start) > limits.max_tree_nodes:
         marks = text[start:].encode().translate(None, b" \t")
         codes = np.frombuffer(marks, np.uint8)
@@ -139,7 +142,7 @@ def _read_comment(comment: str, offset: int, comments: Comments) -> None:
 
 def write_macrocell(board: Board, about: Credits, limits: Limits) -> Iterator[bytes]:
     tree = _as_tree(board.cells).canonical()
-    nodes = len(tree.leaves) - 1 + sum(len(tier) - 1 for tier in tree.tiers)
+    nodes = len(tree.leaves) - 1 + sum(len(branches) - 1 for branches in tree.levels)
     limits.check("max_tree_nodes", nodes, "The number of nodes for Macrocell")
     head = f"[M2] (lifectl {__version__})\n#R {format_rule(board.rule, board.topology)}\n"
     head += f"#G {board.generation}\n" if board.generation else ""
@@ -157,9 +160,9 @@ def _lines(head: str, tree: Tree) -> Iterator[bytes]:
         texts = ("$".join([_ROW_TEXTS[row] for row in leaf]).rstrip("$") for leaf in leaves)
         yield "".join(f"{text}$\n" for text in texts).encode()
     before, below = 0, len(tree.leaves) - 1
-    for level, tier in enumerate(tree.tiers, LEAF_LEVEL + 1):
-        for start in range(1, len(tier), _BATCH):
-            batch = tier[start : start + _BATCH].astype(np.int64)
+    for level, branches in enumerate(tree.levels, LEAF_LEVEL + 1):
+        for start in range(1, len(branches), _BATCH):
+            batch = branches[start : start + _BATCH].astype(np.int64)
             nodes = np.where(batch, batch + before, 0).tolist()
             yield "".join(f"{level} {nw} {ne} {sw} {se}\n" for nw, ne, sw, se in nodes).encode()
-        before, below = before + below, len(tier) - 1
+        before, below = before + below, len(branches) - 1

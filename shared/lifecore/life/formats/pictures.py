@@ -21,30 +21,30 @@ Pixels = NDArray[np.uint8]
 _DEAD, _FAINTEST, _ALIVE = (13, 17, 28), (30, 96, 140), (126, 245, 196)
 _SHADES = 15  # steps from the faintest to alive
 
-_PLEASANT_SIDE = 720  # small worlds are enlarged up to this many pixels
+_ENLARGED_SIDE = 720  # small worlds are enlarged up to this many pixels
 _LARGEST_CELL = 24
 _LONGEST_PNG = 1 << 15
 _SCALED_PNG_SIDE = 4096
 _GIF_SIDE = 1024
-_MARGIN = 2  # cells round the pattern, along an endless axis
+_MARGIN = 2  # cells round the pattern, along an unbounded axis
 _FRAME_MILLISECONDS = 80
-_BAND_PIXELS = 1 << 21  # shading takes many bytes a pixel
+_BAND_PIXELS = 1 << 21  # a density map takes many bytes a pixel
 
 
 def draw_png(board: Board, limits: Limits) -> tuple[Iterator[bytes], int]:
-    """The file, and how many cells lie along one pixel."""
+    """Return the file, and how many cells lie along one pixel."""
     box = extent(board.topology, board.cells.bounds().grown(_MARGIN))
     whole = box.area <= limits.max_drawn_cells and max(box.width, box.height) <= _LONGEST_PNG
     view = _view(box, board.topology, _LONGEST_PNG if whole else _SCALED_PNG_SIDE)
     while view.columns * view.rows > max(limits.max_drawn_cells, 4):
         view = _cover(box, board.topology, 2 * view.scale)
     file = io.BytesIO()
-    _image(_shade(board.cells, view), view).save(file, "PNG")
+    _image(_density_pixels(board.cells, view), view).save(file, "PNG")
     return iter([file.getvalue()]), view.scale
 
 
 @dataclass(frozen=True)
-class _Frame:
+class _GifFrame:
     """A board drawn at the scale that the frames so far need; later ones may need a coarser."""
 
     view: Viewport
@@ -65,8 +65,8 @@ class _Frame:
 
 
 def draw_gif(boards: Iterable[Board]) -> tuple[Iterator[bytes], int]:
-    """The file, and how many cells lie along one pixel. Only compressed frames are kept."""
-    frames: list[_Frame | None] = []
+    """Return the file, and how many cells lie along one pixel. Only compressed frames are kept."""
+    frames: list[_GifFrame | None] = []
     reached, view = NOWHERE, None
     for board in boards:
         live = board.topology.box if board.topology.finite else board.cells.bounds()
@@ -74,7 +74,9 @@ def draw_gif(boards: Iterable[Board]) -> tuple[Iterator[bytes], int]:
         view = _view(extent(board.topology, reached.grown(_MARGIN)), board.topology, _GIF_SIDE)
         if live.area:
             own = _cover(live, board.topology, view.scale)
-            frames.append(_Frame(own, zlib.compress(_shade(board.cells, own).tobytes(), 1)))
+            frames.append(
+                _GifFrame(own, zlib.compress(_density_pixels(board.cells, own).tobytes(), 1))
+            )
         else:
             frames.append(None)
     if view is None:
@@ -82,7 +84,7 @@ def draw_gif(boards: Iterable[Board]) -> tuple[Iterator[bytes], int]:
     return _encode(frames, view), view.scale
 
 
-def _encode(frames: list[_Frame | None], view: Viewport) -> Iterator[bytes]:
+def _encode(frames: list[_GifFrame | None], view: Viewport) -> Iterator[bytes]:
     # Image.save would hold every frame in memory, and merge those that are equal.
     blank = np.zeros((view.rows, view.columns), np.uint8)
     header, _ = GifImagePlugin.getheader(_image(blank, view), info={"loop": 0})
@@ -94,14 +96,14 @@ def _encode(frames: list[_Frame | None], view: Viewport) -> Iterator[bytes]:
 
 
 def _view(box: Box, topology: Topology, side: int) -> Viewport:
-    """The finest view of the box with at most `side` pixels each way."""
+    """Return the finest view of the box with at most `side` pixels each way."""
     scale = 1 << ((max(box.width, box.height) - 1) // side).bit_length()
     view = _cover(box, topology, scale)
     return view if max(view.columns, view.rows) <= side else _cover(box, topology, 2 * scale)
 
 
 def _cover(box: Box, topology: Topology, scale: int) -> Viewport:
-    """Pixels count from the grid's corner, so that those of two scales nest."""
+    """Return a view of the box. Pixels count from the grid's corner, so two scales nest."""
     left = box.left - (box.left - topology.box.left) % scale
     top = box.top - (box.top - topology.box.top) % scale
     return Viewport(
@@ -109,7 +111,7 @@ def _cover(box: Box, topology: Topology, scale: int) -> Viewport:
     )
 
 
-def _shade(cells: Cells, view: Viewport) -> Pixels:
+def _density_pixels(cells: Cells, view: Viewport) -> Pixels:
     pixels = np.empty((view.rows, view.columns), np.uint8)
     step = max(1, _BAND_PIXELS // view.columns)
     for row in range(0, view.rows, step):
@@ -131,7 +133,7 @@ def _image(pixels: Pixels, view: Viewport) -> Image.Image:
         indexes = shades.astype(np.uint8)[pixels]
     image = Image.fromarray(indexes)
     image.putpalette(colours.astype(np.uint8).tobytes())
-    zoom = min(_LARGEST_CELL, _PLEASANT_SIDE // max(image.size)) if view.scale == 1 else 1
+    zoom = min(_LARGEST_CELL, _ENLARGED_SIDE // max(image.size)) if view.scale == 1 else 1
     if zoom > 1:
         return image.resize((image.width * zoom, image.height * zoom), Image.Resampling.NEAREST)
     return image

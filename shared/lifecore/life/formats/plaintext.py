@@ -27,7 +27,7 @@ _COMMENT = re.compile(r"!([^\n]*)\n?")
 _FIELD = re.compile(r"\s*(name|author|rule)\s*[:=]", re.I)
 
 
-def _complaint(char: str) -> str:
+def _explain_refusal(char: str) -> str:
     return (
         f"This is not a pattern: {quote(char)} cannot stand in a grid. "
         'Use "." for a dead cell and "O" for a live one, and start comments with "!".'
@@ -35,8 +35,8 @@ def _complaint(char: str) -> str:
 
 
 def grid_alphabet(alive: str) -> Alphabet:
-    """Blanks are ignored: `check_blanks` has seen to it that they only surround the rows."""
-    return Alphabet(".", alive, "\n", " \t", False, _complaint)
+    """Return a grid's alphabet. It ignores blanks, which `check_blanks` allows only round rows."""
+    return Alphabet(".", alive, "\n", " \t", False, _explain_refusal)
 
 
 def check_blanks(text: str, start: int, stop: int, indent: str) -> None:
@@ -45,38 +45,38 @@ def check_blanks(text: str, start: int, stop: int, indent: str) -> None:
         return
     rows = re.compile(rf"(?:(?:{indent}\S++)?[ \t]*+(?:\n|\Z))*+").match(text, start, stop)
     if rows and rows.end() < stop:
-        raise ParseError(_complaint(" "), line_at(text, rows.end()))
+        raise ParseError(_explain_refusal(" "), line_at(text, rows.end()))
 
 
 def read_plaintext(text: str, limits: Limits) -> Pattern:
     comments = Comments(text)
-    stretches = _rows(text, comments)
-    if not stretches:
+    spans = _rows(text, comments)
+    if not spans:
         raise ParseError("This is not a pattern: it is empty but for comments.")
-    start, stop = stretches[0]
+    start, stop = spans[0]
     first = re.compile(r"(?:[ \t]*+\n)*+([ \t]*)").match(text, start, stop)
     assert first
-    stretches[0] = first.start(1), stop
-    hashes_only = all(re.compile(r"[#.\s]*+").fullmatch(text, *rows) for rows in stretches)
+    spans[0] = first.start(1), stop
+    hashes_only = all(re.compile(r"[#.\s]*+").fullmatch(text, *rows) for rows in spans)
     scanner = Scanner(text, grid_alphabet("#" if hashes_only else ALIVE), limits)
     with comments.rule_first():
-        cells = gather((runs for rows in stretches for runs in scanner.scan(*rows)), limits)
-        for rows in stretches:
+        cells = gather((runs for rows in spans for runs in scanner.scan(*rows)), limits)
+        for rows in spans:
             check_blanks(text, *rows, indent=first[1])
     return comments.pattern(cells, Floating())
 
 
 def _rows(text: str, comments: Comments) -> list[tuple[int, int]]:
-    """The stretches between comment lines, from the first that holds a row."""
-    stretches: list[tuple[int, int]] = []
+    """Return the spans between comment lines, from the first that holds a row."""
+    spans: list[tuple[int, int]] = []
     visible = re.compile(r"\S")
     start = 0
     for comment in _COMMENT.finditer(text):
         stop = text.rfind("\n", 0, comment.start()) + 1
         if visible.search(text, stop, comment.start()):
             continue
-        if stretches or visible.search(text, start, stop):
-            stretches.append((start, stop))
+        if spans or visible.search(text, start, stop):
+            spans.append((start, stop))
         start = comment.end()
         tag, words = split_tag(comment[1]) if _FIELD.match(comment[1]) else ("", comment[1].strip())
         if tag.lower() == "rule":
@@ -84,8 +84,8 @@ def _rows(text: str, comments: Comments) -> list[tuple[int, int]]:
         else:
             comments.keep({"name": "N", "author": "O"}.get(tag.lower(), "C"), words)
     if visible.search(text, start):
-        stretches.append((start, len(text)))
-    return stretches
+        spans.append((start, len(text)))
+    return spans
 
 
 def write_plaintext(board: Board, about: Credits, limits: Limits) -> Iterator[bytes]:
@@ -100,7 +100,10 @@ def write_plaintext(board: Board, about: Credits, limits: Limits) -> Iterator[by
 
 
 def write_grid(cells: Cells, box: Box, limits: Limits) -> Iterator[bytes]:
-    """Full rows of O and dots. An empty box is written as one dead cell, so that it reads back."""
+    """Return full rows of O and dots.
+
+    An empty box is written as one dead cell, so that it reads back.
+    """
     limits.check("max_drawn_cells", box.area, "The number of cells to write as a grid")
     return _bands(cells, box) if box.area else iter([b".\n"])
 

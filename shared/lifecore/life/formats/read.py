@@ -89,7 +89,7 @@ def _read_signed(text: str, start: int, limits: Limits) -> Pattern | None:
 
 
 def _header_in_prose(text: str) -> int | None:
-    """Where an RLE header starts in the middle of a line that is no comment."""
+    """Return where an RLE header starts in the middle of a line that is no comment."""
     if "=" not in text:
         return None
     start = 0

@@ -22,7 +22,7 @@ _COMMENT = re.compile(r"(?:^[ \t]*+|(?=#CXRLE))#([^\n]*)", re.M)
 _SPACE = " \t\n\f\v"
 
 
-def _complaint(char: str) -> str:
+def _explain_refusal(char: str) -> str:
     if char.isascii() and char.isalpha():
         return (
             f"The letter {quote(char)} belongs to a multi-state pattern. "
@@ -31,21 +31,21 @@ def _complaint(char: str) -> str:
     return f'The pattern is damaged: {quote(char)} cannot stand in RLE before the closing "!".'
 
 
-def _history_complaint(char: str) -> str:
+def _explain_history_refusal(char: str) -> str:
     if char == "F":
         return (
             "The pattern has LifeHistory's boundary cells (F), which kill their neighbours, "
             "so it would run differently as Life. Remove them."
         )
-    return _complaint(char)
+    return _explain_refusal(char)
 
 
-_TWO_STATES = Alphabet("bB.", "oOAxX*", "$", _SPACE, True, _complaint)
-_HISTORY = Alphabet("bB.D", "oACE", "$", _SPACE, True, _history_complaint)
+_TWO_STATES = Alphabet("bB.", "oOAxX*", "$", _SPACE, True, _explain_refusal)
+_HISTORY = Alphabet("bB.D", "oACE", "$", _SPACE, True, _explain_history_refusal)
 
 
 def read_rle(text: str, start: int, limits: Limits) -> Pattern:
-    """`start` is where the header begins, or the body if there is no header."""
+    """Read an RLE whose header begins at `start`, or whose body does if it has no header."""
     comments = Comments(text)
     corner, on_plane = _read_above(text, start, comments, limits)
     frame = None
@@ -59,16 +59,16 @@ def read_rle(text: str, start: int, limits: Limits) -> Pattern:
     if history:
         comments.warnings.append("LifeHistory runs as B3/S23: its history and marks are dropped.")
 
-    stretches, closed = _body(text, start, comments)
+    spans, closed = _body(text, start, comments)
     scanner = Scanner(text, _HISTORY if history else _TWO_STATES, limits, corner or (0, 0))
     with comments.rule_first():
-        cells = gather((runs for stretch in stretches for runs in scanner.scan(*stretch)), limits)
+        cells = gather((runs for span in spans for runs in scanner.scan(*span)), limits)
         if not closed:
             _check_whole(text, scanner, frame[1] if frame else 0)
             comments.warnings.append('The pattern has no closing "!". Check that it is complete.')
         elif scanner.ends_in_count:
             comments.warnings.append('The count just before the closing "!" was ignored.')
-    if closed and HEADER.search(text, stretches[-1][1]):
+    if closed and HEADER.search(text, spans[-1][1]):
         comments.warnings.append("There is more than one pattern. Only the first was read.")
     return comments.pattern(cells, Absolute() if corner else Floating(frame, on_plane))
 
@@ -124,20 +124,20 @@ def _read_rule_field(text: str, start: int, comments: Comments) -> int:
 
 
 def _body(text: str, start: int, comments: Comments) -> tuple[list[tuple[int, int]], bool]:
-    """The stretches between comments, and whether a "!" ends them."""
-    stretches, end = [], text.find("!", start)
+    """Return the spans between comments, and whether a "!" ends them."""
+    spans, end = [], text.find("!", start)
     while (mark := text.find("#", start, len(text) if end < 0 else end)) >= 0:
         comment = HASH_LINE.match(text, mark)
         assert comment
         if text[start:mark].rpartition("\n")[2].strip():
             break  # in the midst of cells it is no comment, and the scanner will say so
         if text[start:mark].strip():
-            stretches.append((start, mark))
+            spans.append((start, mark))
         comments.keep_hash_line(comment[1])
         start = comment.end()
         if 0 <= end < start:
             end = text.find("!", start)
-    return [*stretches, (start, len(text) if end < 0 else end)], end >= 0
+    return [*spans, (start, len(text) if end < 0 else end)], end >= 0
 
 
 def _check_whole(text: str, scanner: Scanner, height: int) -> None:

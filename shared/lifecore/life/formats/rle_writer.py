@@ -54,7 +54,10 @@ def _body(batches: Iterable[Runs], box: Box) -> Iterator[bytes]:
 
 
 def _spell(drops: Counts, gaps: Counts, lengths: Counts) -> bytes:
-    """Most runs come from a table. The rest leave a %s there, which is filled in afterwards."""
+    """Return the runs as RLE.
+
+    Most come from a table. The rest leave a %s there, which is filled in afterwards.
+    """
     odd = np.flatnonzero((drops != 0) | (gaps > 9) | (lengths > 9))
     keys = (10 * gaps + lengths).view(np.int64)
     keys[odd] = 0
@@ -68,7 +71,7 @@ def _spell(drops: Counts, gaps: Counts, lengths: Counts) -> bytes:
 
 
 def _column(counts: Counts, letter: int) -> NDArray[np.uint8]:
-    """A row of bytes for each count and the letter, padded with zeros."""
+    """Return a row of bytes for each count and the letter, padded with zeros."""
     powers = 10 ** np.arange(len(str(counts.max(initial=0))), dtype=np.uint64)[::-1]
     heads = (counts * (counts > 1))[:, None] // powers
     digits = (heads % 10 + ord("0")).astype(np.uint8) * (heads > 0)

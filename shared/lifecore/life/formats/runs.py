@@ -48,7 +48,7 @@ def check_box(limits: Limits, box: Box) -> None:
 
 
 def gather(batches: Iterable[Runs], limits: Limits) -> Cells:
-    """The cells of runs in any order: a bitmap if they are dense or close, and a tree if not."""
+    """Return the cells of runs in any order: a bitmap if they are dense or close, else a tree."""
     parts, population = [], 0
     for runs in batches:
         if len(runs.ys):
@@ -69,7 +69,7 @@ def gather(batches: Iterable[Runs], limits: Limits) -> Cells:
 
 
 def runs_of(cells: Cells) -> Iterator[Runs]:
-    """The longest possible runs, in reading order. The caller has checked `check_box`."""
+    """Yield the longest possible runs, in reading order. The caller has checked `check_box`."""
     if isinstance(cells, Tree):
         bands, width = _tree_bands(cells), 8
     else:
@@ -173,7 +173,7 @@ def _tree_bands(tree: Tree) -> Iterator[_Words]:
 
 
 def _unpack(words: _Words, width: int) -> Runs:
-    """The runs in words that each cover `width` cells."""
+    """Return the runs in words that each cover `width` cells."""
     ys, xs, bits = words
     first_bits, last_bits = bits & ~(bits << 1), bits & ~(bits >> 1)
     joins = (
@@ -187,7 +187,7 @@ def _unpack(words: _Words, width: int) -> Runs:
 
 
 def _columns(bits: NDArray[np.integer], xs: Places) -> Places:
-    """The x of each set bit, given that of each word."""
+    """Return the x of each set bit, given that of each word."""
     places = np.flatnonzero(np.unpackbits(bits.view(np.uint8), bitorder="little").view(bool))
     places += (xs - 64 * np.arange(len(xs))).repeat(np.bitwise_count(bits))
     return places

@@ -34,7 +34,7 @@ class Alphabet:
     new_row: str
     ignored: str
     counts: bool
-    complaint: Callable[[str], str]
+    explain: Callable[[str], str]
     """Says why a character outside the alphabet is refused."""
 
     def table(self) -> bytes:
@@ -74,8 +74,8 @@ class Scanner:
             codes = self._digits + chunk.encode("ascii", "replace").translate(table, ignored)
             if _WRONG in codes:
                 offset = self._offset(codes.index(_WRONG))
-                complaint = self._alphabet.complaint(self._text[offset])
-                raise ParseError(complaint, line_at(self._text, offset))
+                message = self._alphabet.explain(self._text[offset])
+                raise ParseError(message, line_at(self._text, offset))
             whole = codes.rstrip(_DIGITS)
             if len(codes) - len(whole) > _LONGEST_COUNT:
                 raise self._long_count(len(whole))
@@ -94,7 +94,7 @@ class Scanner:
         return Runs(rows.repeat(cuts[1:] - cuts[:-1]), ends.take(alive) - lengths, lengths)
 
     def _counts(self, codes: NDArray[np.uint8]) -> NDArray[np.uint64]:
-        """At each letter, the count before it or 1. At each digit, 0."""
+        """Return, at each letter, the count before it or 1, and at each digit 0."""
         padded = np.concatenate((_NO_DIGITS, codes))
         before, digits = padded[1:-1], padded < _DEAD
         letters = ~digits[2:]
@@ -121,7 +121,7 @@ class Scanner:
     def _walk(
         self, steps: NDArray[Number], new_rows: NDArray[np.int64]
     ) -> tuple[NDArray[Number], NDArray[Number]]:
-        """The x after each code, which takes the place of `steps`, and the y of each row."""
+        """Return the x after each code, which takes the place of `steps`, and the y of each row."""
         ys = np.concatenate(([self._y], steps[new_rows])).cumsum()
         steps[new_rows] = 0
         if len(new_rows):
@@ -145,7 +145,7 @@ class Scanner:
         )
 
     def _offset(self, index: int) -> int:
-        """Where in the text one of this chunk's codes came from."""
+        """Return where in the text one of this chunk's codes came from."""
         chunk = self._text[self._start : self._start + _CHUNK]
         kept = [at for at, char in enumerate(chunk) if char not in self._alphabet.ignored]
         return self._start + kept[max(index - len(self._digits), 0)]

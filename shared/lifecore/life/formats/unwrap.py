@@ -45,7 +45,7 @@ def web_page() -> ParseError:
 
 
 def unwrap(data: bytes, limits: Limits) -> tuple[str, list[str]]:
-    """The pattern's text, with its lines numbered as in the file, and any warnings."""
+    """Return the pattern's text, with its lines numbered as in the file, and any warnings."""
     text = decode(_plain_bytes(data, limits))
     if any(not in_comment(text, tag.end()) for tag in _WEB_PAGE.finditer(text[:4096])):
         raise web_page()
@@ -90,7 +90,7 @@ def in_comment(text: str, offset: int) -> bool:
 
 
 def _code_blocks(text: str) -> Iterator[tuple[int, int]]:
-    """Where the inside of each block starts and stops."""
+    """Yield where the inside of each block starts and stops."""
     if not any(mark[0] in text and mark in text for mark in ("[c", "[C", "```", "~~~")):
         return
     start, unclosed = 0, set()

@@ -29,7 +29,7 @@ class Output:
 
 
 def format_for(filename: str) -> Format:
-    """The format that a name's extension asks for; `-` is RLE."""
+    """Return the format that a name's extension asks for; `-` is RLE."""
     if filename == "-":
         return "rle"
     formats: tuple[Format, ...] = get_args(Format)
@@ -45,7 +45,7 @@ def format_for(filename: str) -> Format:
 def write_board(
     board: Board, format: Format, limits: Limits, about: Credits = NO_CREDITS
 ) -> Output:
-    """One generation. For a GIF of more than one, see `write_gif`."""
+    """Write one generation. For a GIF of more than one, see `write_gif`."""
     match format:
         case "rle":
             return Output(write_rle(board, about, limits))
@@ -65,7 +65,7 @@ def write_board(
 
 
 def write_plain(board: Board, limits: Limits) -> Iterator[bytes]:
-    """Every cell as O or a dot: the whole grid, or the live cells' box along an endless axis."""
+    """Write O or a dot for each cell of the grid, or of the live cells' box if it is unbounded."""
     return write_grid(board.cells, extent(board.topology, board.cells.bounds()), limits)
 
 
@@ -75,7 +75,10 @@ def check_frames(count: int, limits: Limits) -> None:
 
 
 def write_gif(frames: Iterable[Board], limits: Limits) -> Output:
-    """An endless loop of the boards. Each is finished with before the next is asked for."""
+    """Write the boards as a looping GIF.
+
+    Each is finished with before the next is asked for.
+    """
     from lifecore.life.formats.pictures import draw_gif
 
     return _picture(*draw_gif(_counted(frames, limits)))

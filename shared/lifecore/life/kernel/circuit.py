@@ -69,7 +69,7 @@ _LIFE_IN_TWO_INPUT_GATES = tuple(
 
 
 def circuit_for(rule: Rule, ternary: bool) -> Circuit:
-    """The last gate gives the next state. `ternary` says if three-input gates are cheap."""
+    """Return gates whose last is the next state. `ternary` says if three-input ones are cheap."""
     if rule == LIFE:
         return _LIFE_CIRCUIT if ternary else _LIFE_IN_TWO_INPUT_GATES
     splits = (_split(rule, outer, inner) for outer, inner in permutations(SIGNALS, 2))
@@ -77,7 +77,7 @@ def circuit_for(rule: Rule, ternary: bool) -> Circuit:
 
 
 def _split(rule: Rule, outer: int, inner: int) -> Circuit:
-    """With two signals held fixed, one gate does the rest: make all four, and choose among them."""
+    """Return a circuit that chooses, by two signals, among four gates on the other three."""
     a, b, c = (signal for signal in SIGNALS if signal not in (outer, inner))
     gates: list[Gate] = []
 
@@ -101,7 +101,7 @@ def _split(rule: Rule, outer: int, inner: int) -> Circuit:
         return Gate(FIRST & set_table | ~FIRST & clear_table, (selector, set_signal, clear_signal))
 
     def operand(gate: Gate, position: int, unused: int) -> tuple[int, int]:
-        """A constant needs no gate of its own: it is folded into the table that reads it."""
+        """Return a table and a signal. A constant needs no gate: it joins the reader's table."""
         constant = gate.table in (NEVER, ALWAYS)
         return (gate.table, unused) if constant else (position, signal_of(gate))
 
@@ -134,7 +134,7 @@ _OPERATIONS: dict[str, Callable[[int, int], int]] = {
 
 @cache
 def formulas() -> dict[int, Formula]:
-    """The shortest formula for each of the 256 tables."""
+    """Return the shortest formula for each of the 256 tables."""
     by_cost = [[FIRST, SECOND, THIRD, NEVER, ALWAYS]]
     found = dict.fromkeys(by_cost[0], Formula(0))
     while len(found) < 256:

@@ -27,7 +27,7 @@ _GOLDEN = 0x9E3779B97F4A7C15
 
 @lru_cache(maxsize=64)
 def own_cells(strip: Strip) -> Words:
-    """A folded row that marks the strip's own cells: no margins, and nothing past the edge."""
+    """Return a folded row that marks the strip's own cells: no margins, nothing past the edge."""
     xs = np.arange(FOLDS * strip.length).reshape(FOLDS, -1) + 64 * strip.first
     own = (xs >= 64 * strip.left) & (xs < min(64 * strip.right, strip.width))
     return np.packbits(own, axis=0, bitorder="little").reshape(-1).view(np.uint64)
@@ -39,7 +39,7 @@ def _population(b: ir.IRBuilder, cells: ir.Value, keys: ir.Value) -> ir.Value:
 
 
 def _fingerprint(b: ir.IRBuilder, cells: ir.Value, keys: ir.Value) -> ir.Value:
-    """Each word is hashed with its place, so the sum may be taken in any order."""
+    """Hash each word with its place, so that the sum may be taken in any order."""
     mixed = b.xor(cells, keys)
     for shift, factor in ((32, 0xBF58476D1CE4E5B9), (29, 0x94D049BB133111EB)):
         mixed = b.mul(b.xor(mixed, b.lshr(mixed, _splat(shift))), _splat(factor))
@@ -47,7 +47,7 @@ def _fingerprint(b: ir.IRBuilder, cells: ir.Value, keys: ir.Value) -> ir.Value:
 
 
 def _summing(term: Any) -> Any:
-    """An intrinsic that adds up a term for each word in `rows` folded rows from `address` on.
+    """Return an intrinsic that sums a term for each word in `rows` folded rows at `address`.
 
     `own` is the address of `own_cells`. The first word is at `place`; a row lower is 2^32 further.
     """

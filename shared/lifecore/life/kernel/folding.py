@@ -37,7 +37,7 @@ def _fold(_: Any, plain: Any, folded: Any, blocks: Any) -> Any:
 
 
 def _unfold(_: Any, plain: Any, folded: Any, blocks: Any) -> Any:
-    """The reverse of `fold`, with the same arguments."""
+    """Do the reverse of `fold`, with the same arguments."""
 
     def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> None:
         with for_range(b, arguments[2]) as loop:
@@ -57,7 +57,7 @@ unfold = intrinsic(_unfold)
 def _pointers(
     b: ir.IRBuilder, block: ir.Value, plain: ir.Value, folded: ir.Value, blocks: ir.Value
 ) -> tuple[list[ir.Value], ir.Value]:
-    """A word from each fold, and the block of 64 bytes that holds the same cells."""
+    """Return a word from each fold, and the block of 64 bytes that holds the same cells."""
     row = b.inttoptr(plain, _WORD.as_pointer())
     words = [b.gep(row, [b.add(block, b.mul(blocks, _WORD(index)))]) for index in range(FOLDS)]
     return words, b.gep(b.inttoptr(folded, _BYTES.as_pointer()), [block])

@@ -34,7 +34,7 @@ class Logic:
         return b.xor(odd, third), b.or_(b.and_(first, second), b.and_(odd, third))
 
     def next_state(self, cells: ir.Value, *rows: Sum) -> ir.Value:
-        """From the cells and the sums of their blocks' rows, their own among the first two."""
+        """Return the cells' next state from three rows' sums, their own among the first two."""
         lows, highs = zip(*rows, strict=True)
         signals = [cells, *self.add(*lows), *self.add(*highs), *rows[0], *rows[1], *rows[2]]
         for table, inputs in self._gates:

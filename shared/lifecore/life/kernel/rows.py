@@ -1,4 +1,4 @@
-"""Moving a strip's rows between a grid and the kernel's buffer, and tending their ends there.
+"""Moving a strip's rows between a grid and the kernel's buffer, and filling their ghost cells.
 
 `row` is an offset into `memory`, and `line` is room for one unfolded row. Indexes are made
 unsigned, which spares Numba's check for negative ones.
@@ -72,7 +72,7 @@ def store_rows(
 
 
 @compiled_lean
-def seal_rows(strip: Strip, memory: Bytes, row: int, rows: int) -> None:
+def fill_ghost_cells(strip: Strip, memory: Bytes, row: int, rows: int) -> None:
     """Set what lies past both ends of each fold, and the cell just past the grid's edge.
 
     One fold ends where the next begins. The row's own ends meet if joined, and else are dead.

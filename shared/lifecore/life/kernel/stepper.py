@@ -1,4 +1,7 @@
-"""The way into the kernel: `step` for a bitmap, `Stepper` for callers that keep their buffers."""
+"""The way into the kernel: `step` for a bitmap, `Stepper` for callers that keep their buffers.
+
+A leap is one pass over a grid's memory, which takes it many generations on (temporal blocking).
+"""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -23,7 +26,7 @@ Tile = tuple[Strip, int, int]
 
 _TILE_ROWS = 8192  # Work can be stopped only between tiles.
 _DEEPEST = 256  # Generations in a pass. By then, folding and unfolding cost next to nothing.
-_WAKE_BYTES = 400_000  # Two rows of each generation stay in the second-level cache.
+_CARRIED_BYTES = 400_000  # Two rows of each generation stay in the second-level cache.
 _CELLS_PER_THREAD = 1 << 20  # With fewer, waking a thread costs more than it saves.
 
 
@@ -40,7 +43,10 @@ def step(
     wrap_y: bool = False,
     lanes: int | None = None,
 ) -> Bitmap:
-    """A new bitmap, that many generations on. Past an edge that does not wrap, all is dead."""
+    """Return a new bitmap, that many generations on.
+
+    Past an edge that does not wrap, all is dead.
+    """
     words = np.array(bitmap.words, order="C")
     stepper = Stepper(rule, wrap_x=wrap_x, wrap_y=wrap_y, lanes=lanes)
     words, _ = stepper.advance(words, np.empty_like(words), bitmap.box.width, generations)
@@ -70,14 +76,14 @@ class Stepper:
         self._pool = ThreadPoolExecutor(threads, "life") if threads > 1 else None
         self._check_stop = check_stop
 
-    def depth(self, width: int, height: int, shares: int = 1) -> int:
-        """The most generations in a leap over a grid of that size: DEPTH, or more if that pays."""
+    def depth(self, width: int, height: int, parts: int = 1) -> int:
+        """Return the most generations in a leap over such a grid: DEPTH, or more if that pays."""
         strips = strips_of(width, self._wrap_x)
         if len(strips) != 1:
             return DEPTH
-        depth = min(_DEEPEST, _WAKE_BYTES // (2 * strips[0].stride))
-        if shares > 1:
-            depth = min(depth, height // shares // 8)  # A tile's margins are stepped in vain.
+        depth = min(_DEEPEST, _CARRIED_BYTES // (2 * strips[0].stride))
+        if parts > 1:
+            depth = min(depth, height // parts // 8)  # A tile's margins are stepped in vain.
         return max(depth, DEPTH)
 
     def advance(
@@ -86,13 +92,13 @@ class Stepper:
         spare: Words,
         width: int,
         generations: int,
-        shares: int = 1,
+        parts: int = 1,
     ) -> tuple[Words, Words]:
-        """Step any distance, overwriting both arrays. Returns the result, then the other one."""
-        depth = self.depth(width, len(grid), shares)
+        """Step any distance, overwriting both arrays. Return the result, then the other one."""
+        depth = self.depth(width, len(grid), parts)
         for done in range(0, generations, depth):
             leap = min(depth, generations - done)
-            self.leap(grid, spare, width, leap, shares=shares)
+            self.leap(grid, spare, width, leap, parts=parts)
             grid, spare = spare, grid
         return grid, spare
 
@@ -107,36 +113,36 @@ class Stepper:
         counters: Counters = Counters.NOTHING,
         counted: range | None = None,
         origin: int = 0,
-        shares: int = 1,
+        parts: int = 1,
     ) -> Trace:
         """Write `rows` of `target` as `source` will be after at most `depth` generations.
 
         The trace covers the `counted` rows, and `origin` tells it which row of the world is row 0
-        here. The work is cut up to suit `shares` threads.
+        here. The work is cut up to suit `parts` threads.
         """
         rows = range(len(source)) if rows is None else rows
         counted = rows if counted is None else counted
         # The compiled code checks no bounds.
         if not source.shape == target.shape == (len(source), words_for(width)):
             raise ValueError(f"{source.shape} and {target.shape} are not grids {width} wide")
-        depth = self.depth(width, len(source), shares)
+        depth = self.depth(width, len(source), parts)
         if not (0 <= generations <= depth and 0 <= rows.start <= rows.stop <= len(source)):
             raise ValueError(f"Cannot leap {generations} generations in {rows} of {len(source)}")
 
         def run(tile: Tile) -> Trace:
             trace = Trace.zeros(counters, generations)
             strip, top, bottom = tile
-            plan = Tiling(self._sweep, top, bottom, self._wrap_y, generations)
+            tiling = Tiling(self._sweep, top, bottom, self._wrap_y, generations)
             advance_tile(
-                plan, strip, source, target, (counted.start, counted.stop, origin), trace.tallies
+                tiling, strip, source, target, (counted.start, counted.stop, origin), trace.counts
             )
             return trace
 
-        bands = min(-(-len(rows) // (_TILE_ROWS * shares)) * shares, len(rows))
+        bands = min(-(-len(rows) // (_TILE_ROWS * parts)) * parts, len(rows))
         cuts = [*(rows.start + len(rows) * band // bands for band in range(bands)), rows.stop]
         strips = strips_of(width, self._wrap_x)
         tiles = [(strip, top, bottom) for strip in strips for top, bottom in pairwise(cuts)]
-        pool = self._pool if shares > 1 else None
+        pool = self._pool if parts > 1 else None
         traces = self._on_threads(pool, run, tiles) if pool else map(run, self._checked(tiles))
         return reduce(add, traces) if tiles else Trace.zeros(counters, generations)
 

@@ -46,5 +46,5 @@ def strips_of(width: int, wraps: bool) -> tuple[Strip, ...]:
 
 
 def padded(width: int) -> int:
-    """The cells that the kernel steps for a row of that many."""
+    """Return the cells that the kernel steps for a row of that many."""
     return sum(FOLDS * strip.length for strip in strips_of(width, False))

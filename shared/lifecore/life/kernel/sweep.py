@@ -32,14 +32,14 @@ _WORD = ir.IntType(64)
 
 @cache
 def native_lanes() -> int:
-    """How many 64-bit words this CPU's vectors hold."""
+    """Return how many 64-bit words this CPU's vectors hold."""
     features = cpu_features()
     return 8 if "+avx512f" in features else 4 if "+avx" in features else 2
 
 
 @cache
 def sweep_address(rule: Rule, lanes: int) -> int:
-    """The sweep for a rule, to be called through `call_sweep`."""
+    """Return the sweep for a rule, to be called through `call_sweep`."""
     if lanes not in LANE_CHOICES:
         raise ValueError(f"A vector has 1, 2, 4 or 8 lanes, not {lanes}")
     # Plain text, because the disk cache is keyed by what the function closes over.

@@ -24,7 +24,7 @@ class Trace:
     differ in another release.
     """
 
-    tallies: NDArray[np.uint64]
+    counts: NDArray[np.uint64]
 
     @staticmethod
     def zeros(counters: Counters, generations: int) -> "Trace":
@@ -32,26 +32,26 @@ class Trace:
 
     @staticmethod
     def from_bytes(data: bytes, counters: Counters) -> "Trace":
-        """A trace of NOTHING has no bytes to tell its length, so make that one with `zeros`."""
+        """Read what `to_bytes` gave. A trace of NOTHING has no bytes, so make it with `zeros`."""
         return Trace(np.frombuffer(data, "<u8").reshape(counters, -1 if counters else 0))
 
     def to_bytes(self) -> bytes:
-        return self.tallies.astype("<u8").tobytes()
+        return self.counts.astype("<u8").tobytes()
 
     @property
     def generations(self) -> int:
-        return int(self.tallies.shape[1]) - 1
+        return int(self.counts.shape[1]) - 1
 
     @property
     def populations(self) -> NDArray[np.uint64]:
-        return self.tallies[0, :]
+        return self.counts[0, :]
 
     @property
     def fingerprints(self) -> NDArray[np.uint64]:
-        return self.tallies[1, :]
+        return self.counts[1, :]
 
     def until(self, generations: int) -> "Trace":
-        return Trace(self.tallies[:, : generations + 1])
+        return Trace(self.counts[:, : generations + 1])
 
     def __add__(self, other: "Trace") -> "Trace":
-        return Trace(self.tallies + other.tallies)
+        return Trace(self.counts + other.counts)

@@ -19,7 +19,7 @@ import numpy as np
 from lifecore.life.cells.bitmap import Words
 from lifecore.life.compiled import compiled_lean
 from lifecore.life.kernel.counting import fingerprint, own_cells, population
-from lifecore.life.kernel.rows import Bytes, load_rows, seal_rows, store_rows
+from lifecore.life.kernel.rows import Bytes, fill_ghost_cells, load_rows, store_rows
 from lifecore.life.kernel.strips import CACHE_LINE, Strip
 from lifecore.life.kernel.sweep import UNROLL, call_sweep
 
@@ -40,43 +40,41 @@ class Tiling(NamedTuple):
 
 
 class _Layout(NamedTuple):
-    """The buffer holds the seams, the wake, and then room for the front to travel."""
+    """The buffer holds the seams, the carried rows, and then room for the front to travel."""
 
     band: int  # rows
     seams: int  # bytes for the first two rows of each generation, in a ring only
-    wake: int  # bytes for the last two rows of each generation
+    carried: int  # bytes for the last two rows of each generation
 
 
 def advance_tile(
-    plan: Tiling,
+    tiling: Tiling,
     strip: Strip,
     source: Words,
     target: Words,
     counted: tuple[int, int, int],
-    tallies: Words,
+    counts: Words,
 ) -> None:
-    """Write one tile of `target`: the same cells of `source`, `plan.generations` later.
+    """Write one tile of `target`: the same cells of `source`, `tiling.generations` later.
 
-    `counted` is the first row to add to `tallies`, the row past the last, and the y of row 0.
+    `counted` is the first row to add to `counts`, the row past the last, and the y of row 0.
     """
     band = max(_BAND_BYTES // strip.stride, _LEAST_BAND) // UNROLL * UNROLL
     travel = max(_TRAVEL_BYTES // strip.stride, 2 * DEPTH, band)
-    travel = min(travel, plan.bottom - plan.top + 2 * plan.generations)
+    travel = min(travel, tiling.bottom - tiling.top + 2 * tiling.generations)
     # Counting takes rows by their place in the grid, so it cannot follow them round a ring.
-    enqueue_commands = (
-        plan.wrap_y and plan.bottom - plan.top == len(source) > 1 and not len(tallies)
-    )
-    pairs = (plan.generations + 1) * (2 * strip.stride + CACHE_LINE)
-    layout = _Layout(band, seams=pairs if enqueue_commands else 0, wake=pairs)
+    ring = tiling.wrap_y and tiling.bottom - tiling.top == len(source) > 1 and not len(counts)
+    pairs = (tiling.generations + 1) * (2 * strip.stride + CACHE_LINE)
+    layout = _Layout(band, seams=pairs if ring else 0, carried=pairs)
     memory = np.empty(CACHE_LINE + layout.seams + pairs + (travel + 2) * strip.stride, np.uint8)
     line = np.empty(strip.length // 8, np.uint64)
-    own = own_cells(strip) if len(tallies) else line
-    _travel(plan, strip, source, target, memory, layout, line, counted, own, tallies)
+    own = own_cells(strip) if len(counts) else line
+    _run_wavefront(tiling, strip, source, target, memory, layout, line, counted, own, counts)
 
 
 @compiled_lean
-def _travel(
-    plan: Tiling,
+def _run_wavefront(
+    tiling: Tiling,
     strip: Strip,
     source: Words,
     target: Words,
@@ -85,31 +83,29 @@ def _travel(
     line: Words,
     counted: tuple[int, int, int],
     own: Words,
-    tallies: Words,
+    counts: Words,
 ) -> None:
-    sweep, top, bottom, wrap_y, generations = plan
-    band, seams, wake = layout
+    sweep, top, bottom, wrap_y, generations = tiling
+    band, seams, carried = layout
     height, length, stride = len(source), strip.length, strip.stride
     slide = stride + CACHE_LINE  # From a row back to the same row, a generation earlier.
-    enqueue_commands, pair = (
-        seams > 0,
-        stride + length + 2,
-    )  # The bytes of two rows, with their sealed ends.
-    margin, turn = (0, generations) if enqueue_commands else (generations, 0)
+    ring = seams > 0
+    pair = stride + length + 2  # The bytes of two rows, with their ghost cells.
+    margin, turn = (0, generations) if ring else (generations, 0)
     start, stop = top - margin, bottom + margin
     if not wrap_y:
         start, stop = max(start, 0), min(stop, height)
     address = int(np.int64(memory.ctypes.data))
     base = -address % CACHE_LINE + seams
-    head = base + wake  # Where the row at the front is loaded.
+    head = base + carried  # Where the row at the front is loaded.
 
     for front in range(start, bottom + turn + generations, band):
         if head + (min(band, stop - front) + 2) * stride > len(memory):
-            _copy(memory, head - wake, base, wake)
-            head = base + wake
+            _copy(memory, head - carried, base, carried)
+            head = base + carried
         for age in range(generations + 1):
             first = max(top - margin + age, start)
-            last = height + age if enqueue_commands else min(bottom + margin - age, stop)
+            last = height + age if ring else min(bottom + margin - age, stop)
             upper, lower = max(front - age, first), min(front - age + band, last)
             if upper >= lower:
                 continue
@@ -118,22 +114,22 @@ def _travel(
                 call_sweep(sweep, address + here + slide, address + here, rows, length, stride)
             else:
                 load_rows(strip, source, upper, rows, line, memory, here)
-            seal_rows(strip, memory, here, rows)
-            if enqueue_commands and upper == first:
+            fill_ghost_cells(strip, memory, here, rows)
+            if ring and upper == first:
                 _copy(memory, here - 1, age * pair, pair)
-            if enqueue_commands and lower == last:
+            if ring and lower == last:
                 _copy(memory, age * pair, here + rows * stride - 1, pair)
             if upper == 0 and not wrap_y:
                 _clear(memory, here - stride - 1, length + 2)
             if lower == height and not wrap_y:
                 _clear(memory, here + rows * stride - 1, length + 2)
-            if len(tallies):
+            if len(counts):
                 y = max(upper, top, counted[0])
                 span = (address + here + (y - upper) * stride, min(lower, bottom, counted[1]) - y)
                 place = ((y + counted[2]) << 32) + 2 * strip.left
-                tallies[0, age] += population(*span, length, stride, own.ctypes.data, place)
-                if len(tallies) > 1:
-                    tallies[1, age] += fingerprint(*span, length, stride, own.ctypes.data, place)
+                counts[0, age] += population(*span, length, stride, own.ctypes.data, place)
+                if len(counts) > 1:
+                    counts[1, age] += fingerprint(*span, length, stride, own.ctypes.data, place)
             if age == generations:
                 store_rows(strip, target, upper, rows, line, memory, here)
         head += band * stride

@@ -69,7 +69,7 @@ def parse_rule(text: str) -> tuple[Rule, Topology | None]:
 
 
 def read_rule(text: str) -> tuple[Rule | Unsupported, Topology | Unsupported | None]:
-    """Like `parse_rule`, but each half stands or falls alone."""
+    """Read a rule and its suffix, giving `Unsupported` for either one that cannot be run."""
     plain = " ".join(text.lower().split())
     rule, colon, suffix = plain.partition(":")
     shown = quote(text.strip())
@@ -77,7 +77,7 @@ def read_rule(text: str) -> tuple[Rule | Unsupported, Topology | Unsupported | N
 
 
 def format_rule(rule: Rule, topology: Topology = PLANE) -> str:
-    """The canonical text, such as B36/S23 or B3/S23:T20,10."""
+    """Return the canonical text, such as B36/S23 or B3/S23:T20,10."""
     if topology.name == "plane":
         return str(rule)
     return f"{rule}:{'T' if topology.wraps else 'P'}{topology.width},{topology.height}"

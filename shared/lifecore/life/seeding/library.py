@@ -77,7 +77,7 @@ BUILT_IN = (
 
 
 def find_pattern(name: str, limits: Limits) -> Pattern | None:
-    """The built-in pattern or the apgcode of that name, or None: then it may be a file."""
+    """Return the built-in pattern or the apgcode of that name, or None: then it may be a file."""
     for built_in in BUILT_IN:
         if built_in.name == name.lower():
             return built_in.pattern()

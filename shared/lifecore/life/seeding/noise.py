@@ -12,7 +12,10 @@ _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
 def draw(keys: Words, counters: Words | int) -> Words:
-    """64 random bits for each key and counter, broadcast together. They can serve as keys too."""
+    """Return 64 random bits for each key and counter, broadcast together.
+
+    They can serve as keys too.
+    """
     bits: Words = keys + np.multiply(np.array(counters, np.uint64, ndmin=1) + np.uint64(1), _GOLDEN)
     bits ^= bits >> np.uint64(30)
     bits *= np.uint64(0xBF58476D1CE4E5B9)
@@ -23,7 +26,7 @@ def draw(keys: Words, counters: Words | int) -> Words:
 
 
 def key_for(*numbers: int) -> Words:
-    """One key made from numbers of any size, from 0 up."""
+    """Return one key made from numbers of any size, from 0 up."""
     key = np.zeros(1, np.uint64)
     for number in numbers:
         for shift in range(0, max(number.bit_length(), 1), 64):

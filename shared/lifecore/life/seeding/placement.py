@@ -17,7 +17,7 @@ Spell = Callable[[str, str | Size | None], str]
 
 
 def place(pattern: Pattern, topology: Topology, limits: Limits, spell: Spell) -> Cells:
-    """The pattern's cells in their places, or a refusal if any would lie outside the grid."""
+    """Return the pattern's cells in their places. Refuse any that would lie outside the grid."""
     cells, live = pattern.cells, pattern.cells.bounds()
     if not live.area:
         return cells

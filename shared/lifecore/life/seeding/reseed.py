@@ -26,7 +26,7 @@ _STREAM = 1  # Sets patches apart from soups, which may have the same seed.
 
 
 def first_due(reseeding: Reseeding, populations: Words) -> int | None:
-    """How many generations into the run patches are first due, if they are."""
+    """Return how many generations into the run patches are first due, if they are."""
     history = np.concatenate((np.array(reseeding.recent, np.uint64), populations))
     due = []
     for period in range(1, _LONGEST_PERIOD + 1):
@@ -38,7 +38,7 @@ def first_due(reseeding: Reseeding, populations: Words) -> int | None:
 
 
 def remember(reseeding: Reseeding, populations: Words) -> Reseeding:
-    """The memory at the end of a run with no patches. After patches, the memory is empty."""
+    """Return the populations to remember after a run with no patches. Patches clear them."""
     kept = _STABLE_GENERATIONS + _LONGEST_PERIOD - 1
     return Reseeding(reseeding.seed, (*reseeding.recent, *populations[:-1].tolist())[-kept:])
 
@@ -66,7 +66,7 @@ class Patches:
 
 
 def patches(seed: int, generation: int, grid: Box) -> Patches:
-    """That generation's patches: 3 cells in 8 alive, each wholly inside the grid."""
+    """Return that generation's patches: 3 cells in 8 alive, each wholly inside the grid."""
     count = max((grid.area + _CELLS_PER_PATCH // 2) // _CELLS_PER_PATCH, 1)
     width, height = min(_PATCH_SIDE, grid.width), min(_PATCH_SIDE, grid.height)
     keys = draw(key_for(_STREAM, seed, generation), np.arange(count, dtype=np.uint64))

@@ -94,8 +94,8 @@ def specify_world(
     seed = chosen_seed if options.seed is None else options.seed
     if pattern is None:
         density = DEFAULT_DENSITY if options.density is None else options.density
-        recipe = Soup(_soup_box(topology, size, limits), density, seed)
-        return WorldSpec(recipe, rule, topology, seed=seed, reseed=options.reseed)
+        origin = Soup(_soup_box(topology, size, limits), density, seed)
+        return WorldSpec(origin, rule, topology, seed=seed, reseed=options.reseed)
     return WorldSpec(
         place(pattern, topology, limits, options.spell),
         rule,
@@ -111,7 +111,7 @@ def specify_world(
 def specify_bitmap(
     bitmap: Bitmap, options: GridOptions, chosen_seed: int, limits: Limits
 ) -> WorldSpec:
-    """Plan a world from an array's cells, placed as plaintext is.
+    """Specify a world from an array's cells, placed as plaintext is.
 
     An array the size of the grid is the grid, so its cells stay where they are. A finite
     topology with no size takes the array's.
@@ -122,10 +122,10 @@ def specify_bitmap(
     if finite and options.size is None and suffix is None:
         options = replace(options, size="{}x{}".format(*shape))
     pattern = Pattern(Bitmap(Box(0, 0, *shape), bitmap.words), Floating())
-    plan = specify_world(pattern, options, chosen_seed, limits)
-    if (plan.topology.width, plan.topology.height) == shape:
-        return replace(plan, origin=Bitmap(plan.topology.box, bitmap.words))
-    return plan
+    spec = specify_world(pattern, options, chosen_seed, limits)
+    if (spec.topology.width, spec.topology.height) == shape:
+        return replace(spec, origin=Bitmap(spec.topology.box, bitmap.words))
+    return spec
 
 
 def _check_randomness(options: GridOptions, pattern: Pattern | None) -> None:

@@ -13,7 +13,7 @@ _DENSE_ROUNDS = 8  # By then four words in five have every cell decided.
 
 
 def soup(box: Box, density: float, seed: int, rows: range | None = None) -> Bitmap:
-    """Each cell of `box` is alive with chance `density`. `rows`, from 0, makes just that band.
+    """Return `box` with each cell alive by chance `density`, or only its `rows`, from 0.
 
     A cell depends on the seed and on its place counted from the box's top left corner.
     """
@@ -34,7 +34,7 @@ def soup(box: Box, density: float, seed: int, rows: range | None = None) -> Bitm
 
 
 def _below(threshold: int, keys: Words) -> Words:
-    """For each bit of each word, whether a random 64-bit number is below `threshold`.
+    """Return, for each bit of each word, whether a random 64-bit number is below `threshold`.
 
     The numbers are drawn a binary digit at a time, highest first, for 64 cells at once. A cell is
     decided at the first digit that differs from the threshold's, so few digits are ever drawn.

@@ -27,12 +27,12 @@ def points_of(bitmap):
 
 
 def solid(level):
-    tier = np.array([[0] * 4, [1] * 4], np.uint32)
-    return Tree(np.array([0, 2**64 - 1], np.uint64), (tier,) * (level - 3))
+    branches = np.array([[0] * 4, [1] * 4], np.uint32)
+    return Tree(np.array([0, 2**64 - 1], np.uint64), (branches,) * (level - 3))
 
 
 def arrays(tree):
-    return [tree.leaves.tolist(), *(tier.tolist() for tier in tree.tiers)]
+    return [tree.leaves.tolist(), *(branches.tolist() for branches in tree.levels)]
 
 
 @given(near_points | far_points)
@@ -91,7 +91,7 @@ def test_equal_cells_give_equal_canonical_arrays(points, padding):
     canonical = other.at_level(other.level + padding).canonical()
     assert arrays(canonical) == arrays(tree.canonical())
     assert (canonical.digest(), canonical.level) == (tree.digest(), tree.level)
-    assert all(len(np.unique(tier, axis=0)) == len(tier) for tier in canonical.tiers)
+    assert all(len(np.unique(branches, axis=0)) == len(branches) for branches in canonical.levels)
 
 
 @given(near_points)

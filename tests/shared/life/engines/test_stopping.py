@@ -13,7 +13,7 @@ from lifecore.life.engines import pieces
 from lifecore.life.engines.choice import open_engine
 from lifecore.life.engines.hashlife import node_table, statistics
 from lifecore.life.engines.hashlife.plane import HashLife
-from lifecore.life.engines.unbounded.engine import UnboundedEngine, Way
+from lifecore.life.engines.unbounded.engine import Method, UnboundedEngine
 from lifecore.life.kernel import stepper
 from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import LIFE
@@ -57,7 +57,7 @@ def test_hashlife_is_stopped_in_the_middle_of_one_long_step(topology):
     board = soup_board(50, rule("2", ""), topology)
     engine = UnboundedEngine(board, Limits(), 1, stop_after(12))
     with pytest.raises(Stopped):
-        engine.step(Way.HASHLIFE, 10**9)
+        engine.step(Method.HASHLIFE, 10**9)
     assert summary(engine.board().cells) == summary(board.cells)
 
 
@@ -84,8 +84,8 @@ def test_a_large_grid_is_stopped_within_one_pass(monkeypatch, threads):
 def test_converting_in_pieces_gives_the_same_cells(small_pieces, topology):
     board = soup_board(300, topology=topology)
     engine = UnboundedEngine(board, Limits())
-    for way in (Way.HASHLIFE, Way.DENSE, Way.SPLIT, Way.DENSE):
-        engine.step(way, 9)
+    for method in (Method.HASHLIFE, Method.DENSE, Method.SPLIT, Method.DENSE):
+        engine.step(method, 9)
     assert summary(engine.board().cells) == summary(plainly(board, 36))
 
 
@@ -112,6 +112,6 @@ def test_a_stop_during_garbage_collection_spoils_no_cells(small_pieces):
 def test_statistics_are_found_when_the_node_table_has_too_few_records(small_pieces):
     cells = load("".join(f"{2 ** (7 + bit % 23) + bit}bo" for bit in range(23)) + "!").origin
     life = HashLife(LIFE, Limits(hashlife_bytes=40_000))
-    found = life.load(cells).outline
+    found = life.load(cells).statistics
     assert (found.bounds, found.digest) == (cells.bounds(), cells.digest())
-    assert life.store.heap.used[1] == 0
+    assert life.store.table.used[1] == 0

@@ -36,10 +36,10 @@ pytestmark = needs_golly
 
 def test_every_life_like_file_loads_with_its_rule_and_population():
     for path, row in ROWS.items():
-        plan = load((PATTERNS / path).read_bytes())
+        spec = load((PATTERNS / path).read_bytes())
         rule, suffix = parse_rule(row["rule"])
-        assert (plan.rule, plan.topology) == (rule, suffix or PLANE), path
-        assert plan.origin.population() == int(row["start_population"]), path
+        assert (spec.rule, spec.topology) == (rule, suffix or PLANE), path
+        assert spec.origin.population() == int(row["start_population"]), path
 
 
 def test_every_other_file_is_refused_by_the_right_name():

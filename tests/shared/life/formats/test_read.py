@@ -47,8 +47,8 @@ WAYS_TO_SAVE = {
 @pytest.mark.parametrize("way", WAYS_TO_SAVE)
 @pytest.mark.parametrize("format", EACH_FORMAT)
 def test_every_format_reads_the_same_however_it_was_saved(format, way):
-    plan = load(WAYS_TO_SAVE[way](EACH_FORMAT[format]))
-    assert (points(plan.origin), str(plan.rule), plan.warnings) == (GLIDER, "B3/S23", ())
+    spec = load(WAYS_TO_SAVE[way](EACH_FORMAT[format]))
+    assert (points(spec.origin), str(spec.rule), spec.warnings) == (GLIDER, "B3/S23", ())
 
 
 @pytest.mark.parametrize(
@@ -75,8 +75,8 @@ def test_every_format_reads_the_same_however_it_was_saved(format, way):
     ],
 )
 def test_odd_but_clear_files_keep_their_cells_and_rule(text):
-    plan = load(text)
-    assert (points(plan.origin), str(plan.rule)) == (GLIDER, "B36/S23")
+    spec = load(text)
+    assert (points(spec.origin), str(spec.rule)) == (GLIDER, "B36/S23")
 
 
 @pytest.mark.parametrize(
@@ -157,9 +157,9 @@ def test_a_refusal_gives_the_cause_and_the_line(data, cause, line):
     ],
 )
 def test_a_doubtful_file_is_read_with_a_warning(text, warning):
-    plan = load(text)
-    assert points(plan.origin) == GLIDER
-    assert [warning in each for each in plan.warnings] == [True]
+    spec = load(text)
+    assert points(spec.origin) == GLIDER
+    assert [warning in each for each in spec.warnings] == [True]
 
 
 def test_a_message_names_the_file_and_lets_no_escape_code_through():
@@ -186,9 +186,9 @@ def test_notes_are_kept_only_up_to_a_bound():
 
 
 def test_position_and_generation_may_be_vast():
-    plan = load(f"#CXRLE Pos={-(2**62)},{2**62 - 2} Gen={2**70}\n{RLE}")
-    assert points(plan.origin) == shifted(GLIDER, -(2**62), 2**62 - 2)
-    assert plan.generation == 2**70
+    spec = load(f"#CXRLE Pos={-(2**62)},{2**62 - 2} Gen={2**70}\n{RLE}")
+    assert points(spec.origin) == shifted(GLIDER, -(2**62), 2**62 - 2)
+    assert spec.generation == 2**70
 
 
 def test_a_macrocell_of_one_leaf_or_none_is_read():

@@ -87,7 +87,7 @@ def test_the_trace_counts_each_cell_of_each_generation_once(width, wraps):
     alive = random_cells(width, 9)
     words = Bitmap.from_array(alive).words
     kernel = Stepper(FLASHING, wrap_x=wraps, wrap_y=wraps)
-    trace = kernel.leap(words, words.copy(), width, 5, counters=Counters.POPULATION, shares=2)
+    trace = kernel.leap(words, words.copy(), width, 5, counters=Counters.POPULATION, parts=2)
     history = [reference.step(alive, FLASHING, n, wrap_x=wraps, wrap_y=wraps) for n in range(6)]
     assert trace.populations.tolist() == [cells.sum() for cells in history]
 

@@ -29,8 +29,8 @@ def test_a_pattern_goes_where_golly_puts_it(text, options, corner):
 
 
 def test_a_sparse_pattern_is_centred_without_being_expanded():
-    plan = load(f"3o{10**9}$o!", rule="B3/S23:P9,0")
-    assert points(plan.origin) == shifted({(0, 0), (1, 0), (2, 0), (0, 10**9)}, -1, -(10**9) // 2)
+    spec = load(f"3o{10**9}$o!", rule="B3/S23:P9,0")
+    assert points(spec.origin) == shifted({(0, 0), (1, 0), (2, 0), (0, 10**9)}, -1, -(10**9) // 2)
 
 
 @pytest.mark.parametrize("options", [{"size": "2x9"}, {"size": "9x2"}, {"rule": "Life:T0,2"}])

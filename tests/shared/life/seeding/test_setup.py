@@ -12,7 +12,7 @@ from lifecore.life.seeding.soup import soup
 from tests.shared.life.formats.loading import LIMITS, load, points, refusal
 
 
-def plan_soup(**options):
+def soup_spec(**options):
     return specify_world(None, GridOptions(**options), 42, LIMITS)
 
 
@@ -21,10 +21,10 @@ def blinker(rule=None):
 
 
 def test_with_nothing_given_the_world_is_a_bounded_soup_from_the_chosen_seed():
-    plan = plan_soup()
-    assert plan.origin == Soup(Box.centred(256, 256), 0.35, 42)
-    assert (plan.rule, plan.topology, plan.seed) == (LIFE, Topology(256, 256), 42)
-    assert plan.board().cells.digest() == soup(Box.centred(256, 256), 0.35, 42).digest()
+    spec = soup_spec()
+    assert spec.origin == Soup(Box.centred(256, 256), 0.35, 42)
+    assert (spec.rule, spec.topology, spec.seed) == (LIFE, Topology(256, 256), 42)
+    assert spec.board().cells.digest() == soup(Box.centred(256, 256), 0.35, 42).digest()
 
 
 @pytest.mark.parametrize(
@@ -39,8 +39,8 @@ def test_with_nothing_given_the_world_is_a_bounded_soup_from_the_chosen_seed():
     ],
 )
 def test_a_soup_fills_the_grid_or_else_the_size(options, topology, filled):
-    plan = plan_soup(**options, density=0, seed=0)
-    assert (plan.topology, plan.origin) == (topology, Soup(Box.centred(*filled), 0, 0))
+    spec = soup_spec(**options, density=0, seed=0)
+    assert (spec.topology, spec.origin) == (topology, Soup(Box.centred(*filled), 0, 0))
 
 
 @pytest.mark.parametrize(
@@ -62,9 +62,9 @@ def test_a_soup_fills_the_grid_or_else_the_size(options, topology, filled):
     ],
 )
 def test_options_win_over_the_file_and_say_so(in_file, options, rule, topology, overrides):
-    plan = load(blinker(in_file), **options)
-    assert (str(plan.rule), plan.topology) == (rule, topology)
-    assert ["overrides" in warning for warning in plan.warnings] == [True] * overrides
+    spec = load(blinker(in_file), **options)
+    assert (str(spec.rule), spec.topology) == (rule, topology)
+    assert ["overrides" in warning for warning in spec.warnings] == [True] * overrides
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,7 @@ def test_options_win_over_the_file_and_say_so(in_file, options, rule, topology, 
 )
 def test_bad_options_are_refused(options, cause):
     with pytest.raises(BadInput, match=cause):
-        plan_soup(**options)
+        soup_spec(**options)
 
 
 @pytest.mark.parametrize(
@@ -111,7 +111,7 @@ def test_an_option_with_no_effect_is_pointed_out(options):
 def test_a_pattern_has_a_seed_only_for_reseeding():
     assert load(blinker(), size="9x9", seed=7).seed is None
     assert load(blinker(), size="9x9", seed=7, reseed=True).board().reseeding == Reseeding(7)
-    assert plan_soup(seed=2**64 - 1).board().reseeding is None
+    assert soup_spec(seed=2**64 - 1).board().reseeding is None
 
 
 def test_a_pattern_on_a_huge_grid_does_not_allocate_the_grid():
@@ -130,8 +130,8 @@ def test_a_pattern_on_a_huge_grid_does_not_allocate_the_grid():
 def test_an_array_is_placed_like_plaintext_unless_it_is_the_whole_grid(options, cell):
     alive = np.zeros((6, 4), bool)
     alive[1, 3] = True
-    plan = specify_bitmap(Bitmap.from_array(alive), GridOptions(**options), 0, LIMITS)
-    assert points(plan.origin) == {cell}
+    spec = specify_bitmap(Bitmap.from_array(alive), GridOptions(**options), 0, LIMITS)
+    assert points(spec.origin) == {cell}
 
 
 @pytest.mark.parametrize(

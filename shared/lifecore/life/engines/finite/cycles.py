@@ -33,7 +33,7 @@ class CycleSearch:
         self._last_seen.clear()
 
     def feed(self, trace: Trace) -> tuple[int, Cycle] | None:
-        """How far into the trace the first repeat or the death comes, if it does, and the cycle.
+        """Return the offset in the trace of the first repeat or the death, and the cycle, if any.
 
         Each trace must start where the last one ended, or where it was found to repeat.
         """
@@ -46,7 +46,7 @@ class CycleSearch:
         return None
 
     def _remember(self, mark: int) -> int:
-        """How long ago this fingerprint was last seen; 0 if it is new."""
+        """Return how long ago this fingerprint was last seen; 0 if it is new."""
         period = self._age - self._last_seen.get(mark, self._age)
         self._last_seen[mark] = self._age
         self._recent.append(mark)

@@ -6,7 +6,7 @@ from lifecore.life.board import Board
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cycle import Cycle
 from lifecore.life.engines.finite.cycles import CycleSearch
-from lifecore.life.engines.finite.period_skipping import Shortcut
+from lifecore.life.engines.finite.period_skipping import PeriodDetector
 from lifecore.life.engines.finite.speculation import counters_for, validate_speculation
 from lifecore.life.kernel.stepper import Stepper, threads_for
 from lifecore.life.kernel.trace import Counters, Trace
@@ -18,8 +18,8 @@ from lifecore.life.stopping import CheckStop, never_stop
 class FiniteEngine:
     """An `Engine` that holds two grids. If a step is interrupted, it is left at a true generation.
 
-    `seek_cycle` sees periods up to `cycles.LONGEST_PERIOD`; `verdict.judge` says what it does
-    when the world reseeds.
+    `seek_cycle` sees periods up to `cycles.LONGEST_PERIOD`; `validate_speculation` says what it
+    does when the world reseeds.
     """
 
     def __init__(self, board: Board, threads: int = 1, check_stop: CheckStop = never_stop) -> None:
@@ -33,7 +33,7 @@ class FiniteEngine:
         )
         self._depth = self._stepper.depth(self._box.width, self._box.height, self._threads)
         self._search: CycleSearch | None = None
-        self._shortcut = Shortcut(board.generation, check_stop)
+        self._detector = PeriodDetector(board.generation, check_stop)
 
     @property
     def generation(self) -> int:
@@ -48,13 +48,13 @@ class FiniteEngine:
             self._search = None
         goal = self._generation + generations
         while self._generation < goal:
-            left, period = goal - self._generation, self._shortcut.period
+            left, period = goal - self._generation, self._detector.period
             if period and left >= period:
                 self._generation = goal - left % period
             elif period or self._reseeding:
                 self._leap(left)
             else:
-                self._leap_and_look(left)
+                self._leap_and_observe(left)
 
     def seek_cycle(self, generations: int) -> Cycle | None:
         # Put back only on success: an interrupted search may have seen what never came to stand.
@@ -66,21 +66,21 @@ class FiniteEngine:
         self._search = search
         return cycle
 
-    def _leap_and_look(self, most: int) -> None:
+    def _leap_and_observe(self, most: int) -> None:
         # A torus that is traced needs margins, and they grow with the depth.
-        depth = DEPTH if self._shortcut.counters else self._depth
-        generations = min(most, depth, self._shortcut.next_look(self._generation))
-        trace = self._fill_spare(generations, self._shortcut.counters)
+        depth = DEPTH if self._detector.counters else self._depth
+        generations = min(most, depth, self._detector.generations_to_sample(self._generation))
+        trace = self._step_into_spare(generations, self._detector.counters)
         self._grid, self._spare = self._spare, self._grid
         self._generation += generations
-        self._shortcut.look(self._grid, self._generation, trace)
+        self._detector.observe(self._grid, self._generation, trace)
 
     def _leap(self, most: int, search: CycleSearch | None = None) -> Cycle | None:
-        """One pass over the grid, which stops short where patches are due or a cycle closes."""
-        trace = self._fill_spare(min(most, DEPTH), counters_for(self._reseeding, search))
+        """Make one pass over the grid, stopping short where patches are due or a cycle closes."""
+        trace = self._step_into_spare(min(most, DEPTH), counters_for(self._reseeding, search))
         result = validate_speculation(trace, self._reseeding, search)
         if result.generations < trace.generations:
-            self._fill_spare(result.generations, Counters.NOTHING)
+            self._step_into_spare(result.generations, Counters.NOTHING)
         generation = self._generation + result.generations
         if result.reseeding and result.patch_due:
             patches = reseed.patches(result.reseeding.seed, generation, self._box)
@@ -89,12 +89,12 @@ class FiniteEngine:
         self._generation, self._reseeding = generation, result.reseeding
         return result.cycle
 
-    def _fill_spare(self, generations: int, counters: Counters) -> Trace:
+    def _step_into_spare(self, generations: int, counters: Counters) -> Trace:
         return self._stepper.leap(
             self._grid,
             self._spare,
             self._box.width,
             generations,
             counters=counters,
-            shares=self._threads,
+            parts=self._threads,
         )

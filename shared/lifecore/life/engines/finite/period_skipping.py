@@ -1,4 +1,4 @@
-"""Noticing cheaply that a grid has settled, so that whole periods need not be stepped."""
+"""Period skipping: noticing cheaply that a grid repeats, so whole periods need no stepping."""
 
 import hashlib
 
@@ -12,11 +12,11 @@ _INTERVAL = 4096  # Hashing a grid costs about as much as 30 generations.
 _HASHED_WORDS = 1 << 20
 
 
-class Shortcut:
+class PeriodDetector:
     """Finds a grid's `period`, however long, in constant memory. It is 0 until then.
 
-    Brent's method, on a hash taken every few thousand generations, shows that the grid repeats.
-    Only then is it traced, until a fingerprint comes round again.
+    Brent's cycle detection, on a hash sampled every few thousand generations, shows that the grid
+    repeats. Only then is it traced, until a fingerprint comes round again.
     """
 
     def __init__(self, generation: int, check_stop: CheckStop) -> None:
@@ -25,28 +25,28 @@ class Shortcut:
         self.counters = Counters.NOTHING
         self._start = generation
         self._hash = b""
-        self._landmark: tuple[int, int] | None = None
+        self._reference: tuple[int, int] | None = None
 
-    def next_look(self, generation: int) -> int:
-        """The most generations to step before calling `look`."""
+    def generations_to_sample(self, generation: int) -> int:
+        """Return the most generations to step before calling `observe`."""
         return _INTERVAL - (generation - self._start) % _INTERVAL
 
-    def look(self, grid: Words, generation: int, trace: Trace) -> None:
-        """See the grid as it is now, and the trace that led here, taken with `counters`."""
+    def observe(self, grid: Words, generation: int, trace: Trace) -> None:
+        """Record the grid as it is now, and the trace that led here, taken with `counters`."""
         if self.counters:
             self._measure(generation - trace.generations, trace.fingerprints)
             return
-        looks, between = divmod(generation - self._start, _INTERVAL)
+        samples, between = divmod(generation - self._start, _INTERVAL)
         if not between:
             latest = _hash(grid, self._check_stop)
             if latest == self._hash:
                 self.counters = Counters.FINGERPRINT
-            elif looks.bit_count() == 1:
+            elif samples.bit_count() == 1:
                 self._hash = latest
 
     def _measure(self, first: int, fingerprints: Words) -> None:
-        self._landmark = self._landmark or (first, int(fingerprints[0]))
-        generation, fingerprint = self._landmark
+        self._reference = self._reference or (first, int(fingerprints[0]))
+        generation, fingerprint = self._reference
         returns = np.flatnonzero(fingerprints[1:] == np.uint64(fingerprint))
         if returns.size:
             self.period = first + 1 + int(returns[0]) - generation

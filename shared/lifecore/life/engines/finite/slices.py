@@ -12,17 +12,17 @@ from lifecore.life.rules.rule import Rule
 
 
 def rows_needed(topology: Topology, rows: range, generations: int) -> list[range]:
-    """The rows that decide `rows` that many generations on: the band and its halos, in order.
+    """Return the band and its halos, in order: what decides `rows` that many generations on.
 
     Rows count from 0 at the top of the grid. On a torus the halos wrap, even many times.
     """
     reach, height = _reach(topology, rows, generations), topology.height
     starts = laps(reach.start, len(reach), height)
-    return [range(max(reach.start - lap, 0), min(reach.stop - lap, height)) for lap in starts]
+    return [range(max(reach.start - start, 0), min(reach.stop - start, height)) for start in starts]
 
 
 def laps(start: int, length: int, side: int) -> range:
-    """Where each copy of a torus begins that the span touches, along one axis."""
+    """Return where each copy of a torus begins that the span touches, along one axis."""
     return range(start // side * side, start + length, side)
 
 
@@ -36,15 +36,18 @@ def advance_rows(
     counters: Counters = Counters.NOTHING,
     origin: int = 0,
 ) -> tuple[Words, Words, Trace]:
-    """Like `Stepper.advance`, for the `own` rows alone: their halos shrink as they are used."""
+    """Step the `own` rows, whose halos shrink as they are used.
+
+    Return the result, the other array and the trace.
+    """
     trace, depth = Trace.zeros(counters, generations), stepper.depth(width, len(grid))
     for done in range(0, max(generations, 1), depth):
         leap = min(depth, generations - done)
         halo = generations - done - leap
         rows = range(max(own.start - halo, 0), min(own.stop + halo, len(grid)))
-        trace.tallies[:, done : done + leap + 1] = stepper.leap(
+        trace.counts[:, done : done + leap + 1] = stepper.leap(
             grid, spare, width, leap, rows=rows, counters=counters, counted=own, origin=origin
-        ).tallies
+        ).counts
         grid, spare = spare, grid
     return grid, spare, trace
 
@@ -64,7 +67,7 @@ class SliceStepper:
         pieces: Iterable[bytes | memoryview | Words],
         counters: Counters = Counters.NOTHING,
     ) -> tuple[Bitmap, Trace]:
-        """The band's own rows, that many generations on, and their trace.
+        """Return the band's own rows, that many generations on, and their trace.
 
         `pieces`, end to end, are the `rows_needed`, laid out like `Bitmap.words` and cut anywhere.
         Each is copied once, as it comes. The result is contiguous, and valid until the next call.

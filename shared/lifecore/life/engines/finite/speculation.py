@@ -1,8 +1,8 @@
-"""How much of a run stands, once its trace is known.
+"""Speculative stepping: how much of a run is valid, once its trace is known.
 
-Reseeding and the search for a cycle can each end a run early, but waiting for their word after
-every generation would be slow. So a stepper runs ahead, shows its trace here, and if the verdict
-is for fewer generations, steps that many from the same start instead.
+Reseeding and the search for a cycle can each end a run early, but asking them after every
+generation would be slow. So a stepper runs ahead and has its trace validated here. If fewer
+generations are valid, it steps that many from the same start instead.
 """
 
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from lifecore.life.seeding import reseed
 
 @dataclass(frozen=True)
 class SpeculativeResult:
-    """`generations` stand. If `patch_due`, the last one's cells include its patches."""
+    """The valid `generations`. If `patch_due`, the last one's cells include its patches."""
 
     generations: int
     reseeding: Reseeding | None
@@ -25,7 +25,7 @@ class SpeculativeResult:
 
 
 def counters_for(reseeding: Reseeding | None, search: CycleSearch | None) -> Counters:
-    """What the trace must hold for `validate_speculation`."""
+    """Return what the trace must hold for `validate_speculation`."""
     return (
         Counters.FINGERPRINT if search else Counters.POPULATION if reseeding else Counters.NOTHING
     )
@@ -34,7 +34,7 @@ def counters_for(reseeding: Reseeding | None, search: CycleSearch | None) -> Cou
 def validate_speculation(
     trace: Trace, reseeding: Reseeding | None, search: CycleSearch | None
 ) -> SpeculativeResult:
-    """The verdict on a whole grid's trace. The search is brought up to the same generation.
+    """Return how much of a whole grid's trace is valid, and bring the search up to there.
 
     A reseeding world stops like any other when its cells repeat or die, which for short periods
     is before patches are due. Patches that come first, or in that generation, restart the search.

@@ -21,8 +21,8 @@ from lifecore.life.engines.hashlife.node_table import (
     PART_TAG,
     SLOT,
     UNKNOWN,
-    Heap,
     Nodes,
+    NodeTable,
     View,
     branch,
     branch_hash,
@@ -38,9 +38,9 @@ STAY, FULL = 0, -1
 # Each level has a frame of nodes: nine squares, four more, and the branch they come from.
 # Each is replaced by its future once that is known.
 FRAME, _NINE, _FOUR, SUBJECT = 14, 0, 9, 13
-# Each level has a plan: how far a part future takes the nine and the four, how far the subject
-# is wanted, and which square is next.
-PLAN, FIRST_HALF, SECOND_HALF, WANTED, CURSOR = 4, 0, 1, 2, 3
+# Each level has a schedule: how far a part future takes the nine and the four, how far the
+# subject is wanted, and which square is next.
+SCHEDULE, FIRST_HALF, SECOND_HALF, WANTED, CURSOR = 4, 0, 1, 2, 3
 FRESH, _HALFWAY = -1, -2
 
 LOWEST_LEVEL = LEAF_LEVEL + 2
@@ -50,22 +50,22 @@ SCRATCH = 64
 
 @compiled_lean
 def evolve(
-    heap: Heap,
+    table: NodeTable,
     leaf_step: int,
     frames: Nodes,
-    plans: NDArray[np.int64],
+    schedules: NDArray[np.int64],
     scratch: Nodes,
     level: int,
     budget: int,
 ) -> tuple[int, int]:
-    """Work on from `level`, until the last frame is done or the budget or the heap runs out.
+    """Work on from `level`, until the last frame is done or the budget or the table runs out.
 
-    Returns the level to go on from, which is past the last if all is done, and the work done.
+    Return the level to go on from, which is past the last if all is done, and the work done.
     """
-    view, work, spare = view_of(heap), 0, pointer(scratch, 0)
-    while level < len(plans) and work < budget and view.used[0] + ROOM <= len(heap.kinds):
-        frame, plan = pointer(frames, FRAME * level), pointer(plans, PLAN * level)
-        cursor = plan[CURSOR]
+    view, work, spare = view_of(table), 0, pointer(scratch, 0)
+    while level < len(schedules) and work < budget and view.used[0] + ROOM <= len(table.kinds):
+        frame, schedule = pointer(frames, FRAME * level), pointer(schedules, SCHEDULE * level)
+        cursor = schedule[CURSOR]
         if cursor == FRESH:
             cursor, work = _NINE, work + 1
             grid = _grandchildren(view, frame[SUBJECT], pointer(spare, 48))
@@ -74,7 +74,7 @@ def evolve(
             cursor = _FOUR
             _name_squares(view, frame, 2, spare, pointer(frame, _FOUR))
         end, half = (_FOUR, FIRST_HALF) if cursor < _FOUR else (SUBJECT, SECOND_HALF)
-        wanted = FULL if plan[WANTED] == FULL else plan[half]
+        wanted = FULL if schedule[WANTED] == FULL else schedule[half]
         while cursor < end:
             square = pointer(view.words, SLOT * frame[cursor])
             future = _recall(square, wanted) if frame[cursor] else 0
@@ -90,21 +90,25 @@ def evolve(
             frame[cursor] = future
             cursor += 1
         if cursor < end:
-            plan[CURSOR], plan[CURSOR - PLAN], plan[WANTED - PLAN] = cursor, FRESH, wanted
+            schedule[CURSOR], schedule[CURSOR - SCHEDULE], schedule[WANTED - SCHEDULE] = (
+                cursor,
+                FRESH,
+                wanted,
+            )
             frame[SUBJECT - FRAME] = frame[cursor]
             level -= 1
         elif end == _FOUR:
-            plan[CURSOR] = _HALFWAY
+            schedule[CURSOR] = _HALFWAY
         else:
             four = pointer(frame, _FOUR)
             future = branch(view, four, branch_hash(four))
-            _remember(pointer(view.words, SLOT * frame[SUBJECT]), plan[WANTED], future)
+            _remember(pointer(view.words, SLOT * frame[SUBJECT]), schedule[WANTED], future)
             frame[SUBJECT] = future
             level += 1
-            if level < len(plans):
-                cursor = plan[CURSOR + PLAN]
+            if level < len(schedules):
+                cursor = schedule[CURSOR + SCHEDULE]
                 frame[cursor + FRAME] = future
-                plan[CURSOR + PLAN] = _HALFWAY if cursor + 1 == _FOUR else cursor + 1
+                schedule[CURSOR + SCHEDULE] = _HALFWAY if cursor + 1 == _FOUR else cursor + 1
     return level, work
 
 

@@ -22,7 +22,7 @@ class Pointer(Protocol):
 
 
 def _pointer(_: Any, base: Any, offset: Any) -> Any:
-    """A pointer that many items into a contiguous array, or past another pointer."""
+    """Return a pointer that many items into a contiguous array, or past another pointer."""
 
     def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
         start = arguments[0]
@@ -44,7 +44,7 @@ def _prefetch(_: Any, target: Any) -> Any:
 
 
 def _high_product(_: Any, first: Any, second: Any) -> Any:
-    """The top half of the 128-bit product of two words, read as unsigned."""
+    """Return the top half of the 128-bit product of two words, read as unsigned."""
 
     def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
         product = b.mul(*(b.zext(word, _WIDE) for word in arguments))
@@ -61,7 +61,7 @@ def _count_ones(_: Any, word: Any) -> Any:
 
 
 def _leaf_hash(_: Any, leaf: Any) -> Any:
-    """The sum of a leaf's rows, each times its own odd constant: 0 for the empty leaf."""
+    """Return the sum of a leaf's rows, each times its own odd constant: 0 for the empty leaf."""
 
     def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
         factors = _LEAF_WORDS([pow(0x9E3779B97F4A7C15, row + 1, 1 << 63) for row in range(32)])

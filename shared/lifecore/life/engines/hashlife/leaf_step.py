@@ -24,7 +24,7 @@ _LEAF = ir.VectorType(_HALF, 32)
 
 @cache
 def leaf_step_address(rule: Rule, lanes: int) -> int:
-    """The base case for a rule, to be called through `call_leaf_step`."""
+    """Return the base case for a rule, to be called through `call_leaf_step`."""
     design = json.dumps([lanes, sorted(rule.birth), sorted(rule.survival)])
 
     def leaf_step(nw: int, ne: int, sw: int, se: int, target: int, generations: int) -> None:
@@ -82,7 +82,7 @@ _leaf_step = intrinsic(prefer_literal=True)(_define)
 
 
 def _generation(b: ir.IRBuilder, logic: Logic, registers: list[ir.Value]) -> list[ir.Value]:
-    """The rim comes out wrong, one cell deeper each time, but never reaches the middle."""
+    """Step the block once. Its edge goes wrong a cell deeper each time, but never the middle."""
     lanes = logic.vector.count
     one = logic.vector([1] * lanes)
     sums = [logic.add(b.add(cells, cells), cells, b.lshr(cells, one)) for cells in registers]

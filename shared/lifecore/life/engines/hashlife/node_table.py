@@ -1,4 +1,4 @@
-"""The memory that holds each distinct HashLife node once, and the compiled code that keeps it.
+"""The node table, which holds each distinct HashLife node once, and its garbage collector.
 
 A node is named by the slot where it starts. A slot is eight 32-bit words. A leaf, 32 rows of 32
 cells, takes four slots. A branch takes one: its nw, ne, sw and se children, then the futures
@@ -39,21 +39,21 @@ MAX_SLOTS = 1 << 30
 _SLOTS_BETWEEN_CHECKS = 1 << 20
 _BRANCH, _LEAF, _MARKED, _REUSED = 1, 2, 4, 8
 _KIND = _BRANCH | _LEAF
-# What a collection tries to keep, in turn: how much of the heap's reused branches, in sixteenths,
+# What a collection tries to keep, in turn: how much of the table's reused branches, in sixteenths,
 # and how many futures deep.
 _RETENTIONS = ((16, 2), (8, 2), (4, 2), (2, 2), (1, 2), (0, 2), (0, 0))
 
 
-class Heap(NamedTuple):
+class NodeTable(NamedTuple):
     words: NDArray[np.int32]
     kinds: NDArray[np.uint8]
     entries: NDArray[np.int32]
-    records: NDArray[np.int64]  # What `survey` has found out. A branch's NOTE points into it.
+    records: NDArray[np.int64]  # Cached statistics. A branch's NOTE points into them.
     used: NDArray[np.int64]  # How many slots, and how many records.
 
 
 class View(NamedTuple):
-    """A heap as compiled code sees it."""
+    """A table as compiled code sees it."""
 
     words: Pointer
     kinds: Pointer
@@ -63,28 +63,32 @@ class View(NamedTuple):
     names: int  # The bits of an entry that are not its tag.
 
 
-def new_heap(slots: int) -> Heap:
+def new_table(slots: int) -> NodeTable:
     block = np.empty(SLOT * slots + 16, np.int32)
     words = block[-block.ctypes.data % 64 // 4 :][: SLOT * slots]
     words[: SLOT * LEAF_SLOTS] = 0
     kinds, entries = np.zeros(slots, np.uint8), np.zeros(2 * slots, np.int32)
     records = np.empty((slots // _SLOTS_PER_RECORD + 2, RECORD), np.int64)
-    return Heap(words, kinds, entries, records, np.array([LEAF_SLOTS, 0], np.int64))
+    return NodeTable(words, kinds, entries, records, np.array([LEAF_SLOTS, 0], np.int64))
 
 
-def with_more_records(heap: Heap) -> Heap:
+def with_more_records(table: NodeTable) -> NodeTable:
     """Return a view of the same nodes with twice the records, all unused. Add no node to it."""
-    records = np.empty((2 * len(heap.records), RECORD), np.int64)
-    return heap._replace(records=records, used=np.array([heap.used[0], 0], np.int64))
+    records = np.empty((2 * len(table.records), RECORD), np.int64)
+    return table._replace(records=records, used=np.array([table.used[0], 0], np.int64))
 
 
 @inlined
-def view_of(heap: Heap) -> View:
+def view_of(table: NodeTable) -> View:
     names = 1
-    while names < len(heap.kinds):
+    while names < len(table.kinds):
         names = 2 * names + 1
-    words, kinds, entries = pointer(heap.words, 0), pointer(heap.kinds, 0), pointer(heap.entries, 0)
-    return View(words, kinds, entries, pointer(heap.used, 0), len(heap.entries), names)
+    words, kinds, entries = (
+        pointer(table.words, 0),
+        pointer(table.kinds, 0),
+        pointer(table.entries, 0),
+    )
+    return View(words, kinds, entries, pointer(table.used, 0), len(table.entries), names)
 
 
 @inlined
@@ -96,7 +100,7 @@ def branch_hash(children: Pointer) -> int:
 
 @inlined
 def home(view: View, hashed: int) -> int:
-    """Where in the index a search starts."""
+    """Return where in the index a search starts."""
     return int(high_product(hashed, view.size))
 
 
@@ -107,13 +111,13 @@ def _after(view: View, place: int) -> int:
 
 @inlined
 def _tag(view: View, hashed: int, kind: int) -> int:
-    """The sign tells a leaf from a branch."""
+    """Return an entry's tag, whose sign tells a leaf from a branch."""
     return (hashed >> 8 & 0x7FFFFFFF | -(kind == _LEAF) << 31) & ~view.names
 
 
 @inlined
 def branch(view: View, children: Pointer, hashed: int) -> int:
-    """The branch with these children, made if it is new."""
+    """Return the branch with these children, made if it is new."""
     if not children[0] | children[1] | children[2] | children[3]:
         return 0
     place, tag = home(view, hashed), _tag(view, hashed, _BRANCH)
@@ -137,7 +141,7 @@ def branch(view: View, children: Pointer, hashed: int) -> int:
 
 @inlined
 def leaf(view: View, rows: Pointer, hashed: int) -> int:
-    """The leaf with these rows, made if it is new."""
+    """Return the leaf with these rows, made if it is new."""
     if not hashed and same_leaf(rows, view.words):
         return 0
     place, tag = home(view, hashed), _tag(view, hashed, _LEAF)
@@ -161,9 +165,9 @@ def note_reuse(view: View, node: int) -> None:
 
 
 @compiled_lean
-def add_nodes(heap: Heap, contents: Nodes, names: Nodes) -> None:
+def add_nodes(table: NodeTable, contents: Nodes, names: Nodes) -> None:
     """Name each row of `contents`: four children, or the rows of a leaf. There must be room."""
-    view, width = view_of(heap), contents.shape[1]
+    view, width = view_of(table), contents.shape[1]
     for index in range(len(names)):
         words = pointer(contents, index * width)
         if width == LEAF_ROWS:
@@ -172,25 +176,25 @@ def add_nodes(heap: Heap, contents: Nodes, names: Nodes) -> None:
             names[index] = branch(view, words, branch_hash(words))
 
 
-def index_nodes(heap: Heap, check_stop: CheckStop) -> None:
+def index_nodes(table: NodeTable, check_stop: CheckStop) -> None:
     """Enter every node in an index that is still empty.
 
     If it is stopped, the nodes that it missed stay sound, but may come to be stored twice.
     """
-    for start, stop in _spans(heap, check_stop):
-        _index_span(heap, start, stop)
+    for start, stop in _spans(table, check_stop):
+        _index_span(table, start, stop)
 
 
-def _spans(heap: Heap, check_stop: CheckStop) -> Iterator[tuple[int, int]]:
+def _spans(table: NodeTable, check_stop: CheckStop) -> Iterator[tuple[int, int]]:
     """Yield the used slots as ranges, the last first, with a check before each."""
-    for stop in range(int(heap.used[0]), 0, -_SLOTS_BETWEEN_CHECKS):
+    for stop in range(int(table.used[0]), 0, -_SLOTS_BETWEEN_CHECKS):
         check_stop()
         yield max(stop - _SLOTS_BETWEEN_CHECKS, 0), stop
 
 
 @compiled_lean
-def _index_span(heap: Heap, start: int, stop: int) -> None:
-    view = view_of(heap)
+def _index_span(table: NodeTable, start: int, stop: int) -> None:
+    view = view_of(table)
     for node in range(start, stop):
         kind = view.kinds[node] & _KIND
         if kind:
@@ -202,32 +206,32 @@ def _index_span(heap: Heap, start: int, stop: int) -> None:
             view.entries[place] = _tag(view, hashed, kind) | node
 
 
-def collect(heap: Heap, pinned: Nodes, held: Nodes, check_stop: CheckStop) -> None:
+def collect(table: NodeTable, pinned: Nodes, held: Nodes, check_stop: CheckStop) -> None:
     """Drop the nodes that neither array leads to, close the gaps, and rename those in the arrays.
 
-    As far as a third of the heap stays free, it also keeps the futures of what it keeps, and the
+    As far as a third of the table stays free, it also keeps the futures of what it keeps, and the
     branches whose futures were reused since the last collection, the newest first. Nodes move in
     one piece of work that cannot be stopped, so a stop never leaves them half renamed.
     """
 
     def mark(futures: bool) -> int:
-        return sum(_mark_span(heap, *span, futures) for span in _spans(heap, check_stop))
+        return sum(_mark_span(table, *span, futures) for span in _spans(table, check_stop))
 
-    used = int(heap.used[0])
+    used = int(table.used[0])
     for sixteenths, future_depth in _RETENTIONS:
-        _mark_roots(heap, pinned, held, used - used * sixteenths // 16)
+        _mark_roots(table, pinned, held, used - used * sixteenths // 16)
         for _ in range(future_depth):
             mark(futures=True)
-        if mark(futures=False) <= len(heap.kinds) * 2 // 3:
+        if mark(futures=False) <= len(table.kinds) * 2 // 3:
             break
-    _compact(heap, pinned, held)
-    index_nodes(heap, check_stop)
+    _compact(table, pinned, held)
+    index_nodes(table, check_stop)
 
 
 @compiled_lean
-def _mark_roots(heap: Heap, pinned: Nodes, held: Nodes, first_kept: int) -> None:
+def _mark_roots(table: NodeTable, pinned: Nodes, held: Nodes, first_kept: int) -> None:
     """Mark only the nodes in the arrays, and the reused branches from slot `first_kept` on."""
-    view = view_of(heap)
+    view = view_of(table)
     for node in range(view.used[0]):
         kind = view.kinds[node] & ~_MARKED
         view.kinds[node] = kind | _MARKED if kind & _REUSED and node >= first_kept else kind
@@ -237,9 +241,9 @@ def _mark_roots(heap: Heap, pinned: Nodes, held: Nodes, first_kept: int) -> None
 
 
 @compiled_lean
-def _compact(heap: Heap, pinned: Nodes, held: Nodes) -> None:
+def _compact(table: NodeTable, pinned: Nodes, held: Nodes) -> None:
     """Move the marked nodes together, rename those in the arrays, and empty the index."""
-    view = view_of(heap)
+    view = view_of(table)
     renamed = view.entries  # The index is made anew, so it can hold the new names meanwhile.
     _close_gaps(view, renamed)
     for roots in (pinned, held):
@@ -250,9 +254,9 @@ def _compact(heap: Heap, pinned: Nodes, held: Nodes) -> None:
 
 
 @compiled_lean
-def _mark_span(heap: Heap, start: int, stop: int, futures: bool) -> int:
+def _mark_span(table: NodeTable, start: int, stop: int, futures: bool) -> int:
     """Pass the marks of these slots down to their children, and return how many are marked."""
-    view, slots = view_of(heap), 0
+    view, slots = view_of(table), 0
     for node in range(stop - 1, start - 1, -1):
         kind = view.kinds[node] & ~_REUSED
         if kind == _MARKED | _LEAF:

@@ -11,11 +11,11 @@ from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.digest import PRIME, weight
 from lifecore.life.cells.geometry import Box
 from lifecore.life.cells.tree import Tree, in_cells, in_nodes
-from lifecore.life.engines.dense import Dense
+from lifecore.life.engines.dense import DenseStepper
 from lifecore.life.engines.hashlife import evolve
 from lifecore.life.engines.hashlife.leaf_step import leaf_step_address
 from lifecore.life.engines.hashlife.node_table import LEAF_LEVEL
-from lifecore.life.engines.hashlife.statistics import Outline
+from lifecore.life.engines.hashlife.statistics import Statistics
 from lifecore.life.engines.hashlife.store import Root, Store
 from lifecore.life.engines.pieces import Window, pieces, window_in_pieces
 from lifecore.life.kernel.sweep import native_lanes
@@ -54,7 +54,10 @@ class HashLife:
         return root
 
     def advance(self, root: Root, generations: int) -> "HashedPlane":
-        """In one leap, unless memory is so short that futures are lost before they are reused."""
+        """Return the cells that many generations on.
+
+        It takes one leap, unless memory is so short that futures are lost before they are reused.
+        """
         work_before = self._work
         while generations and self.store.node(root):
             stride = min(generations, self._longest_stride or generations)
@@ -71,7 +74,7 @@ class HashLife:
     def _leap(self, root: Root, generations: int) -> Root | None:
         # Only the middle half comes back, and cells may spread by one each generation.
         top, store = max(root.level, generations.bit_length() + 1) + 2, self.store
-        plans = self._plans(generations, top)
+        schedules = self._schedules(generations, top)
         frames = np.zeros((top + 1, evolve.FRAME), np.int32)
         frames[top, evolve.SUBJECT] = store.node(store.widened(root, top))
         level, scratch = top, np.empty(evolve.SCRATCH, np.int32)
@@ -82,21 +85,27 @@ class HashLife:
             if store.collections > last_collection and generations > _SHORTEST_RETRY:
                 return None
             level, work = evolve.evolve(
-                store.heap, self._leaf_step, frames, plans, scratch, level, _WORK_BETWEEN_PAUSES
+                store.table,
+                self._leaf_step,
+                frames,
+                schedules,
+                scratch,
+                level,
+                _WORK_BETWEEN_PAUSES,
             )
             self._work += work
         return store.narrowed(store.pin(int(frames[top, evolve.SUBJECT]), top - 1))
 
-    def _plans(self, generations: int, top: int) -> NDArray[np.int64]:
-        plans = np.zeros((top + 1, evolve.PLAN), np.int64)
+    def _schedules(self, generations: int, top: int) -> NDArray[np.int64]:
+        schedules = np.zeros((top + 1, evolve.SCHEDULE), np.int64)
         # A part is tagged by its generations, or if they do not fit, by a number not used before.
         tag = generations if generations < _LONG_PART else next(self._long_tags)
         for level in range(evolve.LOWEST_LEVEL, top + 1):
             halves, part = divmod(generations, 1 << level - 3)
-            plans[level, evolve.FIRST_HALF] = part if part < _LONG_PART else tag
-            plans[level, evolve.SECOND_HALF] = evolve.FULL if halves & 1 else evolve.STAY
-        plans[top, evolve.WANTED], plans[top, evolve.CURSOR] = tag, evolve.FRESH
-        return plans
+            schedules[level, evolve.FIRST_HALF] = part if part < _LONG_PART else tag
+            schedules[level, evolve.SECOND_HALF] = evolve.FULL if halves & 1 else evolve.STAY
+        schedules[top, evolve.WANTED], schedules[top, evolve.CURSOR] = tag, evolve.FRESH
+        return schedules
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,21 +115,24 @@ class HashedPlane:
     cost: int = 0
 
     @cached_property
-    def outline(self) -> Outline:
-        return self.life.store.outline(self.root)
+    def statistics(self) -> Statistics:
+        return self.life.store.statistics(self.root)
 
     def after(self, generations: int) -> "HashedPlane":
         return self.life.advance(self.root, generations)
 
-    def after_split(self, generations: int, dense: Dense) -> "HashedPlane":
-        """Step the crowd on the dense kernel, and only what lies round it on HashLife.
+    def after_split(self, generations: int, dense: DenseStepper) -> "HashedPlane":
+        """Step the active region on the dense kernel, and only what lies round it on HashLife.
 
-        No change travels faster than a cell a generation. So HashLife, with the crowd left out,
-        is right except near the crowd, and the kernel, with a wider box, is right just there.
+        No change travels faster than a cell a generation. So HashLife, with the region left out,
+        is right except near the region, and the kernel, with a wider box, is right just there.
         """
-        if not self.outline.crowd.area:
+        if not self.statistics.active_region.area:
             return self.after(generations)
-        life, (hole, near, wide) = self.life, split_boxes(self.outline.crowd, generations)
+        life, (hole, near, wide) = (
+            self.life,
+            split_boxes(self.statistics.active_region, generations),
+        )
         start = window_in_pieces(partial(life.store.window, self.root), wide, life.check_stop)
         middle = dense.step(start, generations)
         rest = life.advance(life.pasted(self.root, hole, Bitmap.empty), generations)
@@ -133,15 +145,15 @@ class HashedPlane:
         return self.life.store.window(self.root, _whole_leaves(box)).window(box)
 
     def bounds(self) -> Box:
-        return self.outline.bounds
+        return self.statistics.bounds
 
     def fingerprint(self) -> int:
-        return self.outline.digest * weight(-self.bounds().left, -self.bounds().top) % PRIME
+        return self.statistics.digest * weight(-self.bounds().left, -self.bounds().top) % PRIME
 
 
-def split_boxes(crowd: Box, generations: int) -> tuple[Box, Box, Box]:
-    """What HashLife leaves out, what that spoils, and what decides the spoilt part."""
-    hole = _whole_leaves(crowd)
+def split_boxes(active_region: Box, generations: int) -> tuple[Box, Box, Box]:
+    """Return what HashLife leaves out, what that spoils, and what decides the spoilt part."""
+    hole = _whole_leaves(active_region)
     near = _whole_leaves(hole.grown(generations))
     return hole, near, _whole_leaves(near.grown(generations))
 

@@ -23,4 +23,4 @@ class Hashed(Protocol):
     def bounds(self) -> Box: ...
 
     def fingerprint(self) -> int:
-        """The same for the same shape, however far it has moved along an endless axis."""
+        """Return a hash of the shape, which moving along an unbounded axis does not change."""

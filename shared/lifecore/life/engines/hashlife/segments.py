@@ -54,7 +54,7 @@ class Segments:
         return sum(map(_size, self._known.values()))
 
     def leaf(self, bitmap: Bitmap, left: int) -> Segment | None:
-        """The cells from x = `left` on, for one leaf's length."""
+        """Return the cells from x = `left` on, for one leaf's length."""
         part = bitmap.window(Box(left, bitmap.box.top, LEAF_LENGTH, bitmap.box.height))
         bounds = part.bounds().moved(-left)
         if not bounds.area:
@@ -68,7 +68,7 @@ class Segments:
         return self._add(key, Segment(bounds, cells.digest(), cells=cells))
 
     def join(self, west: Segment | None, east: Segment | None, level: int) -> Segment | None:
-        """The segment of that level with these halves."""
+        """Return the segment of that level with these halves."""
         if not (west or east):
             return None
         if segment := self._known.get((west, east)):
@@ -96,10 +96,10 @@ class Segments:
         return self.join(made.get(-1), made.get(0), level), level
 
     def from_tree(self, tree: Tree) -> tuple[Segment | None, int]:
-        """A segment centred on x = 0, and its level."""
+        """Return the tree as a segment centred on x = 0, and its level."""
         tree = tree.canonical()
         tree = tree.at_level(max(tree.level, LEAF_LEVEL + 1))
-        nw, ne, sw, se = tree.tiers[-1][-1].tolist()
+        nw, ne, sw, se = tree.levels[-1][-1].tolist()
         west, east = (_band([(-1, north), (0, south)]) for north, south in ((nw, sw), (ne, se)))
         # Each distinct band, and a column where it is found.
         places, splits = {west: -1, east: 0}, []
@@ -107,7 +107,7 @@ class Segments:
             split = {}
             for band in places:
                 self._check_stop()
-                split[band] = _split(band, tree.tiers[level - levels.LEAF_LEVEL - 1])
+                split[band] = _split(band, tree.levels[level - levels.LEAF_LEVEL - 1])
             places = {
                 half: 2 * column + side
                 for band, column in places.items()
@@ -156,7 +156,7 @@ def to_bitmap(root: Segment | None, level: int, box: Box) -> Bitmap:
 
 
 def to_tree(root: Segment | None, level: int, limits: Limits) -> Tree:
-    """The cells of a segment centred on x = 0. Its level must reach across the cells too."""
+    """Return the cells of a segment centred on x = 0. Its level must reach across the cells too."""
     layers = [{half: None for half in halves(root) if half}]
     for _ in range(LEAF_LEVEL + 1, level):
         layers.append({half: None for segment in layers[-1] for half in halves(segment) if half})
@@ -175,12 +175,12 @@ def to_tree(root: Segment | None, level: int, limits: Limits) -> Tree:
         bands = wider
     west, east = (dict(bands[half]) if half else {} for half in halves(root))
     top = [[0, 0, 0, 0], [side.get(row, 0) for row in (-1, 0) for side in (west, east)]]
-    lower = base.tiers[: LEAF_LEVEL - levels.LEAF_LEVEL]
+    lower = base.levels[: LEAF_LEVEL - levels.LEAF_LEVEL]
     return Tree(base.leaves, (*lower, *upper, np.array(top, np.uint32)))
 
 
 def _leaf_bands(leaves: list[Segment], limits: Limits) -> tuple[Tree, dict[Segment, Band]]:
-    """One tree of all the leaves, laid side by side, and the nodes in it that make up each."""
+    """Return one tree of all the leaves, side by side, and the nodes that make up each."""
     lifts = [leaf.bounds.top - 1 >> LEAF_LEVEL for leaf in leaves]
     tops = [(leaf.bounds.top - 1) % LEAF_LENGTH for leaf in leaves]
     height = max(
@@ -202,8 +202,8 @@ def _leaf_bands(leaves: list[Segment], limits: Limits) -> tuple[Tree, dict[Segme
     return tree, bands
 
 
-def _split(band: Band, tier: levels.Tier) -> tuple[Band, Band]:
-    children = [(row, tier[node].tolist()) for row, node in band]
+def _split(band: Band, branches: levels.Branches) -> tuple[Band, Band]:
+    children = [(row, branches[node].tolist()) for row, node in band]
     west, east = (
         _band(
             [

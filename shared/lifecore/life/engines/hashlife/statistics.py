@@ -17,54 +17,61 @@ from lifecore.life.engines.hashlife.node_table import (
     NOTE,
     RECORD,
     SLOT,
-    Heap,
+    NodeTable,
 )
 from lifecore.life.stopping import CheckStop
 
 HIGHEST_LEVEL = 62
 
 # A record's boxes are left, top, right and bottom, from the node's top left cell.
-_NODE, _LEVEL, _DIGEST, _POPULATION, _BOUNDS, _CROWD = 0, 1, 2, 3, 4, 8
+_NODE, _LEVEL, _DIGEST, _POPULATION, _BOUNDS, _ACTIVE = 0, 1, 2, 3, 4, 8
 # Ash has about 480 cells in a square of 128, and a stream of gliders under 100.
-_CROWD_LEVEL, _CROWD_POPULATION = 7, 160
+_ACTIVE_LEVEL, _ACTIVE_POPULATION = 7, 160
 _RECORDS_BETWEEN_CHECKS = 1 << 16
 _FAR = 1 << HIGHEST_LEVEL
 _INVERSE = (pow(PRIME, -1, 1 << 64) + (1 << 63)) % (1 << 64) - (1 << 63)
 
 
 @dataclass(frozen=True)
-class Outline:
-    """`crowd` is the box around the crowded parts, where chaos could be. Its area may be 0."""
+class Statistics:
+    """A root's bounds and digest, and its active region.
+
+    That is the box around the dense parts, where chaos could be. Its area may be 0.
+    """
 
     bounds: Box
-    crowd: Box
+    active_region: Box
     digest: int
 
 
-def outline(heap: Heap, node: int, level: int, check_stop: CheckStop) -> Outline | None:
-    """Return those of a root that is not empty, or None if the heap has too few records."""
-    count = _list_new_branches(heap, node, level)
-    if count < 0 and heap.used[1]:
-        heap.used[1] = 0
-        count = _list_new_branches(heap, node, level)
+def statistics_of(
+    table: NodeTable, node: int, level: int, check_stop: CheckStop
+) -> Statistics | None:
+    """Return a non-empty root's statistics, or None if the table has too few records."""
+    count = _list_new_branches(table, node, level)
+    if count < 0 and table.used[1]:
+        table.used[1] = 0
+        count = _list_new_branches(table, node, level)
     if count < 0:
         return None
-    index = int(heap.used[1])
+    index = int(table.used[1])
     for stop in range(count, index, -_RECORDS_BETWEEN_CHECKS):
         check_stop()
-        _fill_records(heap, max(stop - _RECORDS_BETWEEN_CHECKS, index), stop, _weights())
-    heap.used[1] = count
-    record, whole = heap.records[index].tolist(), root_box(level)
-    bounds, crowd = (
+        _fill_records(table, max(stop - _RECORDS_BETWEEN_CHECKS, index), stop, _weights())
+    table.used[1] = count
+    record, whole = table.records[index].tolist(), root_box(level)
+    bounds, active_region = (
         Box(whole.left + left, whole.top + top, right - left, bottom - top) if right else NOWHERE
-        for left, top, right, bottom in (record[_BOUNDS:_CROWD], record[_CROWD:])
+        for left, top, right, bottom in (record[_BOUNDS:_ACTIVE], record[_ACTIVE:])
     )
-    return Outline(bounds, crowd, record[_DIGEST] * weight(whole.left, whole.top) % PRIME)
+    return Statistics(
+        bounds, active_region, record[_DIGEST] * weight(whole.left, whole.top) % PRIME
+    )
 
 
 @cache
 def _weights() -> NDArray[np.int64]:
-    """Those of a leaf's rows, then of each level's four corners, in Montgomery's form."""
+    """Return the weights of a leaf's rows, then of each level's corners, in Montgomery's form."""
     rows = [weight(0, y) for y in range(LEAF_ROWS)]
     corners, east, south = [], weight(1, 0), weight(0, 1)
     for _ in range(HIGHEST_LEVEL):
@@ -74,41 +81,49 @@ def _weights() -> NDArray[np.int64]:
 
 
 @compiled_lean
-def _list_new_branches(heap: Heap, root: int, level: int) -> int:
+def _list_new_branches(table: NodeTable, root: int, level: int) -> int:
     """Start a record for the root and for each branch under it that has none, parents first.
 
     Return the index past the last, or -1 if they do not fit.
     """
-    words, table, room = pointer(heap.words, 0), pointer(heap.records, 0), len(heap.records) - 1
-    first = heap.used[1]
+    words, records, room = (
+        pointer(table.words, 0),
+        pointer(table.records, 0),
+        len(table.records) - 1,
+    )
+    first = table.used[1]
     if first == room:
         return -1
-    table[RECORD * first + _NODE], table[RECORD * first + _LEVEL] = root, level
+    records[RECORD * first + _NODE], records[RECORD * first + _LEVEL] = root, level
     done, count = first, first + 1
-    while done < count and table[RECORD * done + _LEVEL] > LEAF_LEVEL + 1:
+    while done < count and records[RECORD * done + _LEVEL] > LEAF_LEVEL + 1:
         if count + 4 > room:
             return -1
-        parent = pointer(table, RECORD * done)
+        parent = pointer(records, RECORD * done)
         for quadrant in range(4):
             child = words[SLOT * parent[_NODE] + quadrant]
             # A note may be older than the records: it counts only if its record agrees.
             note = words[SLOT * child + NOTE]
-            if child and not (note < count and table[RECORD * note + _NODE] == child):
+            if child and not (note < count and records[RECORD * note + _NODE] == child):
                 words[SLOT * child + NOTE] = count
-                table[RECORD * count + _NODE] = child
-                table[RECORD * count + _LEVEL] = parent[_LEVEL] - 1
+                records[RECORD * count + _NODE] = child
+                records[RECORD * count + _LEVEL] = parent[_LEVEL] - 1
                 count += 1
         done += 1
     return int(count)
 
 
 @compiled_lean
-def _fill_records(heap: Heap, start: int, stop: int, weights: NDArray[np.int64]) -> None:
+def _fill_records(table: NodeTable, start: int, stop: int, weights: NDArray[np.int64]) -> None:
     """Complete those records, the last first, from their children's."""
-    words, table, factors = pointer(heap.words, 0), pointer(heap.records, 0), pointer(weights, 0)
-    spare = pointer(table, RECORD * (len(heap.records) - 1))
+    words, records, factors = (
+        pointer(table.words, 0),
+        pointer(table.records, 0),
+        pointer(weights, 0),
+    )
+    spare = pointer(records, RECORD * (len(table.records) - 1))
     for index in range(stop - 1, start - 1, -1):
-        record = pointer(table, RECORD * index)
+        record = pointer(records, RECORD * index)
         below = record[_LEVEL] - 1
         _clear(record)
         for quadrant in range(4):
@@ -116,18 +131,18 @@ def _fill_records(heap: Heap, start: int, stop: int, weights: NDArray[np.int64])
             if not child:
                 continue
             if below == LEAF_LEVEL:
-                part = _survey_leaf(pointer(words, SLOT * child), factors, spare)
+                part = _leaf_record(pointer(words, SLOT * child), factors, spare)
             else:
-                part = pointer(table, RECORD * words[SLOT * child + NOTE])
+                part = pointer(records, RECORD * words[SLOT * child + NOTE])
             _include(record, part, (quadrant & 1) << below, quadrant >> 1 << below)
             _add_product(record, part[_DIGEST], factors[LEAF_ROWS + 4 * below + quadrant])
-        if record[_LEVEL] == _CROWD_LEVEL and record[_POPULATION] >= _CROWD_POPULATION:
+        if record[_LEVEL] == _ACTIVE_LEVEL and record[_POPULATION] >= _ACTIVE_POPULATION:
             for side in range(4):
-                record[_CROWD + side] = record[_BOUNDS + side]
+                record[_ACTIVE + side] = record[_BOUNDS + side]
 
 
 @inlined
-def _survey_leaf(rows: Pointer, factors: Pointer, record: Pointer) -> Pointer:
+def _leaf_record(rows: Pointer, factors: Pointer, record: Pointer) -> Pointer:
     _clear(record)
     columns = lines = 0
     for y in range(LEAF_ROWS):
@@ -154,7 +169,7 @@ def _clear(record: Pointer) -> None:
 
 @inlined
 def _include(record: Pointer, part: Pointer, x: int, y: int) -> None:
-    record[_POPULATION] = min(record[_POPULATION] + part[_POPULATION], _CROWD_POPULATION)
+    record[_POPULATION] = min(record[_POPULATION] + part[_POPULATION], _ACTIVE_POPULATION)
     for box in range(_BOUNDS, RECORD, 4):
         if part[box + 2]:
             record[box] = min(record[box], part[box] + x)

@@ -12,7 +12,7 @@ from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.digest import PRIME, weight
 from lifecore.life.cells.geometry import NOWHERE, Box, Topology
 from lifecore.life.cells.tree import Tree, level_around
-from lifecore.life.engines.dense import Dense
+from lifecore.life.engines.dense import DenseStepper
 from lifecore.life.engines.hashlife.segments import (
     LEAF_LENGTH,
     LEAF_LEVEL,
@@ -29,8 +29,8 @@ from lifecore.life.rules.rule import Rule
 from lifecore.life.stopping import CheckStop
 
 # A segment, its level, and how many generations on it is wanted.
-Question = tuple[Segment | None, int, int]
-Working = Generator[Question, Segment | None, Segment | None]
+Subproblem = tuple[Segment | None, int, int]
+Recursion = Generator[Subproblem, Segment | None, Segment | None]
 
 _FUTURE_BYTES = 200
 _JOIN_COST = 3_000_000
@@ -43,35 +43,37 @@ class TubeLife:
         self, rule: Rule, topology: Topology, limits: Limits, threads: int, check_stop: CheckStop
     ) -> None:
         self._check_stop = check_stop
-        # Life-like rules have no direction, so a tube along y is turned to run along x.
-        self.turned = topology.width > 0
+        # Life-like rules have no direction, so a tube along y is transposed to run along x.
+        self.is_transposed = topology.width > 0
         self.limits = limits
-        self._walls = transposed(topology.box) if self.turned else topology.box
-        self._dense = Dense(rule, self._walls, topology.wraps, limits, threads, check_stop)
+        self._grid_box = transposed(topology.box) if self.is_transposed else topology.box
+        self._dense = DenseStepper(
+            rule, self._grid_box, topology.wraps, limits, threads, check_stop
+        )
         self._segments = Segments(limits, check_stop)
-        self._futures: dict[Question, Segment | None] = {}
+        self._futures: dict[Subproblem, Segment | None] = {}
         self._cost = 0
 
     def load(self, cells: Bitmap | Tree) -> "HashedTube":
         if isinstance(cells, Tree):
-            tree = cells.transposed() if self.turned else cells
+            tree = cells.transposed() if self.is_transposed else cells
             return self._fitted(*self._segments.from_tree(tree))
-        bounds = transposed(cells.bounds()) if self.turned else cells.bounds()
+        bounds = transposed(cells.bounds()) if self.is_transposed else cells.bounds()
         return self._fitted(*self._segments.from_windows(self.oriented(cells.window), bounds))
 
     def oriented(self, window: Window) -> Window:
-        """Return `window` as it is seen after turning the tube, or after turning it back."""
+        """Return `window` as it is seen after the tube is transposed, if this one is."""
 
-        def turned(box: Box) -> Bitmap:
+        def mirrored(box: Box) -> Bitmap:
             return Bitmap.from_array(window(transposed(box)).to_array().T, box.left, box.top)
 
-        return turned if self.turned else window
+        return mirrored if self.is_transposed else window
 
     def advance(self, root: Segment | None, level: int, generations: int) -> "HashedTube":
         # Only the middle half comes back, and cells may spread by one each generation.
         top, self._cost = max(level, generations.bit_length() + 1) + 2, 0
         return self._fitted(
-            self._answer((self._resized(root, level, top), top, generations)), top - 1
+            self._solve((self._resized(root, level, top), top, generations)), top - 1
         )
 
     def _fitted(self, root: Segment | None, level: int) -> "HashedTube":
@@ -87,25 +89,25 @@ class TubeLife:
             west, east = halves(west)[1], halves(east)[0]
         return join(west, east, wanted)
 
-    def _answer(self, question: Question) -> Segment | None:
+    def _solve(self, subproblem: Subproblem) -> Segment | None:
         """Run the recursion on a stack of its own: it can be deeper than Python's."""
-        stack, answer = [(question, self._work(*question))], None
+        stack, answer = [(subproblem, self._recurse(*subproblem))], None
         while stack:
             self._check_stop()
-            asked, working = stack[-1]
+            asked, recursion = stack[-1]
             try:
-                question = working.send(answer)
+                subproblem = recursion.send(answer)
             except StopIteration as finished:
                 answer = self._futures[asked] = finished.value
                 stack.pop()
                 self._keep_within_limit()
                 continue
-            answer = self._futures.get(question)
-            if question[0] and question not in self._futures:
-                stack.append((question, self._work(*question)))
+            answer = self._futures.get(subproblem)
+            if subproblem[0] and subproblem not in self._futures:
+                stack.append((subproblem, self._recurse(*subproblem)))
         return answer
 
-    def _work(self, segment: Segment | None, level: int, generations: int) -> Working:
+    def _recurse(self, segment: Segment | None, level: int, generations: int) -> Recursion:
         (west, east), join = halves(segment), self._segments.join
         if level == LEAF_LEVEL + 1:
             return self._step_leaves(west, east, generations)
@@ -162,7 +164,7 @@ class HashedTube:
 
     def tree(self) -> Tree:
         tree = to_tree(self.root, self.level, self.life.limits)
-        return tree.transposed() if self.life.turned else tree
+        return tree.transposed() if self.life.is_transposed else tree
 
     def window(self, box: Box) -> Bitmap:
         return self.life.oriented(partial(to_bitmap, self.root, self.level))(box)
@@ -171,12 +173,12 @@ class HashedTube:
         if not self.root:
             return NOWHERE
         bounds = self.root.bounds.moved(-(1 << self.level - 1))
-        return transposed(bounds) if self.life.turned else bounds
+        return transposed(bounds) if self.life.is_transposed else bounds
 
     def fingerprint(self) -> int:
         return self.root.digest * weight(-self.root.bounds.left, 0) % PRIME if self.root else 0
 
 
 def transposed(box: Box) -> Box:
-    """Where `Tree.transposed` puts it."""
+    """Return the box where `Tree.transposed` puts this one's cells."""
     return Box(box.top - 1, box.left + 1, box.height, box.width)

@@ -1,1 +1,1 @@
-"""Worlds with an endless axis: the plane and tubes."""
+"""Worlds with an unbounded axis: the plane and tubes."""

@@ -1,4 +1,4 @@
-"""Finding the first generation of an endless world that repeats an earlier one, perhaps moved.
+"""Finding the first generation of an unbounded world that repeats an earlier one, perhaps moved.
 
 Looking at every generation would throw away HashLife's leaps. But a world that has repeated
 goes on repeating, so it is enough to ask, at a few horizons, whether it is in a cycle yet. That
@@ -18,28 +18,28 @@ _FIRST_HORIZON = 64
 
 
 @dataclass(frozen=True)
-class Moment:
+class Snapshot:
     """`age` counts generations from the start of the search."""
 
     age: int
     cells: Hashed
 
-    def at(self, age: int) -> "Moment":
-        return self if age == self.age else Moment(age, self.cells.after(age - self.age))
+    def at(self, age: int) -> "Snapshot":
+        return self if age == self.age else Snapshot(age, self.cells.after(age - self.age))
 
 
 class CycleSearch:
     """Generations are taken to be the same shape when their 63-bit fingerprints are equal."""
 
     def __init__(self, start: Hashed) -> None:
-        self._start = self._now = Moment(0, start)
+        self._start = self._now = Snapshot(0, start)
         # Nothing repeats up to `_clear`, and `_cleared_before` is the horizon before that.
         self._cleared_before = self._clear = self._start
         self._ages = {start.fingerprint(): 0}
-        self._found: tuple[Moment, Cycle] | None = None
+        self._found: tuple[Snapshot, Cycle] | None = None
 
     def run(self, generations: int) -> tuple[int, Hashed, Cycle | None]:
-        """Go at most that far. Returns how far it went, the cells there, and why it stopped."""
+        """Go at most that far. Return how far it went, the cells there, and why it stopped."""
         before, goal = self._now, self._now.age + generations
         if not before.cells.bounds().area:
             return 0, before.cells, Cycle(1)
@@ -69,7 +69,7 @@ class CycleSearch:
             ages[giant.cells.fingerprint()] = horizon
             self._cleared_before, self._clear, self._ages = self._clear, giant, ages
 
-    def _first_repeat(self, period: int, latest: int) -> tuple[Moment, Cycle]:
+    def _first_repeat(self, period: int, latest: int) -> tuple[Snapshot, Cycle]:
         low, high = max(self._clear.age - period, 0), latest - period
         first = _latest([self._start, self._cleared_before], low).at(low)
         again = first.at(low + period)
@@ -85,8 +85,8 @@ class CycleSearch:
         return again if old.area else first, Cycle(period, new.left - old.left, new.top - old.top)
 
 
-def _period(horizon: Moment, steps: int, ages: dict[int, int]) -> int:
-    """The shortest time between equal fingerprints, if one is in these single steps; else 0."""
+def _period(horizon: Snapshot, steps: int, ages: dict[int, int]) -> int:
+    """Return the shortest time between equal fingerprints seen in these single steps, or 0."""
     baby, shortest = horizon, LONGEST_PERIOD + 1
     for age in range(horizon.age, horizon.age + steps + 1):
         baby = baby.at(age)
@@ -99,5 +99,8 @@ def _period(horizon: Moment, steps: int, ages: dict[int, int]) -> int:
     return shortest if shortest <= LONGEST_PERIOD else 0
 
 
-def _latest(moments: list[Moment], age: int) -> Moment:
-    return max((moment for moment in moments if moment.age <= age), key=lambda moment: moment.age)
+def _latest(snapshots: list[Snapshot], age: int) -> Snapshot:
+    return max(
+        (snapshot for snapshot in snapshots if snapshot.age <= age),
+        key=lambda snapshot: snapshot.age,
+    )

@@ -30,16 +30,18 @@ def test_the_base_case_is_right_at_every_vector_width(lanes, monkeypatch):
 
 
 @given(boards(st.just(PLANE), side=200), st.sampled_from([10**3, 10**9, 2**61, 2**62 - 3]))
-def test_an_outline_agrees_with_the_tree(board, distance):
+def test_statistics_agree_with_the_tree(board, distance):
     tree = with_far_glider(board, distance).cells if board.cells.population() else board.cells
-    outline = HashLife(LIFE, Limits()).load(tree).outline
-    assert (outline.bounds, outline.digest) == (tree.bounds(), tree.digest())
+    statistics = HashLife(LIFE, Limits()).load(tree).statistics
+    assert (statistics.bounds, statistics.digest) == (tree.bounds(), tree.digest())
 
 
-def test_the_crowd_leaves_out_a_glider():
+def test_the_active_region_leaves_out_a_glider():
     board = soup_board(256)
-    crowd = HashLife(LIFE, Limits()).load(with_far_glider(board, 5000).cells).outline.crowd
-    assert crowd == Box(-128, -127, 256, 255)
+    active_region = (
+        HashLife(LIFE, Limits()).load(with_far_glider(board, 5000).cells).statistics.active_region
+    )
+    assert active_region == Box(-128, -127, 256, 255)
 
 
 def test_a_second_run_of_the_same_step_is_free():

@@ -9,7 +9,7 @@ from lifecore.errors import BadInput
 from lifecore.life.board import Board
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import PLANE, Box, Topology
-from lifecore.life.engines.unbounded.engine import UnboundedEngine, Way
+from lifecore.life.engines.unbounded.engine import Method, UnboundedEngine
 from lifecore.life.rules.rule import LIFE
 from tests.shared.life.engines.unbounded.worlds import (
     boards,
@@ -24,57 +24,57 @@ from tests.shared.life.engines.unbounded.worlds import (
 from tests.shared.life.grids import FLASHING, rule
 
 planes = st.just(PLANE)
-ways = st.sampled_from(Way)
+methods = st.sampled_from(Method)
 SEEDS = rule("2", "")
 
 
 @pytest.fixture
-def ways_taken(monkeypatch):
-    """Each way that an engine picks, with the generations it goes that way."""
+def methods_used(monkeypatch):
+    """Each method that an engine picks, with the generations it steps by it."""
     taken, step = [], UnboundedEngine.step
 
-    def recorded(engine, way, generations):
-        if not taken or taken[-1][0] is not way:
-            taken.append([way, 0])
+    def recorded(engine, method, generations):
+        if not taken or taken[-1][0] is not method:
+            taken.append([method, 0])
         taken[-1][1] += generations
-        return step(engine, way, generations)
+        return step(engine, method, generations)
 
     monkeypatch.setattr(UnboundedEngine, "step", recorded)
     return taken
 
 
-def stepped(board, generations, way=None, **limits):
+def stepped(board, generations, method=None, **limits):
     engine = engine_for(board, **limits)
-    if way:
-        engine.step(way, generations)
+    if method:
+        engine.step(method, generations)
     else:
         engine.advance(generations)
     assert engine.board().generation == board.generation + generations
     return engine.board().cells
 
 
-@pytest.mark.parametrize("way", Way)
+@pytest.mark.parametrize("method", Method)
 @given(boards(planes), st.integers(1, 70))
-def test_each_way_equals_the_plain_stepper_on_the_plane(way, board, generations):
-    assert summary(stepped(board, generations, way)) == summary(plainly(board, generations))
+def test_each_method_equals_the_plain_stepper_on_the_plane(method, board, generations):
+    assert summary(stepped(board, generations, method)) == summary(plainly(board, generations))
 
 
-@pytest.mark.parametrize("way", [Way.DENSE, Way.HASHLIFE])
+@pytest.mark.parametrize("method", [Method.DENSE, Method.HASHLIFE])
 @given(boards(tubes), st.integers(1, 70))
-def test_each_way_equals_the_plain_stepper_on_a_tube(way, board, generations):
-    assert summary(stepped(board, generations, way)) == summary(plainly(board, generations))
+def test_each_method_equals_the_plain_stepper_on_a_tube(method, board, generations):
+    assert summary(stepped(board, generations, method)) == summary(plainly(board, generations))
 
 
 @given(
     boards(planes | tubes, side=150),
-    st.lists(st.tuples(ways, st.integers(1, 300), st.booleans()), min_size=1, max_size=4),
+    st.lists(st.tuples(methods, st.integers(1, 300), st.booleans()), min_size=1, max_size=4),
 )
-def test_changing_ways_and_reloading_never_changes_the_result(board, steps):
+def test_changing_methods_and_reloading_never_changes_the_result(board, steps):
     engine = engine_for(board)
-    for way, generations, reload in steps:
-        engine.step(way, generations)
+    for method, generations, reload in steps:
+        engine.step(method, generations)
         engine = engine_for(engine.board()) if reload else engine
-    expected = stepped(board, engine.generation, Way.DENSE)
+    expected = stepped(board, engine.generation, Method.DENSE)
     assert summary(engine.board().cells) == summary(expected)
 
 
@@ -84,7 +84,7 @@ def test_a_run_is_the_same_however_it_is_cut(board, cuts):
     engine = engine_for(board)
     for generations in cuts:
         engine.advance(generations)
-    assert summary(engine.board().cells) == summary(stepped(board, sum(cuts), Way.HASHLIFE))
+    assert summary(engine.board().cells) == summary(stepped(board, sum(cuts), Method.HASHLIFE))
 
 
 def test_threads_do_not_change_the_result():
@@ -98,11 +98,11 @@ def test_the_r_pentomino_ends_with_116_cells(generations):
     assert stepped(named("r-pentomino"), generations).population() == 116
 
 
-@pytest.mark.parametrize("way", Way)
-def test_coordinates_and_generations_pass_64_bits(way):
+@pytest.mark.parametrize("method", Method)
+def test_coordinates_and_generations_pass_64_bits(method):
     glider, distance = named("glider"), 3**70
     far = replace(glider, cells=stepped(glider, 4 * distance), generation=4 * distance)
-    assert stepped(far, 8, way).bounds() == Box(distance + 2, distance + 2, 3, 3)
+    assert stepped(far, 8, method).bounds() == Box(distance + 2, distance + 2, 3, 3)
 
 
 def test_a_population_passes_64_bits():
@@ -121,7 +121,7 @@ def test_a_glider_spirals_along_a_tube_for_any_distance(tube, laps):
 
 def test_a_small_pattern_in_a_vast_tube_needs_little_memory():
     glider = replace(named("glider"), topology=Topology(0, 2_000_000_000, True))
-    assert stepped(glider, 40_000, Way.HASHLIFE, hashlife_bytes=1 << 20).bounds().top == 10_000
+    assert stepped(glider, 40_000, Method.HASHLIFE, hashlife_bytes=1 << 20).bounds().top == 10_000
 
 
 @pytest.mark.parametrize("topology", [PLANE, Topology(0, 9)])
@@ -135,38 +135,38 @@ def test_b0_is_refused():
         engine_for(soup_board(8, FLASHING))
 
 
-def test_a_young_soup_runs_on_the_kernel_and_its_ash_on_hashlife(ways_taken):
+def test_a_young_soup_runs_on_the_kernel_and_its_ash_on_hashlife(methods_used):
     engine = engine_for(soup_board(1024))
     engine.advance(1000)
-    assert ways_taken == [[Way.DENSE, 1000]]
+    assert methods_used == [[Method.DENSE, 1000]]
     engine.advance(10**6)
-    assert ways_taken[-1][0] is Way.HASHLIFE
-    assert ways_taken[-1][1] > 990_000
+    assert methods_used[-1][0] is Method.HASHLIFE
+    assert methods_used[-1][1] > 990_000
 
 
-def test_a_far_glider_does_not_take_chaos_off_the_kernel(ways_taken):
+def test_a_far_glider_does_not_take_chaos_off_the_kernel(methods_used):
     board = soup_board(2048)
     assert stepped(with_far_glider(board, 10**9), 1000).population() == (
-        stepped(board, 1000, Way.DENSE).population() + 5
+        stepped(board, 1000, Method.DENSE).population() + 5
     )
-    assert sum(generations for way, generations in ways_taken if way is Way.SPLIT) > 750
+    assert sum(generations for method, generations in methods_used if method is Method.SPLIT) > 750
 
 
-def test_a_sparse_pattern_never_needs_the_kernel_for_a_long_run(ways_taken):
+def test_a_sparse_pattern_never_needs_the_kernel_for_a_long_run(methods_used):
     stepped(named("gosper-gun"), 10**9)
-    assert ways_taken == [[Way.HASHLIFE, 10**9]]
+    assert methods_used == [[Method.HASHLIFE, 10**9]]
 
 
 @pytest.mark.parametrize("topology", [PLANE, Topology(0, 300, True)])
 def test_collecting_garbage_does_not_change_the_result(topology):
     board = soup_board(300, topology=topology)
-    cramped = stepped(board, 2500, Way.HASHLIFE, hashlife_bytes=600_000)
-    assert summary(cramped) == summary(stepped(board, 2500, Way.DENSE))
+    cramped = stepped(board, 2500, Method.HASHLIFE, hashlife_bytes=600_000)
+    assert summary(cramped) == summary(stepped(board, 2500, Method.DENSE))
 
 
 @pytest.mark.parametrize("limit", [0, 1000, 100_000])
 @pytest.mark.parametrize("topology", [PLANE, Topology(0, 50, True)])
-def test_endless_growth_ends_in_an_error_that_names_the_setting(topology, limit):
+def test_unbounded_growth_ends_in_an_error_that_names_the_setting(topology, limit):
     engine = engine_for(soup_board(50, SEEDS, topology), hashlife_bytes=limit)
     with pytest.raises(BadInput, match=r"too large.*LIFECTL_HASHLIFE_BYTES"):
         engine.advance(10**18)
@@ -175,13 +175,13 @@ def test_endless_growth_ends_in_an_error_that_names_the_setting(topology, limit)
 def test_an_interrupted_step_leaves_a_true_generation():
     board = soup_board(100, SEEDS)
     engine = engine_for(board)
-    engine.step(Way.HASHLIFE, 10)
+    engine.step(Method.HASHLIFE, 10)
     previous = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
     try:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0.05)
         with pytest.raises(KeyboardInterrupt):
-            engine.step(Way.HASHLIFE, 10**9)
+            engine.step(Method.HASHLIFE, 10**9)
     finally:
         signal.signal(signal.SIGVTALRM, previous)
-    engine.step(Way.HASHLIFE, 20)
+    engine.step(Method.HASHLIFE, 20)
     assert summary(engine.board().cells) == summary(plainly(board, 30))

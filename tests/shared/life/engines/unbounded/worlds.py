@@ -1,4 +1,4 @@
-"""Endless worlds for tests, and the plain stepper's answers for them."""
+"""Unbounded worlds for tests, and the plain stepper's answers for them."""
 
 import csv
 from pathlib import Path
