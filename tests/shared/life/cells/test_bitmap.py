@@ -96,7 +96,9 @@ def test_bounds_hug_the_live_cells():
 @given(
     bitmaps(), places, st.integers(-30, 30), st.integers(1, 200), st.integers(1, 50), chunk_sizes
 )
-def test_a_shade_is_the_live_share_of_each_pixel(scale, bitmap, left, top, columns, rows, chunk):
+def test_a_density_map_is_the_live_share_of_each_pixel(
+    scale, bitmap, left, top, columns, rows, chunk
+):
     view = Viewport(left - columns // 2 * scale, top - rows // 2 * scale, columns, rows, scale)
     expected = np.zeros((rows, columns))
     for x, y in live_cells(bitmap):
@@ -110,7 +112,7 @@ def test_a_shade_is_the_live_share_of_each_pixel(scale, bitmap, left, top, colum
     assert np.array_equal(density_map, expected)
 
 
-def test_the_shades_of_bands_add_up_to_the_whole():
+def test_the_density_maps_of_bands_add_up_to_the_whole():
     whole, view = Bitmap.from_array(random_cells(2000, 300)), Viewport(-9, -5, 70, 12, 32)
     bands = [whole.window(Box(0, top, 2000, 100)) for top in (0, 100, 200)]
     assert np.array_equal(sum(band.density_map(view) for band in bands), whole.density_map(view))
@@ -127,7 +129,7 @@ import sys
 from lifecore.life.cells.geometry import Box, Viewport
 from lifecore.life.seeding.soup import soup
 cells = soup(Box(0, 0, 1024, 1024), 0.35, 1)
-cells.digest(), cells.population(), cells.shade(Viewport(0, 0, 64, 64, 16))
+cells.digest(), cells.population(), cells.density_map(Viewport(0, 0, 64, 64, 16))
 sys.exit("numba" in sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -253,9 +253,9 @@ import sys
 from lifecore.life.formats.read import read_pattern
 from lifecore.life.formats.write import write_board
 from lifecore.life.limits import Limits
-from lifecore.life.seeding.setup import GridOptions, plan_world
+from lifecore.life.seeding.setup import GridOptions, specify_world
 for text in {list(EACH_FORMAT.values())}:
-    board = plan_world(read_pattern(text.encode(), Limits()), GridOptions(), 0, Limits()).board()
+    board = specify_world(read_pattern(text.encode(), Limits()), GridOptions(), 0, Limits()).board()
     for format in "rle", "cells", "mc":
         list(write_board(board, format, Limits()).chunks)
 sys.exit("numba" in sys.modules or "PIL" in sys.modules)
