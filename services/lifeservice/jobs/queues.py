@@ -8,29 +8,46 @@ from rq.job import Job
 from rq.queue import Queue
 from rq.serializers import JSONSerializer
 
-from lifeservice.store.keys import PREFIX
+from lifeservice.jobs.heartbeats import RQ_PREFIX
 from lifeservice.store.server import Server
 
 COMMANDS = "commands"
 SLICES = "slices"
-COMMANDS_JOB = "drain"
+QUEUES = (COMMANDS, SLICES)
+COMMANDS_JOB = "drain"  # Workers of every release know the command handler by this name.
 
-# A drain job that waits longer is rung for again, and keeps its place in the queue.
-_DRAIN_JOB_SECONDS = 10
+# A job that waits longer is enqueued again, and keeps its place in the queue.
+_COMMANDS_JOB_SECONDS = 10
+# RQ would ask with INFO, which hosted servers deny. It needs to know only that Redis is not old.
+_SERVER_VERSION = (7, 0, 0)
 
 
 class PrefixedJob(Job):
-    redis_job_namespace_prefix = PREFIX + "rq:job:"
+    """An RQ job under our prefix.
+
+    RQ_KEY_PREFIX would do the same, but also to the queues of a program that imports `Client`.
+    """
+
+    redis_job_namespace_prefix = RQ_PREFIX + "job:"
+
+    def get_redis_server_version(self) -> tuple[int, int, int]:
+        return _SERVER_VERSION
 
 
 class PrefixedQueue(Queue):
-    redis_queue_namespace_prefix = PREFIX + "rq:queue:"
-    redis_queues_keys = PREFIX + "rq:queues"
+    """An RQ queue under our prefix."""
+
+    redis_queue_namespace_prefix = RQ_PREFIX + "queue:"
+    redis_queues_keys = RQ_PREFIX + "queues"
     job_class = PrefixedJob
 
     @classmethod
     def named(cls, name: str, scratch: Server) -> "PrefixedQueue":
+        """Return the queue, with JSON for its jobs: RQ's default is pickle."""
         return cls(name, connection=scratch, serializer=JSONSerializer)
+
+    def get_redis_server_version(self) -> tuple[int, int, int]:
+        return _SERVER_VERSION
 
 
 def enqueue(
@@ -61,10 +78,11 @@ def enqueue(
 
 
 def length(scratch: Server, queue_name: str) -> int:
+    """Return how many jobs wait in the queue."""
     return PrefixedQueue.named(queue_name, scratch).count
 
 
 def enqueue_commands(scratch: Server, uids: Sequence[str], *, again: bool = False) -> None:
-    """Ask for these entities to be drained."""
+    """Enqueue the command handler for each of these entities."""
     jobs = {f"{COMMANDS_JOB}-{uid}": [uid] for uid in uids}
-    enqueue(scratch, COMMANDS, COMMANDS_JOB, jobs, _DRAIN_JOB_SECONDS, again=again)
+    enqueue(scratch, COMMANDS, COMMANDS_JOB, jobs, _COMMANDS_JOB_SECONDS, again=again)

@@ -9,14 +9,15 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from redis.exceptions import RedisError
-from rq.exceptions import DequeueTimeout
+from rq.exceptions import DequeueTimeout, NoSuchJobError
 from rq.job import Job
 from rq.queue import Queue
 from rq.serializers import JSONSerializer
 from rq.worker import SimpleWorker
 
 from lifeservice.errors import Unreachable
-from lifeservice.jobs.heartbeats import BEAT_SECONDS, Heartbeat, announce, withdraw
+from lifeservice.jobs import heartbeats, obstacles
+from lifeservice.jobs.heartbeats import BEAT_SECONDS, Heartbeat
 from lifeservice.jobs.queues import PrefixedJob, PrefixedQueue
 from lifeservice.store.stores import Stores
 
@@ -30,13 +31,34 @@ A worker that is told to stop drops its jobs only between tasks.
 """
 
 _TURN_SECONDS = 1
+_RETRY_SECONDS = 0.25
 
 _current: Heartbeat | None = None
 
 
 def current_worker() -> str:
-    """The name under which this process appears in `live_workers`."""
+    """Return the name under which this process appears in `live_workers`."""
     return _current.name if _current else ""
+
+
+class ServerErrors:
+    """Reports a loop's server errors to the clients that wait, and logs each run of them once."""
+
+    def __init__(self, stores: Stores) -> None:
+        self._scratch = stores.scratch
+        self._logged = ""
+
+    def report(self, error: Exception) -> None:
+        message = str(error)
+        if isinstance(error, RedisError):
+            message = f"The workers cannot use their server: {message}"
+        if message != self._logged:
+            self._logged = message
+            logger.warning("%s Trying again.", message)
+        obstacles.report(self._scratch, message)
+
+    def clear(self) -> None:
+        self._logged = ""
 
 
 class _Paused(NamedTuple):
@@ -46,61 +68,61 @@ class _Paused(NamedTuple):
 
 
 class Worker(SimpleWorker):
-    """RQ's worker without its bookkeeping.
+    """RQ's worker with a loop of its own, which keeps no registries, results or retries.
 
-    RQ's registries, results and retries cost 27 round trips a job and recover a dead worker's job
-    only after minutes. Here the log records what was done and the sweep retries what was not.
+    Those cost 27 round trips a job, and recover a dead worker's job only after minutes. Here the
+    log records what was done, and the supervisor's reconciling loop enqueues what was not.
     """
 
     queue_class = PrefixedQueue
     job_class = PrefixedJob
+    redis_worker_namespace_prefix = heartbeats.RQ_PREFIX + "worker:"
+    redis_workers_keys = heartbeats.RQ_PREFIX + "workers"
 
-    def __init__(
-        self, stores: Stores, presence: Heartbeat, jobs: Mapping[str, JobFunction]
-    ) -> None:
+    def __init__(self, stores: Stores, record: Heartbeat, jobs: Mapping[str, JobFunction]) -> None:
+        """`jobs` is the allow-list: the functions that a job may name."""
         global _current
         super().__init__(
-            presence.queues,
-            name=presence.name,
+            record.queues,
+            name=record.name,
             connection=stores.scratch,
             serializer=JSONSerializer,
             worker_ttl=1,
-            prepare_for_work=False,
+            prepare_for_work=False,  # It would send CLIENT, which hosted servers deny.
         )
-        self.stores, self.presence, self.jobs = stores, presence, jobs
+        self.stores, self.record, self.jobs = stores, record, jobs
         self.stopping = threading.Event()
         self._paused: deque[_Paused] = deque()
         self._resume_at = 0.0
-        _current = presence
+        self._listed_until = 0.0
+        self._errors = ServerErrors(stores)
+        _current = record
 
     def serve(self, warm_up: Callable[[], None]) -> None:
-        """Take jobs until `stopping` is set. The tasks in hand are finished first."""
+        """Take jobs until `stopping` is set, then finish the tasks that were begun."""
         ended = threading.Event()
-        heart = threading.Thread(target=self._beat, args=[ended], daemon=True)
-        heart.start()
-        warm_up()
-        self.presence.state = "idle"
-        self._announce()
-        while not self.stopping.is_set() or self._wind_down():
-            try:
-                is_due = self._paused and time.monotonic() >= self._resume_at
-                if not (is_due or self.stopping.is_set()) and (taken := self._take()):
-                    self.execute_job(*taken)
-                elif self._paused:
-                    id, turns, _ = self._paused.popleft()
-                    self._advance(id, turns)
-                    self._resume_at = time.monotonic() + _TURN_SECONDS
-            except (Unreachable, RedisError) as error:
-                logger.warning("%s", error)
-                time.sleep(0.25)
-            except Exception:
-                logger.exception("A job failed")
-        ended.set()
-        heart.join()
-        with suppress(Unreachable, RedisError):
-            withdraw(self.stores.scratch, self.name)
+        beating = threading.Thread(target=self._beat_until, args=[ended], daemon=True)
+        beating.start()
+        try:
+            warm_up()
+            self.record.state, self._listed_until = "idle", 0.0
+            while not self.stopping.is_set() or self._wind_down():
+                try:
+                    self._take_turn()
+                    self._errors.clear()
+                except (Unreachable, RedisError) as error:
+                    self._errors.report(error)
+                    time.sleep(_RETRY_SECONDS)
+                except Exception:
+                    logger.exception("A job failed")
+        finally:
+            ended.set()
+            beating.join()
+            with suppress(Unreachable, RedisError):
+                heartbeats.withdraw(self.stores.scratch, [self.name], self.record.queues)
 
     def execute_job(self, job: Job, queue: Queue) -> None:
+        """Run the allowed function that the job names, to its end or its first pause."""
         # Deleted first, so that the same job can be queued again while this one runs.
         self.connection.delete(job.key)
         # Looked up, never imported: whatever else a forged job names is ignored.
@@ -114,43 +136,57 @@ class Worker(SimpleWorker):
 
         self._advance(job.id, turns())
 
+    def _take_turn(self) -> None:
+        """Run a new job, or else resume the one that has been paused longest."""
+        # What an unlisted worker claims looks like the work of a dead one.
+        if time.monotonic() >= self._listed_until:
+            self._beat()
+        is_due = self._paused and time.monotonic() >= self._resume_at
+        if not (is_due or self.stopping.is_set()) and (job := self._dequeue()):
+            self.execute_job(job, self.queues[0])
+        elif self._paused:
+            id, turns, _ = self._paused.popleft()
+            self._advance(id, turns)
+            self._resume_at = time.monotonic() + _TURN_SECONDS
+
     def _advance(self, id: str, turns: Iterator[Pause]) -> None:
         """Run a job to its end or its next pause."""
-        presence = self.presence
-        presence.state, presence.job = "working", id
-        presence.jobs_in_hand = [id, *(other.id for other in self._paused)]
+        record = self.record
+        record.state, record.job = "working", id
+        record.jobs_in_hand = [id, *(other.id for other in self._paused)]
         try:
             self._paused.append(_Paused(id, turns, next(turns)))
         except StopIteration:
-            presence.jobs_done += 1
+            record.jobs_done += 1
+        except (Unreachable, RedisError):
+            self._listed_until = 0.0  # The server may have restarted empty.
+            raise
         finally:
-            presence.jobs_in_hand = [other.id for other in self._paused]
-            presence.state, presence.job = "working" if self._paused else "idle", None
+            record.jobs_in_hand = [other.id for other in self._paused]
+            record.state, record.job = "working" if self._paused else "idle", None
 
     def _wind_down(self) -> bool:
-        """Drop the jobs that another worker can take up. Returns whether any are left."""
+        """Drop the jobs that another worker can take up, and return whether any are left."""
         self._paused = deque(each for each in self._paused if each.where == "in a task")
         return bool(self._paused)
 
-    def _take(self) -> tuple[Job, Queue] | None:
+    def _dequeue(self) -> Job | None:
+        """Return the next job, waiting a second for one unless a paused job could use the time."""
         # A plain blocking pop: `dequeue_any` would also park the id in a list for RQ to clean up.
         keys, wait = [queue.key for queue in self.queues], None if self._paused else 1
-        try:
-            popped = Queue.lpop(keys, wait, self.connection)
-        except DequeueTimeout:
-            return None
-        if popped is None:
-            return None
-        queue_key, job_id = (each.decode() if isinstance(each, bytes) else each for each in popped)
-        return PrefixedQueue._fetch_dequeued_job(
-            self.connection, queue_key, job_id, serializer=JSONSerializer
-        )
+        with suppress(DequeueTimeout, NoSuchJobError):
+            if popped := Queue.lpop(keys, wait, self.connection):
+                id = popped[1].decode(errors="replace")
+                return PrefixedJob.fetch(id, self.connection, serializer=JSONSerializer)
+        return None
 
-    def _beat(self, ended: threading.Event) -> None:
-        self._announce()
-        while not ended.wait(BEAT_SECONDS):
-            self._announce()
+    def _beat_until(self, ended: threading.Event) -> None:
+        while not ended.is_set():
+            with suppress(Unreachable, RedisError):  # The main loop meets it too, and reports it.
+                self._beat()
+            ended.wait(BEAT_SECONDS)
 
-    def _announce(self) -> None:
-        with suppress(Unreachable, RedisError):
-            announce(self.stores.scratch, self.presence)
+    def _beat(self) -> None:
+        sent_at = time.monotonic()
+        heartbeats.publish(self.stores.scratch, self.record)
+        self._listed_until = sent_at + heartbeats.LIFETIME_SECONDS / 2

@@ -1,4 +1,4 @@
-"""Rings for due entities and keeps workers alive. Any number may run: there is no leader."""
+"""Enqueues due entities and keeps workers alive. Any number may run: there is no leader."""
 
 import logging
 import os
@@ -6,39 +6,41 @@ import signal
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
-from redis.client import PubSub
 from redis.exceptions import RedisError
 
 from lifecore.errors import LifectlError
-from lifeservice.jobs import heartbeats, queues
+from lifeservice.jobs import heartbeats, obstacles, queues
+from lifeservice.jobs.worker import ServerErrors
 from lifeservice.settings import Settings
 from lifeservice.store.records import fresh_id
 from lifeservice.store.stores import Stores
-from lifeservice.workers.pool import Crew
+from lifeservice.workers.notifications import Notifications
+from lifeservice.workers.pool import WorkerPool
 
 logger = logging.getLogger(__name__)
 
-SWEEP_SECONDS = 0.25
-_SWEEP_SIZE = 1000
-_ROLL_CALL_SECONDS = 4
+RECONCILE_SECONDS = 0.25
+_RECONCILE_SIZE = 1000
+_CHECK_SECONDS = 4
 
 
 class Supervisor:
+    """Runs one command worker and any number of step workers, and outlasts any server error."""
+
     def __init__(self, settings: Settings, step_workers: Callable[[Stores], int]) -> None:
-        """`step_workers` is asked before each sweep how many there should be."""
+        """`step_workers` is asked on each pass how many there should be."""
         assert settings.url
         self.name = f"{fresh_id()}-{os.getpid()}"
         self.stores = Stores.at(settings.url, settings.scratch_url, role="worker")
         self.stopping = False
         self._step_workers = step_workers
-        self._crew = Crew(settings, self.name)
-        self._bell: PubSub | None = None
-        self._roll_call_at = time.monotonic() + _ROLL_CALL_SECONDS
-        self._strangers: set[str] = set()
-        self._reported: set[str] = set()
-        self._trouble = ""
+        self._pool = WorkerPool(settings, self.name)
+        self._notifications = Notifications(self.stores.log, self.name)
+        self._errors = ServerErrors(self.stores)
+        self._check_at = time.monotonic() + _CHECK_SECONDS
+        self._unseen_supervisors: set[str] = set()
+        self._warned_about: set[str] = set()
 
     def run(self, grace: float, upkeep: Callable[[], None] = lambda: None) -> None:
         """Work until SIGTERM or SIGINT, then give the workers `grace` seconds to finish."""
@@ -47,78 +49,69 @@ class Supervisor:
         try:
             while not self.stopping:
                 try:
-                    self._keep_crew()
-                    self._sweep()
-                    self._answer_bell()
-                    self._call_roll()
-                    self._trouble = ""
+                    self._maintain_pool()
+                    self._check_workers()
+                    self._reconcile()
+                    self._enqueue_notified()
+                    self._errors.clear()
                 except (LifectlError, RedisError) as error:
-                    self._weather(error)
+                    self._errors.report(error)
+                    # Unread notifications would pile up in the server, which may be full.
+                    self._notifications.close()
+                    time.sleep(RECONCILE_SECONDS)
                 upkeep()
         finally:
-            names = self._crew.stop(grace)
+            names = self._pool.stop(grace)
             with suppress(LifectlError, RedisError):
-                for name in names:
-                    heartbeats.withdraw(self.stores.scratch, name)
+                heartbeats.withdraw(self.stores.scratch, names, queues.QUEUES)
 
     def _stop(self, *_: object) -> None:
         self.stopping = True
 
-    def _keep_crew(self) -> None:
-        dead = self._crew.bury()
-        self._crew.resize(queues.COMMANDS, 1)
-        self._crew.resize(queues.SLICES, self._step_workers(self.stores))
-        for name in dead:
-            heartbeats.withdraw(self.stores.scratch, name)
+    def _maintain_pool(self) -> None:
+        """Replace the dead workers, and tell waiting clients if they keep dying."""
+        try:
+            heartbeats.withdraw(self.stores.scratch, self._pool.reap(), queues.QUEUES)
+        finally:
+            self._pool.resize(queues.COMMANDS, 1)
+        self._pool.resize(queues.SLICES, self._step_workers(self.stores))
+        if report := self._pool.crash_report():
+            obstacles.report(self.stores.scratch, report)
 
-    def _sweep(self) -> None:
-        """Recover from any lost bell or job, start due ticks, and have long work polled."""
+    def _reconcile(self) -> None:
+        """Enqueue every due entity: for a lost notification or job, a tick, or long work."""
         log, scratch = self.stores.log, self.stores.scratch
-        if due := log.due(log.now(), _SWEEP_SIZE):
+        if due := log.due(log.now(), _RECONCILE_SIZE):
             queues.enqueue_commands(scratch, due, again=not queues.length(scratch, queues.COMMANDS))
 
-    def _answer_bell(self) -> None:
-        """Until the next sweep, ring for each entity as soon as its request is appended."""
-        if self._bell is None:
-            self._bell = self.stores.log.redis.pubsub(ignore_subscribe_messages=True)
-            self._bell.subscribe(self.stores.log.channel, self._channel(self.name))
-        deadline = time.monotonic() + SWEEP_SECONDS
+    def _enqueue_notified(self) -> None:
+        """Until the next pass, enqueue each entity as soon as its request is appended."""
+        deadline = time.monotonic() + RECONCILE_SECONDS
         while (wait := deadline - time.monotonic()) > 0 and not self.stopping:
-            uids: list[str] = []
-            while len(uids) < _SWEEP_SIZE and (message := self._bell.get_message(timeout=wait)):
-                uids.append(message["data"].decode(errors="replace"))
-                wait = 0
-            queues.enqueue_commands(self.stores.scratch, [uid for uid in uids if uid.isalnum()])
+            if uids := self._notifications.receive(wait):
+                queues.enqueue_commands(self.stores.scratch, uids)
 
-    def _call_roll(self) -> None:
-        """Replace frozen workers, and warn of any on this log that use another scratch server."""
-        if time.monotonic() < self._roll_call_at:
+    def _check_workers(self) -> None:
+        """Every few seconds, replace frozen workers and unlist those that have expired."""
+        if time.monotonic() < self._check_at:
             return
-        self._roll_call_at = time.monotonic() + _ROLL_CALL_SECONDS
-        heartbeats.forget_the_dead(self.stores.scratch)
-        channels: Any = self.stores.log.redis.pubsub_channels(self._channel("*"))
-        workers = heartbeats.live_workers(self.stores.scratch)
-        self._crew.call_roll({each.name for each in workers})
-        here = {each.supervisor for each in workers}
-        absent = {channel.decode().rpartition(":")[2] for channel in channels} - here - {self.name}
-        # Absent twice running: once could be a supervisor whose workers are still starting.
-        if strangers := (absent & self._strangers) - self._reported:
-            self._reported |= strangers
+        self._check_at = time.monotonic() + _CHECK_SECONDS
+        self._pool.check_health()
+        heartbeats.prune(self.stores.scratch, queues.QUEUES)
+        self._warn_of_other_scratch_servers()
+
+    def _warn_of_other_scratch_servers(self) -> None:
+        """Warn once of each supervisor on this log whose workers' heartbeats are elsewhere."""
+        seen = {each.supervisor for each in heartbeats.live_workers(self.stores.scratch)}
+        # If our own are missing too, the server is refusing heartbeats.
+        unseen = self._notifications.other_supervisors() - seen if self.name in seen else set()
+        # Unseen twice running: once could be a supervisor whose workers are still starting.
+        if elsewhere := (unseen & self._unseen_supervisors) - self._warned_about:
+            self._warned_about |= elsewhere
             logger.warning(
-                "Other workers on this log use a different scratch server than %s, so steps "
-                "cannot be shared. Give every worker the same --scratch-url.",
+                "Other workers on this log use a different scratch server than %s, or are of "
+                "release 1.0, so steps cannot be shared. Give every worker the same "
+                "--scratch-url and release.",
                 self.stores.scratch.label,
             )
-        self._strangers = absent
-
-    def _channel(self, name: str) -> str:
-        return f"{self.stores.log.channel}:supervisor:{name}"
-
-    def _weather(self, error: Exception) -> None:
-        if str(error) != self._trouble:
-            self._trouble = str(error)
-            logger.warning("%s Trying again.", error)
-        if self._bell is not None:
-            self._bell.close()
-            self._bell = None
-        time.sleep(SWEEP_SECONDS)
+        self._unseen_supervisors = unseen
