@@ -1,3 +1,4 @@
+# Needs Docker Compose 2.23.1 or later, for the `content` of its configs.
 # LIFECTL_PASSWORD goes into URLs as it is, so use letters and digits only.
 name: lifectl
 

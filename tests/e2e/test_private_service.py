@@ -203,7 +203,7 @@ def test_a_client_that_met_a_stop_starts_the_service_with_its_next_call(own_life
 @pytest.mark.slow
 def test_a_frozen_worker_is_replaced(own_lifectl):
     feed(own_lifectl)
-    time.sleep(5)  # Until it has answered a roll call.
+    time.sleep(5)  # Until it has passed a health check.
     os.kill(pids(own_lifectl)[3], signal.SIGSTOP)
     assert feed(own_lifectl) == 2
 

@@ -15,11 +15,32 @@ _MAX_SOCKET_PATH = 100
 
 @dataclass(frozen=True)
 class Home:
+    """The paths under one home folder, and the little that it remembers."""
+
     root: Path
 
     @property
     def data(self) -> Path:
         return self.root / "data"
+
+    @property
+    def append_only(self) -> Path:
+        return self.data / "appendonlydir"
+
+    @property
+    def manifest(self) -> Path:
+        """Redis's list of the files that make up the log."""
+        return self.append_only / "appendonly.aof.manifest"
+
+    @property
+    def server_record(self) -> Path:
+        """Present once the home has held a log. It holds the path of the server, if known."""
+        return self.root / "server"
+
+    @property
+    def fetched(self) -> Path:
+        """Where Redis is installed if there is none on PATH."""
+        return self.root / "redis"
 
     @property
     def logs(self) -> Path:
@@ -48,6 +69,7 @@ class Home:
         return self.run / "warm"
 
     def prepare(self) -> None:
+        """Make the folders that are missing."""
         self.root.mkdir(parents=True, exist_ok=True)
         for folder in (self.data, self.logs, self.run, self.sockets):
             folder.mkdir(mode=0o700, exist_ok=True)
@@ -55,20 +77,37 @@ class Home:
         self.sockets.chmod(0o700)
 
     def check_sockets(self) -> None:
-        """In a shared /tmp, someone else could have made the folder first."""
+        """Refuse a socket folder that someone else made first in a shared /tmp."""
         found = self.sockets.lstat()
         if self.sockets != self.run and (
             found.st_uid != os.getuid() or not stat.S_ISDIR(found.st_mode)
         ):
             raise Unreachable(f"{self.sockets} is not yours. Remove it, or use a shorter --home.")
 
+    def server(self) -> str | None:
+        """Return the path of the server that last ran the log."""
+        try:
+            return os.fsdecode(self.server_record.read_bytes()).removesuffix("\n") or None
+        except FileNotFoundError:
+            return None
+
+    def remember_server(self, binary: str | None) -> None:
+        """Record that the home holds a log, and which server runs it if that is known."""
+        if not self.server_record.exists() or (binary and binary != self.server()):
+            self._write(self.server_record, binary or "")
+
     def step_workers(self) -> int:
+        """Return the remembered number of step workers, or else one for each core."""
         try:
             return int((self.root / "workers").read_text())
         except (OSError, ValueError):
             return usable_cores()
 
     def remember_step_workers(self, count: int) -> None:
-        draft = self.run / f"workers.{os.getpid()}"
-        draft.write_text(f"{count}\n")
-        draft.replace(self.root / "workers")
+        self._write(self.root / "workers", str(count))
+
+    def _write(self, file: Path, line: str) -> None:
+        """Replace a one-line file, so that no reader finds it half written."""
+        draft = self.run / f"{file.name}.{os.getpid()}"
+        draft.write_bytes(os.fsencode(line + "\n"))
+        draft.replace(file)

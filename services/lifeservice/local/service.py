@@ -5,7 +5,7 @@ import socket
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 from urllib.parse import quote
@@ -14,11 +14,14 @@ from lifecore.errors import BadInput
 from lifeservice.errors import Unreachable
 from lifeservice.local.daemon import Daemon
 from lifeservice.local.home import Home
+from lifeservice.local.restarts import Restarts
 from lifeservice.settings import Settings, idle_seconds
 
 _START_SECONDS = 30
 _BINDING_SECONDS = 5
 _START_TRIES = 3
+_SILENT_BACKOFF_SECONDS = 1  # Rather than wait longer for a restart, the caller is told the cause.
+_UNSIGNALLED_STOP_SECONDS = 5
 _CONTROL_SECONDS = 330  # The holder may be fetching Redis.
 _SERVER_OPTIONS = {
     "log": [
@@ -31,16 +34,19 @@ _SERVER_OPTIONS = {
 
 
 class LocalService:
+    """The private service of one home, as any process may start, repair or stop it."""
+
     def __init__(self, root: Path, notify: Callable[[str], None] = lambda _: None) -> None:
         self.home = Home(root)
         self.servers = {role: self._daemon(role) for role in _SERVER_OPTIONS}
         self.supervisor = self._daemon("supervisor")
+        self.daemons = {**self.servers, "supervisor": self.supervisor}
         self._notify = notify
         self._saw_stop = False
 
     @staticmethod
     def chosen_by(settings: Settings, command: str) -> "LocalService":
-        """For a command that makes no sense on someone else's server."""
+        """Return the private service, or refuse `command` if the settings name a server."""
         if settings.url:
             raise BadInput(
                 f'"{command}" is for the private service, but a URL is set (--url or LIFECTL_URL). '
@@ -50,30 +56,41 @@ class LocalService:
 
     @property
     def urls(self) -> tuple[str, str]:
-        """The log server's and the scratch server's."""
+        """The URLs of the log server and the scratch server."""
         log, scratch = (f"unix://{quote(bytes(self._socket(role)))}" for role in self.servers)
         return log, scratch
 
     def start(self) -> None:
         """Make sure that every part runs, and that the servers take connections."""
         with self._explained():
-            if self._whole() and not self.supervisor.is_older():
+            if self._is_up() and not self.supervisor.is_older():
                 self.home.check_sockets()
-                return
-            self.home.prepare()
-            with self._control():
-                self.home.stopped_mark.unlink(missing_ok=True)
-                if self.supervisor.is_older():
-                    self.supervisor.stop(grace=1)
-                self._start_missing()
+            else:
+                self.home.prepare()
+                with self._control():
+                    if self.supervisor.is_older() and not self.supervisor.stop(grace=1):
+                        raise self._cannot_stop("An older release's private service")
+                    self.home.stopped_mark.unlink(missing_ok=True)
+                    # A new command gets its try at once: the cause may have been put right.
+                    for daemon in self.daemons.values():
+                        Restarts(daemon).reset()
+                    self._start_missing()
+            if not self.home.manifest.exists():
+                self._notify(
+                    f"Warning: the log's files are missing from {self.home.data}, so it lasts "
+                    "only until the service stops. Save it now with: lifectl backup FILE"
+                )
 
     def revive(self) -> None:
-        """Like `start`, but a stop that was on purpose ends the call that meets it."""
+        """Restart the parts that have died.
+
+        Raises `Unreachable` with the cause if one keeps dying, and once if the stop was by `down`.
+        """
         if self._saw_stop:
             self._saw_stop = False
             self.start()
         with self._explained():
-            if self._whole():
+            if self._is_up():
                 return
             with self._control():
                 if self.home.stopped_mark.exists():
@@ -85,15 +102,21 @@ class LocalService:
                 self._start_missing()
 
     def stop(self) -> bool:
-        """Stop every part, and say whether any was running."""
+        """Stop every part, and return whether any was running."""
         with self._explained():
             if not self.home.run.is_dir():
                 return False
             with self._control():
-                running = any(part.alive() for part in (self.supervisor, *self.servers.values()))
+                running = any(part.alive() for part in self.daemons.values())
                 with suppress(OSError):  # A full disk must not keep the service up.
                     self.home.stopped_mark.touch()
-                self.supervisor.stop(grace=0.6)
+                # A supervisor that cannot be signalled stops when it sees the mark.
+                if not (
+                    self.supervisor.stop(grace=0.6)
+                    or self.supervisor.wait(_UNSIGNALLED_STOP_SECONDS)
+                ):
+                    self.home.stopped_mark.unlink(missing_ok=True)
+                    raise self._cannot_stop("The private service")
                 self._stop_servers()
                 return running
 
@@ -110,16 +133,30 @@ class LocalService:
             self._stop_servers()
 
     def _stop_servers(self) -> None:
-        # Every write is already on disk, so there is nothing to wait for.
-        for role, server in self.servers.items():
-            server.stop(grace=0.3)
-            self._socket(role).unlink(missing_ok=True)
+        for role in self.servers:
+            self._stop_server(role)
         self.home.warm_mark.unlink(missing_ok=True)
         if self.home.sockets != self.home.run:
             with suppress(OSError):
                 self.home.sockets.rmdir()
 
-    def _whole(self) -> bool:
+    def _stop_server(self, role: str) -> None:
+        server = self.servers[role]
+        # Every write is already on disk, so there is nothing to wait for.
+        if not server.stop(grace=0.3):
+            with suppress(OSError):
+                self._ask(role, b"SHUTDOWN NOSAVE", _UNSIGNALLED_STOP_SECONDS)
+            if not server.wait(_UNSIGNALLED_STOP_SECONDS):
+                raise self._cannot_stop(f"The private service's {role} server")
+        self._socket(role).unlink(missing_ok=True)
+
+    def _cannot_stop(self, subject: str) -> Unreachable:
+        return Unreachable(
+            f"{subject} in {self.home.root} cannot be stopped from here: it was started in "
+            "another container (pid namespace) or by another user. Run lifectl down there."
+        )
+
+    def _is_up(self) -> bool:
         return self.supervisor.alive() and all(map(self._listening, self.servers))
 
     def _start_missing(self) -> None:
@@ -127,33 +164,67 @@ class LocalService:
         for role in self.servers:
             self._start_server(role)
         if not self.supervisor.alive():
-            environment = Settings(None, None, self.home.root).environment()
-            self.supervisor.start([sys.executable, "-P", "-m", "lifeservice.local"], environment)
+            self._start_supervisor()
+
+    def _start_supervisor(self) -> None:
+        self._back_off("supervisor")
+        with ExitStack() as stack:
+            # With these it can tell that its home has been removed, and still find the servers.
+            locks = [stack.enter_context(each.inheritable_lock()) for each in self.daemons.values()]
+            Restarts(self.supervisor).note_start()
+            self.supervisor.start(
+                [sys.executable, "-P", "-m", "lifeservice.local", *map(str, locks)],
+                Settings(None, None, self.home.root).environment(),
+                locks,
+            )
 
     def _start_server(self, role: str) -> None:
-        from lifeservice.local.diagnosis import check_disk, why_it_stopped
+        """Start a server unless it runs, and wait until it has loaded its data."""
+        from lifeservice.local.binary import server_binary
+        from lifeservice.local.diagnosis import check_disk, check_log_files, why_it_stops
 
-        server, tries, since = self.servers[role], 0, time.monotonic()
-        while not self._ready(role):
+        server, restarts = self.servers[role], Restarts(self.servers[role])
+        binary, tries, since = None, 0, time.monotonic()
+        # The lock comes first: a socket outside the home may be a removed home's.
+        while not (server.alive() and self._ready(role)):
             if not server.alive():
                 if tries == _START_TRIES:
-                    raise why_it_stopped(server.output, self.home.data)
+                    raise why_it_stops(role, restarts, self.home, binary)
                 check_disk(self.home.data)
-                server.start(self._server_command(role))
+                if role == "log":
+                    check_log_files(self.home)
+                if not tries:
+                    self._back_off(role)
+                binary = binary or server_binary(self.home.root, self._notify)
+                self._socket(role).unlink(missing_ok=True)
+                restarts.note_start()
+                server.start(self._server_command(role, binary))
                 tries, since = tries + 1, time.monotonic()
             elif not self._socket(role).exists() and time.monotonic() > since + _BINDING_SECONDS:
-                server.stop(grace=1)  # Its socket was removed, as cleaners of /tmp do.
+                self._stop_server(role)  # Its socket was removed, as cleaners of /tmp do.
             if self._listening(role):
                 since = time.monotonic()  # It is loading a long log.
             if time.monotonic() > since + _START_SECONDS:
                 raise Unreachable(f"The {role} server does not answer. See {server.output}.")
             time.sleep(0.01)
+        if tries:
+            restarts.note_ready()
+        if role == "log":
+            self.home.remember_server(binary)
 
-    def _server_command(self, role: str) -> list[str]:
-        from lifeservice.local.binary import server_binary
+    def _back_off(self, role: str) -> None:
+        """Wait until a dead daemon may be restarted, or raise the cause if that is far off."""
+        from lifeservice.local.diagnosis import why_it_stops
 
+        restarts = Restarts(self.daemons[role])
+        delay = restarts.delay()
+        if delay > _SILENT_BACKOFF_SECONDS:
+            raise why_it_stops(role, restarts, self.home, None)
+        time.sleep(delay)
+
+    def _server_command(self, role: str, binary: str) -> list[str]:
         return [
-            server_binary(self.home.root, self._notify),
+            binary,
             *("--port", "0", "--unixsocket", str(self._socket(role)), "--unixsocketperm", "700"),
             *("--dir", str(self.home.data), "--save", "", "--loglevel", "warning"),
             *("--hz", "50"),  # Blocking reads time out, and signals are seen, this often.
@@ -166,19 +237,23 @@ class LocalService:
             return probe.connect_ex(bytes(self._socket(role))) == 0
 
     def _ready(self, role: str) -> bool:
-        """Whether the server has loaded its data; a damaged file shows only then."""
-        with socket.socket(socket.AF_UNIX) as probe:
-            probe.settimeout(_START_SECONDS)
-            try:
-                probe.connect(bytes(self._socket(role)))
-                probe.sendall(b"PING\r\n")
-                return probe.recv(64).startswith(b"+PONG")
-            except TimeoutError:
-                raise Unreachable(
-                    f"The {role} server is frozen. Restart it with: lifectl down"
-                ) from None
-            except OSError:
-                return False
+        """Return whether the server has loaded its data. A damaged file shows only then."""
+        try:
+            return self._ask(role, b"PING", _START_SECONDS).startswith(b"+PONG")
+        except TimeoutError:
+            raise Unreachable(
+                f"The {role} server is frozen. Restart it with: lifectl down"
+            ) from None
+        except OSError:
+            return False
+
+    def _ask(self, role: str, command: bytes, seconds: float) -> bytes:
+        """Send a server one inline command, and return the start of its reply."""
+        with socket.socket(socket.AF_UNIX) as connection:
+            connection.settimeout(seconds)
+            connection.connect(bytes(self._socket(role)))
+            connection.sendall(command + b"\r\n")
+            return connection.recv(64)
 
     def _socket(self, role: str) -> Path:
         return self.home.sockets / f"{role}.sock"
@@ -188,7 +263,7 @@ class LocalService:
 
     @contextmanager
     def _control(self) -> Iterator[None]:
-        """One starter or stopper at a time."""
+        """Hold the lock that lets one process at a time start or stop the service."""
         with (self.home.run / "control.lock").open("a") as lock:
             deadline = time.monotonic() + _CONTROL_SECONDS
             while not _try_lock(lock):
@@ -202,6 +277,7 @@ class LocalService:
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
+        """Turn a failure to use the home folder into a message."""
         try:
             yield
         except OSError as error:
