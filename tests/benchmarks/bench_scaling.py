@@ -19,8 +19,8 @@ from lifeservice.jobs.worker import Worker
 from lifeservice.local.service import LocalService
 from lifeservice.runtime.registry import simulation_for
 from lifeservice.simulations.worlds.requests import step_request
-from lifeservice.simulations.worlds.stepping import division, planning
-from lifeservice.simulations.worlds.storage.ledger import Ledger
+from lifeservice.simulations.worlds.stepping import planning
+from lifeservice.simulations.worlds.stepping.run_store import RunStore
 from lifeservice.store.records import fresh_id
 from lifeservice.store.stores import Stores
 from tests.benchmarks import paced
@@ -35,7 +35,7 @@ WORKING_SHARE = 1 - 1 / planning.WORK_PER_SAVING
 
 
 def rows():
-    widths = [*CASES, *(2**power + 2 * division.LEG for power in (12, 13, 14))]
+    widths = [*CASES, *(2**power + 2 * planning.EXCHANGE_INTERVAL for power in (12, 13, 14))]
     costs = paced.measure(widths)
     for side, counts in CASES.items():
         for count in counts:
@@ -57,13 +57,13 @@ def case(side, count, costs, remark=""):
             gauge.await_round()
             rounds += 1
         each_round = np.subtract(gauge.totals(), before) / rounds
-    generations, clock, moved, server, trading, closing, *working = each_round
+    generations, clock, moved, server, exchanging, closing, *working = each_round
     round = gauge.run.round
-    overlapped = trading * max(1 - 2 / round.down, 0)
+    overlapped = exchanging * max(1 - 2 / (len(round.cuts) - 1), 0)
     modelled = max(working) + closing + server - overlapped
 
     updates, ideal = WORKING_SHARE * side**2 * generations / 1e9, count / costs.stepping[side] / 1e9
-    work, peer = f"{side}², {count} workers, {round.task}{remark}", f"{count} kernels"
+    work, peer = f"{side}², {count} workers, {round.kind}{remark}", f"{count} kernels"
     yield Row(f"{work}: the clock", peer, updates / clock, ideal, "Gcell/s")
     inputs = f"{moved / 2**20:,.0f} MiB, and the server busy {server:.3f} s of {modelled:.3f}"
     aim = AIMS.get((side, count))
@@ -73,21 +73,21 @@ def case(side, count, costs, remark=""):
 class Gauge:
     def __init__(self, client, meters):
         self._scratch, self._meters = client.stores.scratch, meters
-        self._ledger = Ledger(self._scratch, client.head("w").uid)
-        self._trading = 0.0
-        self.run = eventually(lambda: (run := self._ledger.run()) and run.round and run)
+        self._runs = RunStore(self._scratch, client.head("w").uid)
+        self._exchanging = 0.0
+        self.run = eventually(lambda: (run := self._runs.run()) and run.round and run)
 
     def await_round(self):
         token = self.run.token
-        if self.run.round.task == "plots":
+        if self.run.round.kind == "blocks":
             started = last = self._server_seconds()
-            # The trading is over, at the latest, when the first plot is written.
-            while self._is_on(token) and not self._scratch.exists(self._ledger.grid_key(token)):
+            # The exchanges are over, at the latest, when the first block is written.
+            while self._is_on(token) and not self._scratch.exists(self._runs.grid_key(token)):
                 last = self._server_seconds()
-            self._trading += last - started
+            self._exchanging += last - started
         while self._is_on(token):
             pass
-        self.run = eventually(lambda: (run := self._ledger.run()).round and run)
+        self.run = eventually(lambda: (run := self._runs.run()).round and run)
 
     def totals(self):
         info = self._scratch.info()
@@ -96,14 +96,14 @@ class Gauge:
             time.monotonic(),
             info["total_net_input_bytes"] + info["total_net_output_bytes"],
             self._server_seconds(),
-            self._trading,
+            self._exchanging,
             sum(meter.closing for meter in self._meters),
             *(meter.working for meter in self._meters),
         )
 
     def _is_on(self, token):
-        time.sleep(0.03 if self.run.round.task == "plots" else 0.003)
-        return self._ledger.is_current(token)
+        time.sleep(0.03 if self.run.round.kind == "blocks" else 0.003)
+        return self._runs.is_current(token)
 
     def _server_seconds(self):
         info = self._scratch.info("cpu")
@@ -116,16 +116,14 @@ def workers(lifectl, client, count, costs):
     gc.freeze()  # They are forked, and share this process's memory for as long as it is untouched.
     urls, forks = LocalService(lifectl.home).urls, multiprocessing.get_context("fork")
     meters = [forks.RawValue(paced.Meter) for _ in range(count)]
-    crew = [
-        forks.ProcessManager(target=serve, args=(urls, paced.Pacer(costs, each))) for each in meters
-    ]
+    pool = [forks.Process(target=serve, args=(urls, paced.Pacer(costs, each))) for each in meters]
     try:
-        for process in crew:
+        for process in pool:
             process.start()
         eventually(lambda: [each.state for each in listed(client)] == ["idle"] * count)
         yield meters
     finally:
-        for process in crew:
+        for process in pool:
             process.kill()
             process.join()
 
@@ -137,7 +135,7 @@ def listed(client):
 def serve(urls, pacer):
     pacer.install()
     planning._needs_saving = lambda *_, **__: False  # Checkpoints come out of WORKING_SHARE.
-    presence = Heartbeat(fresh_id(), os.getpid(), "", "", [SLICES])
-    Worker(Stores.at(*urls, role="worker"), presence, simulation_for("world").jobs).serve(
+    heartbeat = Heartbeat(fresh_id(), os.getpid(), "", "", [SLICES])
+    Worker(Stores.at(*urls, role="worker"), heartbeat, simulation_for("world").jobs).serve(
         lambda: None
     )

@@ -12,7 +12,7 @@ from lifeservice.simulations.worlds.queries.watching import Watcher
 from tests.benchmarks import peers
 from tests.benchmarks.bench_log import seconds, service
 from tests.benchmarks.table import Row
-from tests.services.simulations.worlds.crew import peak_mib
+from tests.services.simulations.worlds.pool import peak_mib
 
 SIDE, GENERATIONS = 16384, 4096
 TRIES = 2

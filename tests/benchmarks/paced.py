@@ -1,6 +1,6 @@
 """Step workers that sleep where they would compute, so that many can run on a few cores.
 
-Stepping, compressing and surveying each take as long as they do here on one core, and make as
+Stepping, compressing and counting each take as long as they do here on one core, and make as
 many bytes. The jobs, the planning and every call to Redis are the real ones.
 """
 
@@ -19,10 +19,12 @@ from lifecore.life.kernel.trace import Counters, Trace
 from lifecore.life.rules.rule import LIFE
 from lifecore.life.seeding.soup import soup
 from lifecore.world import packing
-from lifecore.world.borders import Channel
-from lifeservice.simulations.worlds.stepping import division, job, parts, trading
-from lifeservice.simulations.worlds.storage.run import Done
-from lifeservice.simulations.worlds.storage.surveying import survey_band
+from lifecore.world.borders import DeltaCodec
+from lifeservice.simulations.worlds.stepping import job, planning
+from lifeservice.simulations.worlds.stepping.decompositions import blocks as in_blocks
+from lifeservice.simulations.worlds.stepping.decompositions import slices as in_slices
+from lifeservice.simulations.worlds.storage.grid import Statistics
+from lifeservice.simulations.worlds.storage.statistics import count_band
 
 SOUP_AGE, OLD_SOUP_AGE = 1024, 4096  # An older soup compresses better.
 _BLOCK_BYTES = 1 << 15
@@ -40,34 +42,34 @@ class Packing(NamedTuple):
 
 class Costs(NamedTuple):
     stepping: dict[int, float]  # seconds for each cell update, by the width in cells
-    surveying: float  # seconds for each byte
+    counting: float  # seconds for each byte
     whole: Packing
-    traded: Packing  # for a border that has been sent before
+    exchanged: Packing  # for a border that has been sent before
 
 
 def measure(widths, age=SOUP_AGE):
     box = Box(0, 0, 8192, 4096)
-    before = step(soup(box, 0.35, 1, range(box.height)), LIFE, age - division.LEG)
-    cells = step(before, LIFE, division.LEG)
+    before = step(soup(box, 0.35, 1, range(box.height)), LIFE, age - planning.EXCHANGE_INTERVAL)
+    cells = step(before, LIFE, planning.EXCHANGE_INTERVAL)
     blocks, size = _blocks(cells), cells.words.nbytes
-    frames, sender, receiver = [*map(packing.compress, blocks)], Channel(), Channel()
+    frames, sender, receiver = [*map(packing.compress, blocks)], DeltaCodec(), DeltaCodec()
     for name, block in enumerate(_blocks(before)):
-        receiver.unpack(name, sender.pack(name, block))
-    letters = _again(sender, Channel.pack, blocks)
-    surveying, *seconds = _least_seconds(
-        lambda: survey_band(cells, box, 0),
+        receiver.decode(name, sender.encode(name, block))
+    messages = _again(sender, DeltaCodec.encode, blocks)
+    counting, *seconds = _least_seconds(
+        lambda: count_band(cells, box, 0),
         lambda: [*map(packing.compress, blocks)],
         lambda: [*map(packing.decompress, frames)],
-        lambda: _again(sender, Channel.pack, blocks),
-        lambda: _again(receiver, Channel.unpack, letters),
+        lambda: _again(sender, DeltaCodec.encode, blocks),
+        lambda: _again(receiver, DeltaCodec.decode, messages),
         *map(_stepping, widths),
     )
-    whole, traded = (
+    whole, exchanged = (
         Packing(*(each / size for each in (*times, sum(map(len, packed)))))
-        for times, packed in ((seconds[:2], frames), (seconds[2:4], letters))
+        for times, packed in ((seconds[:2], frames), (seconds[2:4], messages))
     )
     stepping = {width: each / _UPDATES for width, each in zip(widths, seconds[4:], strict=True)}
-    return Costs(stepping, surveying / size, whole, traded)
+    return Costs(stepping, counting / size, whole, exchanged)
 
 
 def _blocks(cells):
@@ -75,10 +77,10 @@ def _blocks(cells):
     return [data[at : at + _BLOCK_BYTES] for at in range(0, len(data), _BLOCK_BYTES)]
 
 
-def _again(channel, action, pieces):
-    """One more trade, which the channel then forgets."""
-    twin = Channel()
-    vars(twin).update({name: dict(borders) for name, borders in vars(channel).items()})
+def _again(codec, action, pieces):
+    """Do one more exchange, which the codec then forgets."""
+    twin = DeltaCodec()
+    vars(twin).update({name: dict(borders) for name, borders in vars(codec).items()})
     return [action(twin, name, piece) for name, piece in enumerate(pieces)]
 
 
@@ -98,7 +100,7 @@ def _least_seconds(*actions):
 
 
 class Meter(ctypes.Structure):
-    """A worker's seconds, slept or on the CPU: at its parts, and between one round and the next."""
+    """A worker's seconds, slept or on the CPU: at its tasks, and between one round and the next."""
 
     _fields_ = (("working", ctypes.c_double), ("closing", ctypes.c_double))
 
@@ -110,14 +112,14 @@ class Pacer:
 
     def install(self):
         slices.advance_rows = blocks.advance_rows = self._advance
-        parts.survey_band = trading.survey_band = self._survey
+        in_slices.count_band = in_blocks.count_band = self._count
         packing.compress, packing.decompress = self.compress, self.expand
-        trading.Channel = lambda: _PacedChannel(self)
-        job._Job._go_on = self._metered(job._Job._go_on)
+        in_blocks.DeltaCodec = lambda: _PacedCodec(self)
+        job._Job._close = self._metered(job._Job._close)
 
-    def _metered(self, go_on):
+    def _metered(self, close):
         def timed(*arguments):
-            started, taken = time.process_time(), go_on(*arguments)
+            started, taken = time.process_time(), close(*arguments)
             self._meter.closing += time.process_time() - started
             return taken
 
@@ -129,20 +131,22 @@ class Pacer:
         self._spend(updates * self._costs.stepping[nearest])
         return grid, spare, Trace.zeros(Counters.NOTHING, generations)
 
-    def _survey(self, band, _, index):
-        self._spend(band.words.nbytes * self._costs.surveying)
+    def _count(self, band, _, index):
+        self._spend(band.words.nbytes * self._costs.counting)
         # With the same digest twice, the step would be taken to repeat, and skip to its end.
-        report = Done(population=1, digest=random.SystemRandom().getrandbits(60))
+        report = Statistics(population=1, digest=random.SystemRandom().getrandbits(60))
         return report, {f"tiles:{index}": self._zeros[: band.words.nbytes // 256]}
 
-    def compress(self, chunk, traded=False):
-        costs = self._costs.traded if traded else self._costs.whole
+    def compress(self, chunk, exchanged=False):
+        costs = self._costs.exchanged if exchanged else self._costs.whole
         self._spend(len(chunk) * costs.compressing)
-        return _HEADER.pack(len(chunk), traded) + self._zeros[: int(len(chunk) * costs.compressed)]
+        return (
+            _HEADER.pack(len(chunk), exchanged) + self._zeros[: int(len(chunk) * costs.compressed)]
+        )
 
     def expand(self, frame):
-        length, traded = _HEADER.unpack_from(frame)
-        self._spend(length * (self._costs.traded if traded else self._costs.whole).expanding)
+        length, exchanged = _HEADER.unpack_from(frame)
+        self._spend(length * (self._costs.exchanged if exchanged else self._costs.whole).expanding)
         return memoryview(self._zeros)[:length]
 
     def _spend(self, seconds):
@@ -155,14 +159,14 @@ class Pacer:
             self._owed = max(self._owed - (time.monotonic() - started), 0)
 
 
-class _PacedChannel:
+class _PacedCodec:
     def __init__(self, pacer):
         self._pacer, self._sent = pacer, set()
 
-    def pack(self, name, border):
-        message = self._pacer.compress(border, traded=name in self._sent)
+    def encode(self, name, border):
+        message = self._pacer.compress(border, exchanged=name in self._sent)
         self._sent.add(name)
         return message
 
-    def unpack(self, _, message):
+    def decode(self, _, message):
         return self._pacer.expand(message)

@@ -14,7 +14,7 @@ from lifeservice.api.client import Client
 from lifeservice.api.control import up
 from lifeservice.jobs.heartbeats import live_workers
 from lifeservice.simulations.worlds.queries.watching import Watcher
-from tests.services.simulations.worlds.crew import agrees, engine_at, peak_mib, plan
+from tests.services.simulations.worlds.pool import agrees, engine_at, peak_mib, spec
 from tests.support.processes import (
     LIFECTL,
     Lifectl,
@@ -99,7 +99,7 @@ def test_workers_on_other_hosts_need_only_the_url(hosts, tmp_path, pytestconfig)
         output = subprocess.check_output(script, env=here, cwd=pytestconfig.rootpath)
     state, peers = json.loads(output)
     assert peers == ["10.0.1.2", "10.0.2.2", "127.0.0.1"]
-    assert agrees(state, engine_at(plan(size="2048x2048", reseed=True), state["generation"]))
+    assert agrees(state, engine_at(spec(size="2048x2048", reseed=True), state["generation"]))
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="It takes openssl to make a certificate")
@@ -123,7 +123,7 @@ def test_a_step_runs_over_tls(tmp_path):
     ):
         client.new_world("w", size=(2048, 2048), seed=1, reseed=True)
         assert agrees(
-            client.step("w", 100).state, engine_at(plan(size="2048x2048", reseed=True), 100)
+            client.step("w", 100).state, engine_at(spec(size="2048x2048", reseed=True), 100)
         )
 
 

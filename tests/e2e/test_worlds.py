@@ -12,9 +12,9 @@ from lifeservice.jobs.heartbeats import live_workers
 from lifeservice.local.service import LocalService
 from lifeservice.simulations.worlds.queries.history import History
 from lifeservice.simulations.worlds.requests import step_request
+from lifeservice.simulations.worlds.stepping.run_store import RunStore
 from lifeservice.simulations.worlds.storage.checkpoints import Checkpoints
-from lifeservice.simulations.worlds.storage.ledger import Ledger
-from tests.services.simulations.worlds.crew import agrees, engine_at, plan
+from tests.services.simulations.worlds.pool import agrees, engine_at, spec
 from tests.support.processes import Lifectl, eventually
 
 ENDLESSLY = 10**12  # For worlds that reseed: any other would settle, and skip to the end.
@@ -47,8 +47,8 @@ def latest(client, name):
 
 
 def claims(client, name):
-    page = Ledger(client.stores.scratch, client.head(name).uid).read()
-    return [each for each in page.all_claims() if each.part in page.unfinished()] if page else []
+    state = RunStore(client.stores.scratch, client.head(name).uid).read()
+    return [each for each in state.all_claims() if each.task in state.unfinished()] if state else []
 
 
 def test_arrays_go_in_and_come_out(client):
@@ -76,7 +76,7 @@ def test_two_workers_both_take_slices_of_one_step(client):
     eventually(lambda: len({claim.worker for claim in claims(client, "w")}) == 2)
     eventually(lambda: latest(client, "w"))
     state = client.cancel("w").state
-    assert agrees(state, engine_at(plan(size="2048x2048", reseed=True), state["generation"]))
+    assert agrees(state, engine_at(spec(size="2048x2048", reseed=True), state["generation"]))
 
 
 @pytest.mark.parametrize("harm", [signal.SIGKILL, signal.SIGSTOP])
@@ -118,7 +118,7 @@ def test_long_steps_starve_no_other_world_and_go_on_after_a_restart(client):
     (saved, *_) = eventually(Checkpoints(client.stores.log, client.head("long").uid).all)
     LocalService(client.settings.home).stop()
     client.close()
-    ledger = Ledger(client.stores.scratch, client.head("long").uid)
-    assert eventually(ledger.run).grid.generation >= saved.generation > 0
+    runs = RunStore(client.stores.scratch, client.head("long").uid)
+    assert eventually(runs.run).grid.generation >= saved.generation > 0
     assert client.cancel("long").state["generation"] >= saved.generation
     assert client.outcome(id, timeout=1).state["running"] is False

@@ -1,4 +1,4 @@
-"""Between what the log records of a world and what the engines work on."""
+"""Converting between what the log records of a world and what the engines work on."""
 
 from lifecore.life.board import Board, Reseeding
 from lifecore.life.rules.rule import Rule

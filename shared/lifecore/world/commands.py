@@ -22,7 +22,7 @@ class Step(Frozen, frozen=True):
 
 
 class Cancel(Frozen, frozen=True):
-    """It names its step, counting from 1, so that a late cancel cannot hit a later one."""
+    """End a step. It is named, counting from 1, so that a late cancel cannot hit a later one."""
 
     type: Literal["Cancel"] = "Cancel"
     step: PositiveInt

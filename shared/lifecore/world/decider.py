@@ -21,7 +21,7 @@ NOT_STEPPING = Refusal("{name} has no step to cancel.", "To see it, run: lifectl
 def evolve(world: World | None, event: Event) -> World:
     if isinstance(event, Created):
         definition = Definition(**{name: getattr(event, name) for name in Definition.model_fields})
-        return World(definition=definition, first=event.census(), now=event.census())
+        return World(definition=definition, first=event.summary(), now=event.summary())
     if world is None:
         raise ValueError(f"A world's history begins with Created, not {event.type}.")
     match event:
@@ -33,7 +33,7 @@ def evolve(world: World | None, event: Event) -> World:
         case StepCancelled(step=step):
             return world.model_copy(update={"last_cancelled": step})
         case StepFinished(repeat=repeat):
-            ended = {"now": event.census(), "repeat": repeat, "running": None}
+            ended = {"now": event.summary(), "repeat": repeat, "running": None}
             return world.model_copy(update=ended)
         case _:
             assert_never(event)

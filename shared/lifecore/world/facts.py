@@ -20,7 +20,7 @@ class Soup(Frozen, frozen=True):
     density: Annotated[float, Field(ge=0, le=1)]
 
 
-class Drawing(Frozen, frozen=True):
+class AttachedPattern(Frozen, frozen=True):
     """A pattern's cells. They are too many for an event, so they are attached to the entity."""
 
     type: Literal["pattern"] = "pattern"
@@ -32,13 +32,13 @@ class Definition(Frozen, frozen=True):
 
     rule: Annotated[str, Field(pattern=r"^B[0-8]*/S[0-8]*$")]
     topology: Topology
-    origin: Annotated[Soup | Drawing, Field(discriminator="type")]
+    origin: Annotated[Soup | AttachedPattern, Field(discriminator="type")]
     seed: Seed | None = None
     reseed: bool = False
 
 
 class GenerationSummary(Frozen, frozen=True):
-    """What is recorded of one generation. Along an endless axis, a side is the live cells'."""
+    """What is recorded of one generation. Along an unbounded axis, a side is the live cells'."""
 
     generation: int
     population: NonNegativeInt
@@ -58,8 +58,8 @@ class GenerationSummary(Frozen, frozen=True):
             height=topology.height or bounds.height,
         )
 
-    def census(self) -> "GenerationSummary":
-        """Just these fields of a command or an event."""
+    def summary(self) -> "GenerationSummary":
+        """Return just these fields of a command or an event."""
         return GenerationSummary(
             **{name: getattr(self, name) for name in GenerationSummary.model_fields}
         )

@@ -7,6 +7,9 @@ from pydantic import PositiveInt
 from lifecore.decider import Frozen
 from lifecore.life.cells.geometry import Box
 
+Piece = bytes | memoryview
+"""A chunk's bytes, or some of them."""
+
 CHUNK_BYTES = (1 << 18) - 64  # With Redis's header it still fits a 256 KiB allocation.
 _FEWEST_CHUNKS = 32  # A slice is whole chunks, so a modest grid needs smaller ones.
 _SMALLEST_CHUNK = 1 << 14
@@ -21,7 +24,7 @@ class Rows(Frozen, frozen=True):
 
     @staticmethod
     def of(box: Box) -> "Rows":
-        """Each chunk is whole rows, unless a single row is too long for one."""
+        """Return the layout for a box: chunks of whole rows, unless one row is too long."""
         row = max(_row_bytes(box), 1)
         aim = min(max(row * box.height // _FEWEST_CHUNKS, _SMALLEST_CHUNK, row), CHUNK_BYTES)
         return Rows(box=box, chunk_bytes=aim // row * row or aim)
@@ -44,7 +47,7 @@ class Rows(Frozen, frozen=True):
 
 
 class Nodes(Frozen, frozen=True):
-    """A quadtree with that many leaves, and that many nodes in each tier above them."""
+    """A quadtree with that many leaves, and that many nodes in each level above them."""
 
     form: Literal["nodes"] = "nodes"
     leaves: PositiveInt

@@ -23,7 +23,7 @@ _HEADER = struct.Struct("<QQQ")
 
 @dataclass(frozen=True, eq=False)
 class Tiles:
-    """The counts for one band or plot, from that row and column of tiles. Two may share a row."""
+    """The counts for one band or block, from that row and column of tiles. Two may share a row."""
 
     row: int
     column: int
@@ -43,8 +43,8 @@ class Tiles:
         return int(self.counts.sum(dtype=np.uint64))
 
 
-def survey(band: Bitmap, grid: Box) -> tuple[Tiles, Box]:
-    """The tiles of a band or a plot of the grid, and the box around its live cells."""
+def count_tiles(band: Bitmap, grid: Box) -> tuple[Tiles, Box]:
+    """Return the tiles of a band or a block of the grid, and the box around its live cells."""
     first, skipped = divmod(band.box.top - grid.top, TILE)
     edges = [0, *range(TILE - skipped, band.box.height, TILE), band.box.height]
     counts = np.empty((len(edges) - 1, band.words.shape[1]), np.uint16)
@@ -52,16 +52,17 @@ def survey(band: Bitmap, grid: Box) -> tuple[Tiles, Box]:
         np.bitwise_count(band.words[top:bottom]).sum(axis=0, dtype=np.uint16, out=counts[row])
     rows, words = np.flatnonzero(counts.any(axis=1)), np.flatnonzero(counts.any(axis=0))
     # Only the outermost live tiles can hold the outermost cells.
-    rims = [_part(band, edges[row], edges[row + 1], 0, counts.shape[1]) for row in _ends(rows)]
-    rims += [_part(band, 0, band.box.height, word, word + 1) for word in _ends(words)]
+    rims = [_piece(band, edges[row], edges[row + 1], 0, counts.shape[1]) for row in _ends(rows)]
+    rims += [_piece(band, 0, band.box.height, word, word + 1) for word in _ends(words)]
     tiles = Tiles(first, (band.box.left - grid.left) // TILE, counts)
     return tiles, around(rim.bounds() for rim in rims)
 
 
 def density_map(bands: Iterable[Tiles], grid: Box, view: Viewport) -> NDArray[np.float32]:
-    """Like `Cells.shade`, for pixels of a tile or more. A tile goes whole to the nearest pixel.
+    """Return the live share of each pixel, for pixels of a tile or more.
 
-    So it is exact when the view's corner is a whole number of tiles from the grid's.
+    A tile goes whole to the nearest pixel, so it is exact when the view's corner is a whole number
+    of tiles from the grid's.
     """
     counts = np.zeros((view.rows, view.columns), np.int64)
     for band in bands:
@@ -77,7 +78,7 @@ def density_map(bands: Iterable[Tiles], grid: Box, view: Viewport) -> NDArray[np
 
 
 def _pixels(offset: int, tiles: int, pixels: int, scale: int) -> tuple[list[int], list[int]]:
-    """Along one axis: the tiles at which pixels begin and the last one ends, and those pixels."""
+    """Return the tiles at the pixels' edges along one axis, and the pixels that have tiles."""
     inner = ((pixel * scale - offset + TILE // 2) // TILE for pixel in range(1, pixels))
     edges = (-offset // TILE, *inner, -((offset - pixels * scale) // TILE))
     spans = enumerate(pairwise(min(max(edge, 0), tiles) for edge in edges))
@@ -89,7 +90,7 @@ def _ends(indexes: NDArray[np.intp]) -> set[int]:
     return {int(indexes[0]), int(indexes[-1])} if len(indexes) else set()
 
 
-def _part(band: Bitmap, top: int, bottom: int, first_word: int, stop_word: int) -> Bitmap:
+def _piece(band: Bitmap, top: int, bottom: int, first_word: int, stop_word: int) -> Bitmap:
     left, width = band.box.left + 64 * first_word, 64 * (stop_word - first_word)
     box = Box(left, band.box.top + top, width, bottom - top)
     return Bitmap(box, band.words[top:bottom, first_word:stop_word])

@@ -1,7 +1,7 @@
 """Cells as bytes. Patterns are stored this way for ever, so nothing here may change.
 
 `Rows` are the bitmap's rows from the top, each padded to whole 64-bit words, with the cell at x
-in bit x % 8 of byte x // 8. `Nodes` are the tree's leaves as 64-bit numbers, then each tier's
+in bit x % 8 of byte x // 8. `Nodes` are the tree's leaves as 64-bit numbers, then each level's
 rows as four 32-bit numbers, all little-endian. Either is cut every `chunk_bytes`, and on disk
 each chunk is one Zstandard frame with a checksum.
 """
@@ -16,13 +16,11 @@ from lifecore.life.cells.bitmap import Bitmap, words_for
 from lifecore.life.cells.geometry import Box
 from lifecore.life.cells.protocol import Cells
 from lifecore.life.cells.tree import Tree
-from lifecore.world.layout import Layout, Nodes, Rows
-
-Piece = bytes | memoryview
+from lifecore.world.layout import Layout, Nodes, Piece, Rows
 
 
 def pack(cells: Cells) -> tuple[Layout, Iterator[memoryview]]:
-    """A bitmap's chunks share its memory."""
+    """Return the cells' layout and chunks. A bitmap's chunks share its memory."""
     if isinstance(cells, Tree):
         nodes = Nodes(leaves=len(cells.leaves), tiers=tuple(map(len, cells.tiers)))
         arrays = (cells.leaves.astype("<u8"), *(tier.astype("<u4") for tier in cells.tiers))
@@ -34,7 +32,7 @@ def pack(cells: Cells) -> tuple[Layout, Iterator[memoryview]]:
 
 
 def pack_band(band: Bitmap, layout: Rows) -> Iterator[memoryview]:
-    """The chunks of a full-width band that starts where a chunk does."""
+    """Yield the chunks of a full-width band that starts where a chunk does."""
     data = np.ascontiguousarray(band.words, "<u8").reshape(-1).view(np.uint8).data
     return _cut(data, layout.chunk_bytes)
 

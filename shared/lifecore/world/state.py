@@ -18,7 +18,7 @@ class Running(Frozen, frozen=True):
 
 
 class World(Frozen, frozen=True):
-    """`now` stays at the running step's start until it finishes."""
+    """A world's state. `now` stays at the running step's start until it finishes."""
 
     definition: Definition
     first: GenerationSummary
@@ -30,17 +30,17 @@ class World(Frozen, frozen=True):
 
 
 def view(world: World, at: GenerationSummary | None = None) -> dict[str, Any]:
-    """The world as clients are shown it, now or at another generation."""
-    census = at or world.now
-    repeat = world.repeat if census == world.now else None
+    """Return the world as clients are shown it, now or at another generation."""
+    summary = at or world.now
+    repeat = world.repeat if summary == world.now else None
     return {
-        "generation": census.generation,
-        "population": census.population,
+        "generation": summary.generation,
+        "population": summary.population,
         "rule": world.definition.rule,
         "topology": world.definition.topology.name,
-        "width": census.width,
-        "height": census.height,
-        "digest": census.digest,
+        "width": summary.width,
+        "height": summary.height,
+        "digest": summary.digest,
         "seed": world.definition.seed,
         **(asdict(repeat) if repeat else dict.fromkeys(("period", "dx", "dy"))),
         "running": world.running is not None,

@@ -12,7 +12,7 @@ from lifecore.life.cycle import Cycle
 from lifecore.world.commands import Cancel, Create, Finish, Step
 from lifecore.world.decider import WORLD, decide, evolve
 from lifecore.world.events import Created, StepCancelled, StepFinished, StepStarted
-from lifecore.world.facts import Drawing, Soup
+from lifecore.world.facts import AttachedPattern, Soup
 from lifecore.world.layout import Nodes, Rows
 
 
@@ -89,7 +89,7 @@ def test_a_malformed_command_is_unreadable(text):
         WORLD.commands.validate_json(text)
 
 
-CENSUS = '"generation":0,"population":5,"digest":"00000000000000ff","width":8,"height":6'
+SUMMARY = '"generation":0,"population":5,"digest":"00000000000000ff","width":8,"height":6'
 NO_CREDITS_JSON = '"about":{"name":"","author":"","notes":[]}'
 PATTERN = {"rule": "B36/S", "topology": PLANE, **at(0)}
 ON_THE_PLANE = '{"rule":"B36/S","topology":{"width":0,"height":0,"wraps":false},'
@@ -102,22 +102,24 @@ ON_THE_PLANE = '{"rule":"B36/S","topology":{"width":0,"height":0,"wraps":false},
             CREATED,
             '{"rule":"B3/S23","topology":{"width":8,"height":6,"wraps":true},"origin":{"type":'
             '"soup","box":{"left":-4,"top":-3,"width":8,"height":6},"density":0.35},"seed":'
-            f'18446744073709551615,"reseed":false,{CENSUS},"type":"Created","v":1,{NO_CREDITS_JSON}}}',
+            f'18446744073709551615,"reseed":false,{SUMMARY},"type":"Created","v":1,{NO_CREDITS_JSON}}}',
         ),
         (
-            Created(**PATTERN, origin=Drawing(layout=Rows(box=Box(0, 1, 3, 2), chunk_bytes=16))),
+            Created(
+                **PATTERN, origin=AttachedPattern(layout=Rows(box=Box(0, 1, 3, 2), chunk_bytes=16))
+            ),
             ON_THE_PLANE + '"origin":{"type":"pattern","layout":{"form":"rows","box":{"left":0,'
             '"top":1,"width":3,"height":2},"chunk_bytes":16}},"seed":null,"reseed":false,'
-            f'{CENSUS},"type":"Created","v":1,{NO_CREDITS_JSON}}}',
+            f'{SUMMARY},"type":"Created","v":1,{NO_CREDITS_JSON}}}',
         ),
         (
             Created(
                 **PATTERN,
-                origin=Drawing(layout=Nodes(leaves=2, tiers=(2,))),
+                origin=AttachedPattern(layout=Nodes(leaves=2, tiers=(2,))),
                 about=Credits(name="n", author="a", notes=("x",)),
             ),
             ON_THE_PLANE + '"origin":{"type":"pattern","layout":{"form":"nodes","leaves":2,'
-            f'"tiers":[2],"chunk_bytes":262080}}}},"seed":null,"reseed":false,{CENSUS},'
+            f'"tiers":[2],"chunk_bytes":262080}}}},"seed":null,"reseed":false,{SUMMARY},'
             '"type":"Created","v":1,"about":{"name":"n","author":"a","notes":["x"]}}',
         ),
         (
@@ -128,7 +130,7 @@ ON_THE_PLANE = '{"rule":"B36/S","topology":{"width":0,"height":0,"wraps":false},
         (StepCancelled(step=3), '{"type":"StepCancelled","v":1,"step":3}'),
         (
             StepFinished(**at(0), reason="stable", repeat=Cycle(period=2)),
-            f'{{{CENSUS},"type":"StepFinished","v":1,"reason":"stable",'
+            f'{{{SUMMARY},"type":"StepFinished","v":1,"reason":"stable",'
             '"repeat":{"period":2,"dx":0,"dy":0}}',
         ),
     ],
@@ -140,7 +142,7 @@ def test_the_stored_form_of_events_never_changes(event, text):
 
 def test_deciding_and_watching_over_steps_load_neither_numpy_nor_numba():
     code = (
-        "import sys; from lifeservice.runtime.registry import simulation_for as load; load('world');"
+        "import sys; from lifeservice.runtime.registry import simulation_for as get; get('world');"
         "sys.exit('numpy' in sys.modules or 'numba' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -63,17 +63,19 @@ def test_a_changed_or_missing_byte_is_noticed():
         unpack(pack(GLIDER)[0], [bytes(16)])
 
 
-def surveyed(bitmap, cut):
+def counted(bitmap, cut):
     box, cut = bitmap.box, cut % bitmap.box.height
     bands = [Box(box.left, box.top + cut, box.width, box.height - cut)]
     bands += [Box(box.left, box.top, box.width, cut)] if cut else []
-    tiles, bounds = zip(*(overview.survey(bitmap.window(band), box) for band in bands), strict=True)
+    tiles, bounds = zip(
+        *(overview.count_tiles(bitmap.window(band), box) for band in bands), strict=True
+    )
     return [overview.Tiles.from_bytes(each.to_bytes()) for each in tiles], bounds
 
 
 @given(soups, sides, st.integers(-9, 9), st.integers(-9, 9), st.sampled_from([64, 128, 2**80]))
 def test_the_overviews_of_bands_give_what_the_whole_grid_does(bitmap, cut, dx, dy, scale):
-    tiles, bounds = surveyed(bitmap, cut)
+    tiles, bounds = counted(bitmap, cut)
     assert sum(each.population() for each in tiles) == bitmap.population()
     assert around(bounds) == bitmap.bounds()
     view = Viewport(bitmap.box.left + 64 * dx, bitmap.box.top + 64 * dy, 7, 5, scale)
@@ -83,7 +85,7 @@ def test_the_overviews_of_bands_give_what_the_whole_grid_does(bitmap, cut, dx, d
 @given(soups, st.integers(0, 127), st.integers(0, 127))
 def test_a_view_between_tiles_still_shows_every_cell(bitmap, dx, dy):
     view = Viewport(bitmap.box.left - dx, bitmap.box.top - dy, 8, 8, 128)
-    density_map = overview.density_map(surveyed(bitmap, 0)[0], bitmap.box, view)
+    density_map = overview.density_map(counted(bitmap, 0)[0], bitmap.box, view)
     assert density_map.max() <= 1
     if bitmap.population() < bitmap.box.area / 2:
         assert round(float(density_map.sum(dtype=float)) * 128**2) == bitmap.population()

@@ -1,6 +1,8 @@
-"""Life worlds in the service.
+"""Life worlds in the service, in layers from the top down.
 
-For clients: `requests` and `creation` write, `history` and `watching` read.
-For a step: `process` watches over it, `run` is its record, `planning` cuts it into rounds, and
-`job` does them, as `parts` or by `trading`. `fields`, `reader` and `checkpoints` move the cells.
+- `simulation`, `creation`, `forking`: what the runtime and the client call.
+- `queries`: a world's cells at any generation, for viewers, export and verification.
+- `stepping`: carrying out a step on the workers.
+- `storage`: where cells are kept.
+- `requests`: the commands' JSON, for a client that must start quickly.
 """

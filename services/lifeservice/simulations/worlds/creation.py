@@ -1,4 +1,4 @@
-"""From a plan to the command that creates its world, and the cells that go with it."""
+"""Creating a world: the command for a `WorldSpec`, and the cells that are staged with it."""
 
 from collections.abc import Callable
 
@@ -10,16 +10,16 @@ from lifecore.names import canonical_name
 from lifecore.world import packing
 from lifecore.world.boards import summary_of
 from lifecore.world.commands import Create
-from lifecore.world.facts import Drawing, GenerationSummary, Soup
+from lifecore.world.facts import AttachedPattern, GenerationSummary, Soup
 from lifecore.world.layout import Rows
 from lifeservice.errors import Refused
 from lifeservice.runtime.batches import BatchItem
 from lifeservice.simulations.worlds.requests import KIND
 from lifeservice.simulations.worlds.stepping.planning import is_large
-from lifeservice.simulations.worlds.storage.fields import numbered, write_fields
-from lifeservice.simulations.worlds.storage.ledger import Ledger
-from lifeservice.simulations.worlds.storage.run import Grid, Run
-from lifeservice.simulations.worlds.storage.surveying import add_up, bands, survey_band
+from lifeservice.simulations.worlds.stepping.run import Run
+from lifeservice.simulations.worlds.stepping.run_store import RunStore
+from lifeservice.simulations.worlds.storage.grid import StoredGrid, numbered, write_fields
+from lifeservice.simulations.worlds.storage.statistics import add_up, bands, count_band
 from lifeservice.store.log import Log
 from lifeservice.store.records import Request, command_id, fresh_id
 from lifeservice.store.staging import Staging
@@ -28,78 +28,78 @@ from lifeservice.store.stores import Stores
 OnBand = Callable[[Bitmap, dict[str, bytes]], None]
 
 
-def create_request(stores: Stores, name: str, plan: setup.WorldSpec, id: str | None) -> Request:
-    """Stage the plan's cells. Make the plan with `seed_for(id)`, so that a repeat matches."""
+def create_request(stores: Stores, name: str, spec: setup.WorldSpec, id: str | None) -> Request:
+    """Stage the cells and return the request. Seed `spec` with `seed_for(id)`, so repeats match."""
     id, name, log = command_id(id), canonical_name(name), stores.log
     if log.receipt(id):
-        uid, census = fresh_id(), _measure(plan)[0]
+        uid, summary = fresh_id(), _measure(spec)[0]
     elif (head := log.find(name)) and (head.version or head.pending):
         raise Refused(f"A {head.kind} is already named {name}. Choose another name.", id=id)
     else:
-        uid = _stage(log, plan)
-        census = _measure_and_keep(stores, uid, plan)
-    return Request(id, name, KIND, [_command(plan, census)], new_uid=uid, only_new=True)
+        uid = _stage(log, spec)
+        summary = _measure_and_keep(stores, uid, spec)
+    return Request(id, name, KIND, [_command(spec, summary)], new_uid=uid, only_new=True)
 
 
-def create_order(name: str, plan: setup.WorldSpec) -> BatchItem:
-    """For a command file. Nothing is staged until the batch is stored."""
-    command = _command(plan, _measure(plan)[0])
-    return BatchItem(canonical_name(name), KIND, command, stage=lambda log: _stage(log, plan))
+def create_order(name: str, spec: setup.WorldSpec) -> BatchItem:
+    """Return the item for a command file. Nothing is staged until the batch is stored."""
+    command = _command(spec, _measure(spec)[0])
+    return BatchItem(canonical_name(name), KIND, command, stage=lambda log: _stage(log, spec))
 
 
-def _command(plan: setup.WorldSpec, census: GenerationSummary) -> str:
-    source = plan.origin
+def _command(spec: setup.WorldSpec, summary: GenerationSummary) -> str:
+    source = spec.origin
     return Create(
-        **dict(census),
-        rule=str(plan.rule),
-        topology=plan.topology,
+        **dict(summary),
+        rule=str(spec.rule),
+        topology=spec.topology,
         origin=Soup(box=source.box, density=source.density)
         if isinstance(source, setup.Soup)
-        else Drawing(layout=packing.pack(source)[0]),
-        seed=plan.seed,
-        reseed=plan.reseed,
-        about=plan.about,
+        else AttachedPattern(layout=packing.pack(source)[0]),
+        seed=spec.seed,
+        reseed=spec.reseed,
+        about=spec.about,
     ).model_dump_json()
 
 
-def _stage(log: Log, plan: setup.WorldSpec) -> str:
+def _stage(log: Log, spec: setup.WorldSpec) -> str:
     staging = Staging(log)
-    if not isinstance(plan.origin, setup.Soup):
-        _, chunks = packing.pack(plan.origin)
+    if not isinstance(spec.origin, setup.Soup):
+        _, chunks = packing.pack(spec.origin)
         staging.attach((str(index), packing.compress(chunk)) for index, chunk in enumerate(chunks))
     return staging.uid
 
 
 def _measure(
-    plan: setup.WorldSpec, on_band: OnBand = lambda *_: None
+    spec: setup.WorldSpec, on_band: OnBand = lambda *_: None
 ) -> tuple[GenerationSummary, Box]:
-    source = plan.origin
+    source = spec.origin
     if not isinstance(source, setup.Soup):
-        return summary_of(plan.board()), source.bounds()
-    reports = []
+        return summary_of(spec.board()), source.bounds()
+    pieces = []
     for index, rows in enumerate(bands(source.box)):
         band = soup(source.box, source.density, source.seed, rows)
-        report, fields = survey_band(band, source.box, index)
-        reports.append(report)
+        statistics, fields = count_band(band, source.box, index)
+        pieces.append(statistics)
         on_band(band, fields)
-    return add_up(reports, plan.topology, plan.generation)
+    return add_up(pieces, spec.topology, spec.generation)
 
 
-def _measure_and_keep(stores: Stores, uid: str, plan: setup.WorldSpec) -> GenerationSummary:
-    """A large soup is slow to make, so it is left in scratch for the first step and for viewers."""
-    if not (isinstance(plan.origin, setup.Soup) and is_large(plan.topology)):
-        return _measure(plan)[0]
-    ledger, token, layout = Ledger(stores.scratch, uid), fresh_id(), Rows.of(plan.topology.box)
+def _measure_and_keep(stores: Stores, uid: str, spec: setup.WorldSpec) -> GenerationSummary:
+    """Return the first generation's summary. A large soup, slow to make, is left in scratch."""
+    if not (isinstance(spec.origin, setup.Soup) and is_large(spec.topology)):
+        return _measure(spec)[0]
+    runs, token, layout = RunStore(stores.scratch, uid), fresh_id(), Rows.of(spec.topology.box)
 
     def keep(band: Bitmap, fields: dict[str, bytes]) -> None:
         first = (band.box.top - layout.box.top) // layout.chunk_rows
         chunks = numbered(packing.pack_band(band, layout), first)
-        write_fields(stores.scratch, ledger.grid_key(token), (chunks | fields).items())
+        write_fields(stores.scratch, runs.grid_key(token), (chunks | fields).items())
 
-    census, bounds = _measure(plan, keep)
+    summary, bounds = _measure(spec, keep)
     tiles = len(list(bands(layout.box)))
-    grid = Grid(
-        census=census, place="scratch", token=token, layout=layout, bounds=bounds, tiles=tiles
+    grid = StoredGrid(
+        summary=summary, place="scratch", token=token, layout=layout, bounds=bounds, tiles=tiles
     )
-    ledger.swap(None, Run(grid=grid))
-    return census
+    runs.move(None, Run(grid=grid))
+    return summary

@@ -7,7 +7,7 @@ from lifeservice.runtime.fold import fold
 from lifeservice.runtime.fork import stage_fork
 from lifeservice.runtime.history import check_version
 from lifeservice.simulations.worlds.requests import step_command
-from lifeservice.simulations.worlds.storage.checkpoints import INDEX, Checkpoints
+from lifeservice.simulations.worlds.storage.checkpoints import Checkpoints, index_fields
 from lifeservice.store.log import Log
 from lifeservice.store.records import Head
 from lifeservice.store.staging import Staging
@@ -17,9 +17,10 @@ from lifeservice.store.stores import Stores
 def stage_world_fork(
     stores: Stores, head: Head, version: int, generation: int | None
 ) -> tuple[Staging, list[str]]:
-    """The copy's past, and the step that takes it on to a generation inside one of the parent's."""
+    """Stage the copy's past. Return it, with the step that takes it on to `generation`, if any."""
     check_version(head, version)
     if generation is not None:
+        # Only this check needs NumPy.
         from lifeservice.simulations.worlds.queries.history import History
 
         History(stores, head).check(generation)
@@ -36,6 +37,7 @@ def stage_world_fork(
 
 
 def _copy_checkpoint(log: Log, head: Head, staging: Staging, generation: int) -> None:
+    """Give the copy the latest checkpoint at or before that generation."""
     checkpoints = Checkpoints(log, head.uid)
     for grid in [each for each in checkpoints.all() if each.generation <= generation][-1:]:
         assert grid.layout
@@ -45,4 +47,4 @@ def _copy_checkpoint(log: Log, head: Head, staging: Staging, generation: int) ->
                 return
             staging.put("cache", {name: chunk})
         without_search = grid.model_copy(update={"searched_from": None})
-        staging.put("cache", {"index": INDEX.dump_json([without_search])})
+        staging.put("cache", index_fields([without_search]))

@@ -1,12 +1,12 @@
-"""Worlds as the workers know them. What steps cells is loaded only by the workers that do."""
+"""The `Simulation` record of worlds. What steps cells is loaded only by the workers that do."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from lifecore.world.decider import WORLD
 from lifeservice.runtime.simulation import Frames, Simulation
-from lifeservice.simulations.worlds.stepping.process import JOB, Stepping
-from lifeservice.simulations.worlds.storage.ledger import Ledger
+from lifeservice.simulations.worlds.stepping.manager import StepManager
+from lifeservice.simulations.worlds.stepping.run_store import JOB, RunStore
 from lifeservice.store.records import Head
 from lifeservice.store.stores import Stores
 
@@ -47,7 +47,7 @@ def _frames(stores: Stores, head: Head, every: int) -> Frames:
 
 
 def _forget(stores: Stores, head: Head) -> None:
-    Ledger(stores.scratch, head.uid).forget()
+    RunStore(stores.scratch, head.uid).forget()
 
 
-WORLDS = Simulation(WORLD, Stepping(), {JOB: _work}, _warm_up, _audit, _frames, _forget)
+WORLDS = Simulation(WORLD, StepManager(), {JOB: _work}, _warm_up, _audit, _frames, _forget)

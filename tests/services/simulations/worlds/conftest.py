@@ -3,7 +3,7 @@ import pytest
 from lifecore.world import layout
 from lifeservice.api.client import Client
 from lifeservice.simulations.worlds.stepping import planning
-from tests.services.simulations.worlds.crew import Crew
+from tests.services.simulations.worlds.pool import ManualPool
 from tests.support.processes import RedisServer
 
 
@@ -22,17 +22,17 @@ def client(worlds_server):
 
 
 @pytest.fixture
-def crew(client, monkeypatch):
-    """Three workers, for whom a grid of 64x32 is worth slicing and a whole round is one stride."""
+def pool(client, monkeypatch):
+    """Three workers, for whom a grid of 64x32 is worth slicing."""
     monkeypatch.setattr(planning, "_FEWEST_CELLS", 1024)
     monkeypatch.setattr(planning, "_FEWEST_ROWS", 8)
     monkeypatch.setattr(layout, "_SMALLEST_CHUNK", 8)
-    return Crew(client, monkeypatch)
+    return ManualPool(client, monkeypatch)
 
 
 @pytest.fixture
 def short_rounds(monkeypatch):
-    """A sliced round is 10 generations, and a whole one a single stride."""
+    """A sliced round is 10 generations, and a whole one a single call of its engine."""
     monkeypatch.setattr(planning, "_generations", lambda *_: 10)
     monkeypatch.setattr(planning, "ROUND_SECONDS", 1e-9)
 
@@ -40,6 +40,6 @@ def short_rounds(monkeypatch):
 @pytest.fixture
 def always_saving(monkeypatch):
     def needs_saving(run, *_, **__):
-        return run.grid.place == "scratch" and run.pace.unsaved > 0
+        return run.grid.place == "scratch" and run.throughput.unsaved_seconds > 0
 
     monkeypatch.setattr(planning, "_needs_saving", needs_saving)

@@ -14,12 +14,12 @@ from lifeservice.errors import NotFound
 from lifeservice.simulations.worlds.queries import watching
 from lifeservice.simulations.worlds.queries.history import History
 from lifeservice.simulations.worlds.queries.watching import Watcher
-from lifeservice.simulations.worlds.stepping import hand
+from lifeservice.simulations.worlds.stepping.decompositions import base
 from lifeservice.simulations.worlds.storage import checkpoints
-from lifeservice.simulations.worlds.storage.checkpoints import Checkpoints, thinned
-from lifeservice.simulations.worlds.storage.run import Grid
+from lifeservice.simulations.worlds.storage.checkpoints import Checkpoints
+from lifeservice.simulations.worlds.storage.grid import StoredGrid
 from lifeservice.store import keys
-from tests.services.simulations.worlds.crew import agrees, engine_at, plan
+from tests.services.simulations.worlds.pool import agrees, engine_at, spec
 
 pytestmark = pytest.mark.usefixtures("short_rounds")
 
@@ -32,43 +32,43 @@ WORLDS = [
 ]
 
 
-def history(crew):
-    return History(crew.stores, crew.head)
+def history(pool):
+    return History(pool.stores, pool.head)
 
 
 @pytest.mark.parametrize("world", WORLDS)
-def test_every_generation_is_the_same_with_or_without_the_caches(crew, always_saving, world):
-    world = crew.create(plan(**world))
-    crew.step(25)
-    crew.start(10**6)
-    reached = crew.reach(45)
-    assert history(crew).latest == reached
-    assert Checkpoints(crew.stores.log, crew.head.uid).all()
-    crew.poll()
+def test_every_generation_is_the_same_with_or_without_the_caches(pool, always_saving, world):
+    world = pool.create(spec(**world))
+    pool.step(25)
+    pool.start(10**6)
+    reached = pool.reach(45)
+    assert history(pool).latest == reached
+    assert Checkpoints(pool.stores.log, pool.head.uid).all()
+    pool.poll()
     for _ in range(2):
-        past = history(crew)
+        past = history(pool)
         for generation in (0, 13, 25, 41, reached):
             assert agrees(past.state(past.board(generation)), engine_at(world, generation))
         with pytest.raises(NotFound, match=f"from 0 to {reached}"):
             past.board(reached + 1)
-        crew.lose_scratch()
-        crew.stores.log.redis.delete(keys.part(crew.head.uid, "cache"))
+        pool.lose_scratch()
+        pool.stores.log.redis.delete(keys.part(pool.head.uid, "cache"))
 
 
-def test_a_range_of_boards_includes_both_ends(crew):
-    world = crew.create(plan(b"#N Name\n#C Note\nx = 3, y = 3\nb2o$2o$bo!"))
-    crew.step(20)
-    digests = [board.cells.digest() for board in history(crew).boards(2, 20, 9)]
+def test_a_range_of_boards_includes_both_ends(pool):
+    world = pool.create(spec(b"#N Name\n#C Note\nx = 3, y = 3\nb2o$2o$bo!"))
+    pool.step(20)
+    digests = [board.cells.digest() for board in history(pool).boards(2, 20, 9)]
     assert digests == [engine_at(world, at).board().cells.digest() for at in (2, 11, 20)]
-    assert history(crew).about() == world.about
+    assert history(pool).about() == world.about
 
 
-@pytest.mark.parametrize("held_cells", [watching.HELD_CELLS, 0])
+@pytest.mark.parametrize("in_memory_cells", [watching.IN_MEMORY_CELLS, 0])
 @pytest.mark.parametrize("world", WORLDS)
-def test_a_frame_is_the_shade_of_the_cells_then(crew, monkeypatch, world, held_cells):
-    monkeypatch.setattr(watching, "HELD_CELLS", held_cells)
-    world = crew.create(plan(**world))
-    watcher, box = Watcher(crew.stores, crew.head), world.topology.box
+def test_a_frame_is_the_density_map_of_the_cells_then(pool, monkeypatch, world, in_memory_cells):
+    monkeypatch.setattr(watching, "IN_MEMORY_CELLS", in_memory_cells)
+    world = pool.create(spec(**world))
+    watcher, box = Watcher(pool.stores, pool.head), world.topology.box
     views = [Viewport(-33, -21, 70, 9), Viewport(-90, -70, 40, 40, 4), Viewport(10**6, 0, 3, 3)]
     views += [Viewport(box.left - 64, box.top, 6, 4, 128)] if box.area else []
 
@@ -81,106 +81,108 @@ def test_a_frame_is_the_shade_of_the_cells_then(crew, monkeypatch, world, held_c
             assert np.allclose(frame.density_map, cells.density_map(view))
 
     check(None, 0, running=False)
-    crew.start(10**6)
-    check(None, reached := crew.reach(30), running=True)
-    crew.cancel()
+    pool.start(10**6)
+    check(None, reached := pool.reach(30), running=True)
+    pool.cancel()
     for back in range(3):
         check(reached - back, reached - back, running=False)
 
 
 @pytest.mark.parametrize(("workers", "topology"), [("ab", None), ("a", None), ("a", "plane")])
-def test_a_frame_moves_only_what_its_view_needs(crew, workers, topology):
-    crew.names = list(workers)
-    crew.create(plan(size="4096x4096", topology=topology))
-    crew.step(1)
-    sent = lambda: crew.stores.scratch.info()["total_net_output_bytes"]  # noqa: E731
+def test_a_frame_moves_only_what_its_view_needs(pool, workers, topology):
+    pool.names = list(workers)
+    pool.create(spec(size="4096x4096", topology=topology))
+    pool.step(1)
+    sent = lambda: pool.stores.scratch.info()["total_net_output_bytes"]  # noqa: E731
     for view in (Viewport(-2048, -2048, 64, 64, 64), Viewport(5, 5, 160, 96, 2)):
         before = sent()
-        Watcher(crew.stores, crew.head).frame(view)
+        Watcher(pool.stores, pool.head).frame(view)
         assert sent() - before < 4096**2 / 8 / 50
 
 
-def test_a_viewer_whose_grid_has_gone_is_shown_the_next(crew):
-    world = crew.create(plan(size="300x200"))
-    crew.start(10**6)
-    crew.reach(10)
+def test_a_viewer_whose_grid_has_gone_is_shown_the_next(pool):
+    world = pool.create(spec(size="300x200"))
+    pool.start(10**6)
+    pool.reach(10)
 
     def aim(_bounds):
-        crew.reach(20)
+        pool.reach(20)
         return Viewport(0, 0, 9, 9)
 
-    frame = Watcher(crew.stores, crew.head).frame(aim)
+    frame = Watcher(pool.stores, pool.head).frame(aim)
     assert agrees(frame.state, engine_at(world, 20))
 
 
 @pytest.mark.parametrize(("generation", "steps"), [(0, 0), (7, 1), (25, 1), (38, 2)])
-def test_a_fork_can_start_at_any_generation_reached(crew, always_saving, generation, steps):
-    world = crew.create(plan("acorn", size="100x90", reseed=True))
-    crew.step(25)
-    crew.start(10**6)
-    reached = crew.reach(40)
+def test_a_fork_can_start_at_any_generation_reached(pool, always_saving, generation, steps):
+    world = pool.create(spec("acorn", size="100x90", reseed=True))
+    pool.step(25)
+    pool.start(10**6)
+    reached = pool.reach(40)
     with pytest.raises(NotFound, match="no generation"):
-        crew.client.fork_request("w", "copy", None, reached + 1, None)
-    request = crew.client.fork_request("w", "copy", None, generation, None)
-    crew.client.delete("w")
-    crew.client.store(replace(request, name="w"))
-    state = crew.finish(request.id)
+        pool.client.fork_request("w", "copy", None, reached + 1, None)
+    request = pool.client.fork_request("w", "copy", None, generation, None)
+    pool.client.delete("w")
+    pool.client.store(replace(request, name="w"))
+    state = pool.finish(request.id)
     assert agrees(state, engine_at(world, generation))
     assert state["version"] == 1 + 2 * steps
-    assert agrees(crew.step(30), engine_at(world, generation + 30))
-    assert crew.client.verify("w") is None
+    assert agrees(pool.step(30), engine_at(world, generation + 30))
+    assert pool.client.verify("w") is None
 
 
-def test_verify_names_the_first_step_that_a_worker_got_wrong(crew, monkeypatch):
-    crew.create(plan(size="100x90"))
-    crew.step(5)
-    monkeypatch.setattr(hand, "rule_of", lambda _: plan(rule="B3678/S34678").rule)
-    crew.names = ["fresh", "workers"]
-    crew.step(5), crew.step(5)
-    difference = crew.client.verify("w")
+def test_verify_names_the_first_step_that_a_worker_got_wrong(pool, monkeypatch):
+    pool.create(spec(size="100x90"))
+    pool.step(5)
+    monkeypatch.setattr(base, "rule_of", lambda _: spec(rule="B3678/S34678").rule)
+    pool.names = ["fresh", "workers"]
+    pool.step(5), pool.step(5)
+    difference = pool.client.verify("w")
     assert (difference.version, "generation 10" in difference.detail) == (5, True)
 
 
-def test_replay_adds_every_nth_generation_inside_steps(crew):
-    world = crew.create(plan(size="30x20"))
-    crew.step(7), crew.step(6)
+def test_replay_adds_every_nth_generation_inside_steps(pool):
+    world = pool.create(spec(size="30x20"))
+    pool.step(7), pool.step(6)
     for _ in range(2):
-        states = [each.state for each in crew.client.replay("w", every=3)]
+        states = [each.state for each in pool.client.replay("w", every=3)]
         assert [state["generation"] for state in states] == [0, 0, 3, 6, 7, 7, 9, 12, 13]
         assert all(agrees(state, engine_at(world, state["generation"])) for state in states)
 
 
 def checkpoint(generation, size, side):
-    census = GenerationSummary(
+    summary = GenerationSummary(
         generation=generation, population=0, digest="0" * 16, width=1, height=1
     )
     layout = Rows.of(Box.centred(side, side))
-    return Grid(census=census, place="checkpoint", layout=layout, stored_bytes=size)
+    return StoredGrid(summary=summary, place="checkpoint", layout=layout, stored_bytes=size)
 
 
 @pytest.mark.parametrize(
     ("size", "side", "count"), [(100, 64, 32), (8 << 20, 8192, 8), (300 << 20, 65536, 3)]
 )
-def test_checkpoints_thin_with_age_inside_the_budget(size, side, count):
-    kept = []
-    for generation in range(1, 2001):
-        kept = thinned([*kept, checkpoint(generation, size, side)], 0)
+def test_checkpoints_thin_with_age_inside_the_budget(pool, size, side, count):
+    pool.create(spec(size="8x8"))
+    stored = Checkpoints(pool.stores.log, pool.head.uid)
+    for generation in range(1, 2001, 8):
+        stored.add(checkpoint(generation + 7, size, side), 0)
+    kept = stored.all()
     assert (len(kept), kept[-1].generation) == (count, 2000)
     marks = [0, *(grid.generation for grid in kept)]
     if count == checkpoints.MOST:
         assert all(
-            after - before <= max((2000 - before) / 2, 1) for before, after in pairwise(marks)
+            after - before <= max((2000 - before) / 2, 8) for before, after in pairwise(marks)
         )
 
 
-def test_many_steps_leave_only_the_listed_checkpoints(crew, always_saving, monkeypatch):
+def test_many_steps_leave_only_the_listed_checkpoints(pool, always_saving, monkeypatch):
     monkeypatch.setattr(checkpoints, "MOST", 3)
-    crew.create(plan(size="30x20"))
+    pool.create(spec(size="30x20"))
     for _ in range(12):
-        crew.step(1)
-        crew.run_until(lambda: not crew.paused)
-    listed = {grid.token for grid in Checkpoints(crew.stores.log, crew.head.uid).all()}
-    fields = crew.stores.log.redis.hkeys(keys.part(crew.head.uid, "cache"))
+        pool.step(1)
+        pool.run_until(lambda: not pool.paused)
+    listed = {grid.token for grid in Checkpoints(pool.stores.log, pool.head.uid).all()}
+    fields = pool.stores.log.redis.hkeys(keys.part(pool.head.uid, "cache"))
     assert len(listed) == 3
     assert {field.decode().partition(":")[0] for field in fields} == listed | {"index"}
 
@@ -204,11 +206,11 @@ def test_every_public_name_can_be_imported():
     assert all(getattr(lifeservice, name).__name__ == name for name in lifeservice.__all__)
 
 
-def test_the_way_to_a_past_generation_is_reported(crew, monkeypatch):
+def test_the_way_to_a_past_generation_is_reported(pool, monkeypatch):
     monkeypatch.setattr("lifeservice.simulations.worlds.queries.history._REPORT_SECONDS", 0)
-    world, reports = crew.create(plan(size="30x20")), []
-    crew.step(200)
-    past = History(crew.stores, crew.head, reports.append)
+    world, reports = pool.create(spec(size="30x20")), []
+    pool.step(200)
+    past = History(pool.stores, pool.head, reports.append)
     assert agrees(past.state(past.board(150)), engine_at(world, 150))
     assert reports[0] == {"done": 16, "total": 150}
     assert all(a["done"] < b["done"] < 150 for a, b in pairwise(reports))

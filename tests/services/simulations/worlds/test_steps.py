@@ -11,9 +11,9 @@ from lifeservice.errors import Refused
 from lifeservice.simulations.worlds.creation import create_order
 from lifeservice.simulations.worlds.requests import cancel_request, seed_for, step_request
 from lifeservice.simulations.worlds.stepping import planning
-from lifeservice.simulations.worlds.storage.reader import Reader
-from lifeservice.simulations.worlds.storage.run import Pace
-from tests.services.simulations.worlds.crew import agrees, engine_at, plan
+from lifeservice.simulations.worlds.stepping.run import Throughput
+from lifeservice.simulations.worlds.storage.reader import GridReader
+from tests.services.simulations.worlds.pool import agrees, engine_at, spec
 
 SLICED, WHOLE = {"size": "100x90"}, {"size": "30x20"}
 BLOCK = b"x = 2, y = 2\n2o$2o!"
@@ -29,32 +29,32 @@ BLOCK = b"x = 2, y = 2\n2o$2o!"
     steps=st.lists(st.tuples(st.integers(0, 90), st.booleans(), st.integers(1, 4)), max_size=3),
 )
 def test_any_steps_on_any_workers_equal_one_engine(
-    crew, width, height, topology, density, reseed, steps
+    pool, width, height, topology, density, reseed, steps
 ):
     options = {"topology": topology, "density": density, "reseed": reseed}
-    engine = engine_at(crew.create(plan(size=f"{width}x{height}", **options)))
+    engine = engine_at(pool.create(spec(size=f"{width}x{height}", **options)))
     for generations, until_stable, workers in steps:
-        crew.names = list("abcd"[:workers])
-        engine = engine_at(plan(size=f"{width}x{height}", **options), engine.generation)
+        pool.names = list("abcd"[:workers])
+        engine = engine_at(spec(size=f"{width}x{height}", **options), engine.generation)
         cycle = (engine.seek_cycle if until_stable else engine.advance)(generations)
-        state = crew.step(generations, until_stable)
+        state = pool.step(generations, until_stable)
         assert agrees(state, engine)
         assert state["period"] == (cycle and cycle.period)
-    assert crew.client.verify("w") is None
-    crew.client.delete("w")
+    assert pool.client.verify("w") is None
+    pool.client.delete("w")
 
 
-def test_a_period_longer_than_a_round_is_found_at_its_first_repeat(crew, short_rounds):
-    crew.create(plan("glider", size="64x64", topology="torus"))
-    state = crew.step(1000, until_stable=True)
+def test_a_period_longer_than_a_round_is_found_at_its_first_repeat(pool, short_rounds):
+    pool.create(spec("glider", size="64x64", topology="torus"))
+    state = pool.step(1000, until_stable=True)
     assert (state["generation"], state["period"]) == (256, 256)
-    assert crew.step(1000, until_stable=True)["generation"] == 512
+    assert pool.step(1000, until_stable=True)["generation"] == 512
 
 
-def test_slices_are_reseeded_as_one_grid_is(crew):
-    world = crew.create(plan(BLOCK, reseed=True, **SLICED))
-    assert agrees(crew.step(400), engine_at(world, 400))
-    assert crew.head.view["population"] != 4
+def test_slices_are_reseeded_as_one_grid_is(pool):
+    world = pool.create(spec(BLOCK, reseed=True, **SLICED))
+    assert agrees(pool.step(400), engine_at(world, 400))
+    assert pool.head.view["population"] != 4
 
 
 @pytest.mark.parametrize(
@@ -69,101 +69,103 @@ def test_slices_are_reseeded_as_one_grid_is(crew):
         {"pattern": np.eye(90, 100), "topology": "torus", "rule": "B0124/S25"},
     ],
 )
-def test_every_kind_of_origin_steps_and_verifies(crew, world):
-    world = crew.create(plan(**world))
-    crew.step(7)
-    crew.lose_scratch()
-    assert agrees(crew.step(40), engine_at(world, 47))
-    assert crew.client.verify("w") is None
+def test_every_kind_of_origin_steps_and_verifies(pool, world):
+    world = pool.create(spec(**world))
+    pool.step(7)
+    pool.lose_scratch()
+    assert agrees(pool.step(40), engine_at(world, 47))
+    assert pool.client.verify("w") is None
 
 
-def test_a_spaceship_s_period_comes_with_its_displacement(crew):
-    crew.create(plan("glider"))
-    state = crew.step(None, until_stable=True)
+def test_a_spaceship_s_period_comes_with_its_displacement(pool):
+    pool.create(spec("glider"))
+    state = pool.step(None, until_stable=True)
     assert (state["period"], abs(state["dx"]), abs(state["dy"])) == (4, 1, 1)
-    assert crew.client.verify("w") is None
+    assert pool.client.verify("w") is None
 
 
 @pytest.mark.parametrize("world", [{"pattern": "glider"}, {"pattern": BLOCK, **SLICED}])
-def test_generations_pass_64_bits(crew, world):
-    world = crew.create(plan(**world))
-    assert agrees(crew.step(2**70), engine_at(world, 2**70))
+def test_generations_pass_64_bits(pool, world):
+    world = pool.create(spec(**world))
+    assert agrees(pool.step(2**70), engine_at(world, 2**70))
 
 
-def test_a_worker_reads_back_only_the_halos_of_its_slice(crew, short_rounds, monkeypatch):
-    crew.create(plan(size="64x960"))
-    id = crew.start(100)
-    crew.reach(20)
-    fetched, fetch = [], Reader._fetch
-    monkeypatch.setattr(Reader, "_fetch", lambda r, names: fetched.extend(names) or fetch(r, names))
-    crew.finish(id)
+def test_a_worker_reads_back_only_the_halos_of_its_slice(pool, short_rounds, monkeypatch):
+    pool.create(spec(size="64x960"))
+    id = pool.start(100)
+    pool.reach(20)
+    fetched, fetch = [], GridReader._fetch
+    monkeypatch.setattr(
+        GridReader, "_fetch", lambda r, names: fetched.extend(names) or fetch(r, names)
+    )
+    pool.finish(id)
     assert 0 < len(fetched) <= 8 * 4 + 8  # Of 8 rounds of 32 chunks.
 
 
-def test_a_worker_added_during_a_step_takes_slices(crew, short_rounds):
-    world, crew.names = crew.create(plan(**SLICED)), ["a"]
-    id = crew.start(300)
-    crew.reach(1)
-    crew.names.append("b")
-    crew.run_until(lambda: crew.ledger.run().round.workers == ("a", "b"))
-    assert agrees(crew.finish(id), engine_at(world, 300))
+def test_a_worker_added_during_a_step_takes_slices(pool, short_rounds):
+    world, pool.names = pool.create(spec(**SLICED)), ["a"]
+    id = pool.start(300)
+    pool.reach(1)
+    pool.names.append("b")
+    pool.run_until(lambda: pool.runs.run().round.workers == ("a", "b"))
+    assert agrees(pool.finish(id), engine_at(world, 300))
 
 
 def test_slices_follow_the_workers_speeds_and_never_outgrow_their_limit():
-    pace = Pace(speeds={"a": 30e9, "b": 10e9})
-    cuts, owners = planning._slices(Topology(8192, 8192), ["a", "b"], pace)
+    throughput = Throughput(speeds={"a": 30e9, "b": 10e9})
+    cuts, owners = planning._slices(Topology(8192, 8192), ["a", "b"], throughput)
     assert (owners, cuts[1] / cuts[2]) == (("a", "b"), pytest.approx(0.75, abs=0.02))
-    cuts, _ = planning._slices(Topology(65536, 65536), ["a", "b"], pace)
+    cuts, _ = planning._slices(Topology(65536, 65536), ["a", "b"], throughput)
     assert len(cuts) - 1 == 16
 
 
 @pytest.mark.parametrize("size", [SLICED, WHOLE])
-def test_a_cancel_ends_its_step_at_the_last_round_and_the_next_still_runs(crew, short_rounds, size):
-    world = crew.create(plan(reseed=True, **size))
-    long, queued = crew.start(10**9), crew.start(5)
-    reached = crew.reach(20)
-    crew.poll()
-    assert crew.head.progress == {"done": reached, "total": 10**9}
-    assert agrees(crew.cancel(), engine_at(world, reached))
-    assert crew.client.outcome(long).events[-1]["data"]["reason"] == "cancelled"
-    assert agrees(crew.finish(queued), engine_at(world, reached + 5))
+def test_a_cancel_ends_its_step_at_the_last_round_and_the_next_still_runs(pool, short_rounds, size):
+    world = pool.create(spec(reseed=True, **size))
+    long, queued = pool.start(10**9), pool.start(5)
+    reached = pool.reach(20)
+    pool.poll()
+    assert pool.head.progress == {"done": reached, "total": 10**9}
+    assert agrees(pool.cancel(), engine_at(world, reached))
+    assert pool.client.outcome(long).events[-1]["data"]["reason"] == "cancelled"
+    assert agrees(pool.finish(queued), engine_at(world, reached + 5))
 
 
-def test_a_cancel_that_overtakes_its_step_ends_it_with_no_step_worker(crew):
-    crew.create(plan(**WHOLE))
+def test_a_cancel_that_overtakes_its_step_ends_it_with_no_step_worker(pool):
+    pool.create(spec(**WHOLE))
     step = step_request("w", 10**9)
-    crew.client.store(step)
-    crew.cancel()
-    assert crew.client.outcome(step.id).state["generation"] == 0
-    assert crew.step(3)["generation"] == 3
+    pool.client.store(step)
+    pool.cancel()
+    assert pool.client.outcome(step.id).state["generation"] == 0
+    assert pool.step(3)["generation"] == 3
 
 
-def test_a_late_cancel_spares_the_next_step(crew):
-    crew.create(plan(**WHOLE))
+def test_a_late_cancel_spares_the_next_step(pool):
+    pool.create(spec(**WHOLE))
     with pytest.raises(Refused, match="no step to cancel"):
-        crew.cancel()
-    first = crew.start(5)
-    late = cancel_request(crew.stores.log, crew.head)
-    crew.finish(first)
-    second = crew.start(5)
-    crew.client.store(late)
-    crew.poll()
-    assert crew.finish(second)["generation"] == 10
+        pool.cancel()
+    first = pool.start(5)
+    late = cancel_request(pool.stores.log, pool.head)
+    pool.finish(first)
+    second = pool.start(5)
+    pool.client.store(late)
+    pool.poll()
+    assert pool.finish(second)["generation"] == 10
 
 
-def test_a_repeated_creation_matches_even_with_a_chosen_seed(crew):
+def test_a_repeated_creation_matches_even_with_a_chosen_seed(pool):
     assert seed_for("key") == 2551124860
     for _ in range(2):
-        crew.create(plan(seed=seed_for("key")), id="key")
-    assert crew.head.version == 1
+        pool.create(spec(seed=seed_for("key")), id="key")
+    assert pool.head.version == 1
     with pytest.raises(BadInput, match="something else"):
-        crew.create(plan(seed=2), id="key")
+        pool.create(spec(seed=2), id="key")
     with pytest.raises(Refused, match="already named"):
-        crew.create(plan())
+        pool.create(spec())
 
 
 def test_an_order_stages_its_cells_only_when_asked(client):
-    order = create_order("w", plan("glider"))
+    order = create_order("w", spec("glider"))
     assert not client.stores.log.redis.keys()
     uid = order.stage(client.stores.log)
     assert client.stores.log.redis.ttl(f"lifectl:entity:{uid}:attachment") > 0

@@ -13,10 +13,10 @@ from lifeservice.errors import Failed
 from lifeservice.runtime.fold import fold
 from lifeservice.runtime.simulation import Frames
 from lifeservice.simulations.worlds.queries.history import engine_for, stepped
-from lifeservice.simulations.worlds.storage.checkpoints import Checkpoints, origin
-from lifeservice.simulations.worlds.storage.ledger import Ledger
-from lifeservice.simulations.worlds.storage.reader import Lost, Reader
-from lifeservice.simulations.worlds.storage.run import Grid
+from lifeservice.simulations.worlds.stepping.run_store import RunStore
+from lifeservice.simulations.worlds.storage.checkpoints import Checkpoints
+from lifeservice.simulations.worlds.storage.grid import StoredGrid, origin
+from lifeservice.simulations.worlds.storage.reader import GridLost, GridReader
 from lifeservice.store.records import Head, Json
 from lifeservice.store.stores import Stores
 
@@ -26,8 +26,8 @@ class Replayer:
 
     def __init__(self, stores: Stores, head: Head, world: World) -> None:
         try:
-            board = Reader(stores, head.uid, world.definition, origin(world)).board()
-        except Lost:
+            board = GridReader(stores, head.uid, world.definition, origin(world)).board()
+        except GridLost:
             raise Failed(
                 f"The pattern of {head.name} is missing or damaged. Restore a backup."
             ) from None
@@ -38,7 +38,7 @@ class Replayer:
         return self._engine.board()
 
     def views(self, before: World, end: int, every: int) -> Iterator[Json]:
-        """Each generation inside the step that is a multiple of `every`."""
+        """Yield each generation inside the step that is a multiple of `every`."""
         for generation in range((before.now.generation // every + 1) * every, end, every):
             yield view(before, summary_of(self.board(generation)))
 
@@ -56,7 +56,8 @@ def frames(stores: Stores, head: Head, every: int) -> Frames:
 
 
 def audit(stores: Stores, head: Head) -> Iterator[tuple[int, str]]:
-    run = Ledger(stores.scratch, head.uid).run()
+    """Yield each version whose record or cached grid differs from the replay, and how."""
+    run = RunStore(stores.scratch, head.uid).run()
     grids = Checkpoints(stores.log, head.uid).all()
     grids += [run.grid] if run and run.grid.place == "scratch" else []
     grids.sort(key=lambda grid: grid.generation)
@@ -71,8 +72,8 @@ def audit(stores: Stores, head: Head) -> Iterator[tuple[int, str]]:
             return
         while grids and grids[0].generation <= world.now.generation:
             grid = grids.pop(0)
-            reader = Reader(stores, head.uid, world.definition, grid)
-            if detail := _grid_fault(reader, grid, replayer.board(grid.generation)):
+            reader = GridReader(stores, head.uid, world.definition, grid)
+            if detail := _grid_mismatch(reader, grid, replayer.board(grid.generation)):
                 yield event.version, f"the cached grid of generation {grid.generation} {detail}"
         board = replayer.board(world.now.generation)
         if detail := _mismatch(world.now, summary_of(board)):
@@ -88,12 +89,12 @@ def _mismatch(stored: GenerationSummary, computed: GenerationSummary) -> str | N
     return None
 
 
-def _grid_fault(reader: Reader, grid: Grid, board: Board) -> str | None:
-    if detail := _mismatch(grid.census, summary_of(board)):
+def _grid_mismatch(reader: GridReader, grid: StoredGrid, board: Board) -> str | None:
+    if detail := _mismatch(grid.summary, summary_of(board)):
         return detail
     try:
         stored = reader.board()
-    except Lost as lost:
+    except GridLost as lost:
         return "is damaged" if lost.damaged else None  # A cache is free to vanish.
     agrees = stored.cells.digest() == board.cells.digest() and stored.reseeding == board.reseeding
     return None if agrees else "is damaged"

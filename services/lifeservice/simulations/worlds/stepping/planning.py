@@ -1,19 +1,21 @@
-"""Cutting a step into rounds and a round into slices. This is arithmetic, and touches nothing.
+"""Choosing a run's next round, and the sizes of its tasks. This is arithmetic, and touches nothing.
 
 A slice of h rows that goes k generations also steps k rows of halo, on average, and each round has
 a fixed cost. So the waste is k/h + C/k, where C is that cost in generations: least at k = √(Ch).
-Many workers make h small and C large, and then plots that trade only their borders do better.
+Many workers make h small and C large, and then blocks that exchange only their halos do better.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import accumulate, pairwise
 from math import sqrt
 from statistics import median
 
 from lifecore.life.cells.geometry import Topology
+from lifecore.life.kernel.strips import STRIP_WORDS, padded
 from lifecore.world.facts import Definition
 from lifecore.world.layout import CHUNK_BYTES, Rows, chunk_count
-from lifeservice.simulations.worlds.stepping import division
-from lifeservice.simulations.worlds.storage.run import Pace, Round, Run
+from lifeservice.simulations.worlds.stepping.rounds import Blocks, Round, Save, Slices, Whole
+from lifeservice.simulations.worlds.stepping.run import Run, Throughput
 
 ROUND_SECONDS = 1.5
 SLICE_BYTES = 32 << 20
@@ -29,7 +31,21 @@ _CALLING_SECONDS = 0.001  # More, for each job that must be queued.
 _SAVING_SPEED = 80e6  # Bytes a second, compressed and on disk.
 _LOG_SPEED = 400e6  # The same, for the log server, which every worker's share goes through.
 _FRAME_SECONDS = 1 / 30
-_PLOTS_GAIN = 1.1  # Slices cope better with a slow or lost worker, so they win a near tie.
+_BLOCKS_GAIN = 1.1  # Slices cope better with a slow or lost worker, so they win a near tie.
+
+EXCHANGE_INTERVAL = 256
+"""Generations between halo exchanges. The kernel's rows come in 512 cells: two such halos."""
+SERVER_SPEED = 2e9
+"""Bytes of cells a second that one Redis takes in, or passes on compressed."""
+
+_FEWEST_BLOCKS = 4  # Fewer workers gain too little to risk a round on every one of them.
+_NARROWEST, _LOWEST = 4096, 512
+_BLOCK_BYTES = 64 << 20  # A block has two buffers, where a slice has four.
+_PACKING_SPEED = 200e6  # Bytes a second that a worker compresses and its neighbour expands.
+_EXCHANGE_SECONDS = 0.002
+_SEVERAL_STRIPS = 1.15  # What it costs the kernel when a row is too long for one.
+_MOVING_GAIN = 1.04  # A worker that keeps its block need not read it again.
+_GROWING_GAIN = 1.02  # A gain from more workers is surer than one from timings, which are noisy.
 
 
 def is_large(topology: Topology) -> bool:
@@ -38,73 +54,75 @@ def is_large(topology: Topology) -> bool:
 
 
 def next_round(run: Run, topology: Topology, workers: Sequence[str], watched: bool) -> Round:
+    """Return a checkpoint if one is due, or else slices, or the whole world for one worker."""
     step, generation = run.step, run.grid.generation
     assert step
     if _needs_saving(run, workers, least_seconds=3, times_cost=WORK_PER_SAVING):
-        return saving_round(run, topology, workers)
+        return _save(run, topology, workers)
     searching = step.until_stable and generation >= step.start
     left = (step.start if step.until_stable and not searching else step.goal) - generation
-    # After losses, rounds shrink until chance can hardly hit one: only a deadly job still dies.
-    seconds = ROUND_SECONDS / 4**run.losses
+    # After deaths, rounds shrink until chance can hardly hit one: only a deadly job still dies.
+    seconds = ROUND_SECONDS / 4**run.deaths
     if is_large(topology):
-        cuts, owners = _slices(topology, workers, run.pace)
+        cuts, owners = _slices(topology, workers, run.throughput)
         # An engine keeps its search to itself, so a search that may be shared is always sliced.
         if len(cuts) > 2 or searching:
-            most = _generations(run.pace, topology, len(cuts) - 1, workers, seconds)
-            generations = _next_stretch(left, most)
-            return Round(
-                task="slices",
+            most = _generations(run.throughput, topology, len(cuts) - 1, workers, seconds)
+            generations = _round_length(left, most)
+            return Slices(
                 generations=generations,
                 cuts=cuts,
                 workers=owners,
                 searching=searching,
             )
     if watched:
-        seconds = min(seconds, max(_FRAME_SECONDS, 20 * (run.pace.overhead + _HANDOVER_SECONDS)))
-    return Round(task="whole", generations=left, seconds=seconds, searching=searching)
+        seconds = min(
+            seconds, max(_FRAME_SECONDS, 20 * (run.throughput.overhead + _HANDOVER_SECONDS))
+        )
+    return Whole(generations=left, seconds=seconds, searching=searching)
 
 
-def plots_instead(
+def blocks_instead(
     slices: Round, run: Run, definition: Definition, workers: Sequence[str], last: Round | None
-) -> Round | None:
-    """A round of plots, if that would end the step sooner."""
-    pace, step, topology = run.pace, run.step, definition.topology
+) -> Blocks | None:
+    """Return a round of blocks, if that would end the step sooner."""
+    throughput, step, topology = run.throughput, run.step, definition.topology
     assert step
-    must_count = step.until_stable or definition.reseed  # Plots keep no trace.
-    is_calm = run.grid.place == "scratch" and not (pace.wary or run.losses)
-    if slices.task != "slices" or must_count or not is_calm:
+    must_count = step.until_stable or definition.reseed  # Blocks keep no trace.
+    is_calm = run.grid.place == "scratch" and not (throughput.backoff_seconds or run.deaths)
+    if not isinstance(slices, Slices) or must_count or not is_calm:
         return None
-    speeds = dict(zip(workers, _speeds(pace, workers), strict=True))
-    if (plots := division.divide(topology, speeds, last)) is None:
+    speeds = dict(zip(workers, _speeds(throughput, workers), strict=True))
+    if (blocks := choose_blocks(topology, speeds, last)) is None:
         return None
-    left, each = step.goal - run.grid.generation, division.seconds(topology, plots, speeds)
-    writing = Rows.of(topology.box).size / division.SERVER_SPEED
-    # Until the grid is cut into columns, every plot reads whole rows.
-    setting_up = 0 if run.grid.columns else writing * len(plots.columns)
-    saved = _sliced_seconds(slices, pace, topology, workers) - _PLOTS_GAIN * each
+    left, each = step.goal - run.grid.generation, _block_seconds(topology, blocks, speeds)
+    writing = Rows.of(topology.box).size / SERVER_SPEED
+    # Until the grid is cut into columns, every block reads whole rows.
+    setting_up = 0 if run.grid.columns else writing * len(blocks.columns)
+    saved = _sliced_seconds(slices, throughput, topology, workers) - _BLOCKS_GAIN * each
     if saved <= 0 or left < setting_up / saved:
         return None
     seconds = min(max(ROUND_SECONDS, 20 * writing), 3 * ROUND_SECONDS)
-    most = max(round(seconds / each / plots.leg), 1) * plots.leg
-    return plots.model_copy(update={"generations": _next_stretch(left, most)})
+    most = max(round(seconds / each / blocks.interval), 1) * blocks.interval
+    return blocks.but(generations=_round_length(left, most))
 
 
-def resting_round(run: Run, topology: Topology, workers: Sequence[str]) -> Round | None:
-    """What to do once the step has been answered. The next step does not wait for it."""
+def final_save(run: Run, topology: Topology, workers: Sequence[str]) -> Save | None:
+    """Return a checkpoint for after the step, if it pays. The next step does not wait for it."""
     worth_it = _needs_saving(run, workers, least_seconds=1, times_cost=4)
-    return saving_round(run, topology, workers) if worth_it else None
+    return _save(run, topology, workers) if worth_it else None
 
 
-def saving_round(run: Run, topology: Topology, workers: Sequence[str]) -> Round:
+def _save(run: Run, topology: Topology, workers: Sequence[str]) -> Save:
     assert run.grid.layout
     if not is_large(topology):
-        return Round(task="save", cuts=(0, chunk_count(run.grid.layout)))
-    cuts, owners = _slices(topology, workers, run.pace)
-    return Round(task="save", cuts=cuts, workers=owners)
+        return Save(cuts=(0, chunk_count(run.grid.layout)))
+    cuts, owners = _slices(topology, workers, run.throughput)
+    return Save(cuts=cuts, workers=owners)
 
 
-def _next_stretch(left: int, most: int) -> int:
-    """A small remainder is not worth a round of its own."""
+def _round_length(left: int, most: int) -> int:
+    """Return the next round's generations. A small remainder is not worth a round of its own."""
     return left if left <= 1.25 * most else most
 
 
@@ -114,7 +132,7 @@ def _needs_saving(
     if run.grid.place != "scratch" or run.grid.layout is None:
         return False
     cost = run.grid.layout.size * (1 / _SAVING_SPEED + (len(workers) - 1) / _LOG_SPEED)
-    return run.pace.unsaved >= max(least_seconds, times_cost * cost)
+    return run.throughput.unsaved_seconds >= max(least_seconds, times_cost * cost)
 
 
 def _most_slices(topology: Topology) -> int:
@@ -126,43 +144,118 @@ def _most_slices(topology: Topology) -> int:
 
 
 def _slices(
-    topology: Topology, workers: Sequence[str], pace: Pace
+    topology: Topology, workers: Sequence[str], throughput: Throughput
 ) -> tuple[tuple[int, ...], tuple[str, ...]]:
-    """One slice for each worker, in proportion to its speed, or else waves of equal ones."""
+    """Return cuts and owners: a slice for each worker by its speed, or waves of equal ones."""
     layout = Rows.of(topology.box)
     waves = -(-layout.size // (SLICE_BYTES * len(workers)))
     count, chunks = min(waves * len(workers), _most_slices(topology)), chunk_count(layout)
     owners = tuple(workers) if count == len(workers) else ()
-    speeds = _speeds(pace, owners) or [1.0] * count
+    speeds = _speeds(throughput, owners) or [1.0] * count
     shares = [max(speed / max(speeds), _SLOWEST_SHARE) for speed in speeds]
-    return division.in_proportion(chunks, shares), owners
+    return _in_proportion(chunks, shares), owners
 
 
-def _speeds(pace: Pace, workers: Sequence[str]) -> list[float]:
-    usual = median(pace.speeds.values())
-    return [pace.speeds.get(worker, usual) for worker in workers]
+def _speeds(throughput: Throughput, workers: Sequence[str]) -> list[float]:
+    usual = median(throughput.speeds.values())
+    return [throughput.speeds.get(worker, usual) for worker in workers]
 
 
-def _sliced_seconds(slices: Round, pace: Pace, topology: Topology, workers: Sequence[str]) -> float:
-    """About how long a generation of that round takes."""
-    count, generations = len(slices.parts), slices.generations
+def _sliced_seconds(
+    slices: Round, throughput: Throughput, topology: Topology, workers: Sequence[str]
+) -> float:
+    """Return about how long a generation of that round takes."""
+    count, generations = len(slices.tasks), slices.generations
     halos = (count - 1 + topology.wraps) * generations
-    stepping = (topology.height + halos) * topology.width / sum(_speeds(pace, workers[:count]))
-    writing = Rows.of(topology.box).size / division.SERVER_SPEED
-    overhead = max(pace.overhead * count / len(workers), writing)
+    stepping = (
+        (topology.height + halos) * topology.width / sum(_speeds(throughput, workers[:count]))
+    )
+    writing = Rows.of(topology.box).size / SERVER_SPEED
+    overhead = max(throughput.overhead * count / len(workers), writing)
     return stepping + (overhead + _HANDOVER_SECONDS + _CALLING_SECONDS * count) / generations
 
 
 def _generations(
-    pace: Pace, topology: Topology, slices: int, workers: Sequence[str], seconds: float
+    throughput: Throughput, topology: Topology, slices: int, workers: Sequence[str], seconds: float
 ) -> int:
-    rows, speeds = topology.height / slices, _speeds(pace, workers)
+    """Return how far a round of that many slices should go."""
+    rows, speeds = topology.height / slices, _speeds(throughput, workers)
     one_generation = rows * topology.width * len(speeds) / sum(speeds)
-    overhead = pace.overhead or rows * topology.width / 8 / _TRANSFER_SPEED
+    overhead = throughput.overhead or rows * topology.width / 8 / _TRANSFER_SPEED
     cost = (overhead + _HANDOVER_SECONDS + _CALLING_SECONDS * len(workers)) / one_generation
     seams = slices if topology.wraps else slices - 1
     thriftiest = min(sqrt(cost * topology.height / seams), rows) if seams else float("inf")
     # A grid that needs many waves would otherwise spend its short rounds on transfer alone.
     waves, in_time = -(-slices // len(workers)), seconds / one_generation
-    most = min(thriftiest, in_time, max(in_time / waves, 20 * cost), pace.reach or in_time)
+    most = min(
+        thriftiest, in_time, max(in_time / waves, 20 * cost), throughput.lookahead or in_time
+    )
     return max(int(most) // 64 * 64 or int(most), 1)
+
+
+def choose_blocks(
+    topology: Topology, speeds: Mapping[str, float], last: Round | None
+) -> Blocks | None:
+    """Return the quickest blocks for workers of these speeds, if any, with no generations yet."""
+    layout, fastest = Rows.of(topology.box), sorted(speeds, key=lambda each: -speeds[each])
+    ragged_seam = topology.wraps and topology.width % 64
+    widest = 1 if ragged_seam else max(topology.width // _NARROWEST, 1)
+    most_rows = min(topology.height // _LOWEST, chunk_count(layout))
+    shapes = [(across, min(len(speeds) // across, most_rows)) for across in range(1, widest + 1)]
+    choices = [
+        _blocks(layout, across, fastest[: across * down], speeds)
+        for across, down in shapes
+        if across * down >= max(_FEWEST_BLOCKS, layout.size / _BLOCK_BYTES)
+    ]
+    if isinstance(last, Blocks) and speeds.keys() >= set(last.workers):
+        choices.append(last)
+
+    def cost(blocks: Blocks) -> float:
+        grows = last and len(blocks.workers) > len(last.workers)
+        hurdle = 1 if blocks is last else _GROWING_GAIN if grows else _MOVING_GAIN
+        return _block_seconds(topology, blocks, speeds) * hurdle
+
+    return min(choices, key=cost, default=None)
+
+
+def _block_seconds(topology: Topology, blocks: Blocks, speeds: Mapping[str, float]) -> float:
+    """Return about how long a generation takes."""
+    layout, across, down = Rows.of(topology.box), blocks.across, blocks.down
+    level_seams = down - 1 + topology.wraps
+    upright_seams = across - 1 + topology.wraps if across > 1 else 0
+    # Halos above and below shrink as they are used. Those at the sides do not.
+    widest = 64 * max(right - left for left, right in pairwise(blocks.columns))
+    width: float = padded(widest + (2 * EXCHANGE_INTERVAL if upright_seams else 0))
+    width *= _SEVERAL_STRIPS if width > 64 * STRIP_WORDS else 1
+    stepping = max(
+        width * (len(layout.rows_in(blocks.chunks(task))) + EXCHANGE_INTERVAL) / speeds[worker]
+        for task, worker in enumerate(blocks.workers)
+    )
+    border_bytes = 2 * (level_seams * topology.width + upright_seams * topology.height) / 8
+    serving, packing = border_bytes / SERVER_SPEED, border_bytes / _PACKING_SPEED / across / down
+    # A block waits for the server to deal with two rows of blocks: its own and the next.
+    return max(
+        stepping + packing + 2 * serving / down + _EXCHANGE_SECONDS / EXCHANGE_INTERVAL, serving
+    )
+
+
+def _in_proportion(count: int, shares: Sequence[float]) -> tuple[int, ...]:
+    """Return where to cut that many things, so that every share has at least one."""
+    cuts = [0]
+    for index, reached in enumerate(accumulate(shares), 1):
+        cut = round(count * reached / sum(shares))
+        cuts.append(min(max(cut, cuts[-1] + 1), count - len(shares) + index))
+    return tuple(cuts)
+
+
+def _blocks(
+    layout: Rows, across: int, workers: Sequence[str], speeds: Mapping[str, float]
+) -> Blocks:
+    # A row of blocks is as fast as its slowest worker, so like are put with like.
+    row_speeds = [speeds[slowest] for slowest in workers[across - 1 :: across]]
+    return Blocks(
+        cuts=_in_proportion(chunk_count(layout), row_speeds),
+        columns=_in_proportion(layout.row_bytes // 8, [1] * across),
+        interval=EXCHANGE_INTERVAL,
+        workers=tuple(workers),
+    )

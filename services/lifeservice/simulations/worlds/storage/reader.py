@@ -1,10 +1,13 @@
 """Reading a world's cells, chunk by chunk, wherever they are."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from lifecore.life.board import Board
 from lifecore.life.cells.bitmap import Bitmap
@@ -14,41 +17,44 @@ from lifecore.life.seeding.soup import soup
 from lifecore.world import packing
 from lifecore.world.boards import reseeding_of, rule_of
 from lifecore.world.facts import Definition, Soup
-from lifecore.world.layout import Rows, chunk_count
-from lifecore.world.packing import Piece
-from lifeservice.simulations.worlds.storage import blocks
-from lifeservice.simulations.worlds.storage.fields import CHUNKS_AT_ONCE
-from lifeservice.simulations.worlds.storage.ledger import Ledger
-from lifeservice.simulations.worlds.storage.run import Grid
+from lifecore.world.layout import Piece, Rows, chunk_count
+from lifeservice.simulations.worlds.storage.grid import (
+    CHUNKS_AT_ONCE,
+    SEGMENTS_AT_ONCE,
+    StoredGrid,
+    column_box,
+    scratch_key,
+    segment_name,
+)
 from lifeservice.store import keys
 from lifeservice.store.stores import Stores
 
 _CROP = (Path(__file__).parent / "crop.lua").read_text()
 
 
-class Lost(Exception):
+class GridLost(Exception):
     """A grid is gone, or is not what was stored."""
 
-    def __init__(self, grid: Grid, *, damaged: bool = False) -> None:
+    def __init__(self, grid: StoredGrid, *, damaged: bool = False) -> None:
         self.grid, self.damaged = grid, damaged
 
 
-class Reader:
-    """One stored grid. `held` are its chunks that this process has already, by name."""
+class GridReader:
+    """Reads one stored grid. `held` are its chunks that this process has already, by name."""
 
     def __init__(
         self,
         stores: Stores,
         uid: str,
         definition: Definition,
-        grid: Grid,
+        grid: StoredGrid,
         held: Mapping[str, Piece] | None = None,
     ) -> None:
         self.grid, self._definition, self._held = grid, definition, held or {}
         self._server, self._prefix = stores.log.redis, ""
         if grid.place == "scratch":
             self._server = stores.scratch
-            self._key = Ledger(stores.scratch, uid).grid_key(grid.token)
+            self._key = scratch_key(uid, grid.token)
         elif grid.place == "checkpoint":
             self._key, self._prefix = keys.part(uid, "cache"), f"{grid.token}:"
         else:
@@ -81,14 +87,14 @@ class Reader:
         )
 
     def pieces(self, rows: range) -> Iterator[Piece]:
-        """The bytes of those rows of a finite grid."""
+        """Yield the bytes of those rows of a finite grid."""
         layout, box = self.grid.layout, self._definition.topology.box
         if isinstance(layout, Rows) and layout.box == box:
             return self._row_pieces(layout, rows)
         return packing.pack_band(self.window(box.band(rows)), Rows.of(box))
 
     def window(self, box: Box) -> Bitmap:
-        """Like `Cells.window`, reading no more rows than it must."""
+        """Return the cells in the box, reading no more rows than it must."""
         layout, origin = self.grid.layout, self._definition.origin
         if isinstance(layout, Rows):
             rows = _rows_within(layout.box, box)
@@ -103,14 +109,14 @@ class Reader:
         """Copy in a box that starts between words, of a large grid in scratch."""
         layout = Rows.of(self._definition.topology.box)
         if self.grid.columns:
-            blocks.fill(target, layout, self.grid.columns, self._fetch)
+            self._fill_from_segments(target, layout)
             return
         rows, step = _rows_within(layout.box, target.box), CHUNKS_AT_ONCE * layout.chunk_rows
         for top in rows[::step]:
             target.paste(self.window(layout.box.band(range(top, min(top + step, rows.stop)))))
 
     def crop(self, box: Box) -> Bitmap:
-        """The words that `box` touches, of a large grid in scratch. Little else is fetched."""
+        """Return the words that `box` touches, of a large grid in scratch, fetching little else."""
         layout = self.grid.layout
         assert isinstance(layout, Rows)
         grid, seen, step = layout.box, layout.box.overlap(box), layout.chunk_rows
@@ -130,7 +136,7 @@ class Reader:
             lambda pipe: [pipe.eval(_CROP, 1, self._key, *call) for call in calls]
         )
         if None in pieces:
-            raise Lost(self.grid)
+            raise GridLost(self.grid)
         return packing.unpack_band(words, pieces)
 
     @cached_property
@@ -141,11 +147,27 @@ class Reader:
             return self._soup(origin, range(origin.box.height))
         try:
             cells = packing.unpack(layout, self.chunks(range(chunk_count(layout))))
-            if not self.grid.is_on_disk or cells.digest() == int(self.grid.census.digest, 16):
+            if not self.grid.is_on_disk or cells.digest() == int(self.grid.summary.digest, 16):
                 return cells
         except (ValueError, IndexError):
             pass
-        raise Lost(self.grid, damaged=True)
+        raise GridLost(self.grid, damaged=True)
+
+    def _fill_from_segments(self, target: Bitmap, layout: Rows) -> None:
+        """Copy in a box of a grid that blocks wrote, fetching only the segments that it touches."""
+        box, height, columns = target.box, layout.chunk_rows, self.grid.columns
+        top, word = box.top - layout.box.top, (box.left - layout.box.left) // 64
+        across = range(
+            bisect_right(columns, word) - 1, bisect_left(columns, word + target.words.shape[1])
+        )
+        places = list(product(range(top // height, -(-(top + box.height) // height)), across))
+        for start in range(0, len(places), SEGMENTS_AT_ONCE):
+            batch = places[start : start + SEGMENTS_AT_ONCE]
+            frames = self._fetch([segment_name(*place) for place in batch])
+            for (chunk, column), frame in zip(batch, frames, strict=True):
+                place = column_box(layout, columns, range(chunk, chunk + 1), column)
+                words = np.frombuffer(packing.decompress(frame), "<u8").reshape(place.height, -1)
+                target.paste(Bitmap(place, words))
 
     def _soup(self, recipe: Soup, rows: range) -> Bitmap:
         return soup(recipe.box, recipe.density, self._definition.seed or 0, rows)
@@ -156,18 +178,18 @@ class Reader:
         chunks = range(start // size, -(-stop // size)) if start < stop else range(0)
         for index, chunk in zip(chunks, self.chunks(chunks), strict=True):
             if len(chunk) != min(size, layout.size - index * size):
-                raise Lost(self.grid, damaged=True)
+                raise GridLost(self.grid, damaged=True)
             yield memoryview(chunk)[max(start - index * size, 0) : stop - index * size]
 
     def _fetch(self, names: Sequence[str]) -> Iterator[bytes]:
         stored: Any = self._server.hmget(self._key, [self._prefix + name for name in names])
         for value in stored:
             if value is None:
-                raise Lost(self.grid)
+                raise GridLost(self.grid)
             try:
                 yield value if self.grid.place == "scratch" else packing.decompress(value)
             except ValueError:
-                raise Lost(self.grid, damaged=True) from None
+                raise GridLost(self.grid, damaged=True) from None
 
 
 def _rows_within(stored: Box, box: Box) -> range:

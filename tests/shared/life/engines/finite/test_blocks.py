@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from lifecore.life.cells.geometry import Box, Topology
 from lifecore.life.engines import reference
-from lifecore.life.engines.finite.blocks import Plot
+from lifecore.life.engines.finite.blocks import Block
 from lifecore.life.rules.rule import LIFE
 from tests.shared.life.grids import filling, random_cells, rules, seeds, sides
 
@@ -29,35 +29,35 @@ def divided(topology, xs, ys):
     seeds,
     st.data(),
 )
-def test_plots_that_trade_borders_give_what_the_whole_grid_does(
-    width, height, wraps, legs, rule, seed, data
+def test_blocks_that_exchange_halos_give_what_the_whole_grid_does(
+    width, height, wraps, intervals, rule, seed, data
 ):
     topology, alive = Topology(width, height, wraps), random_cells(width, height, seed)
     xs = [x for x in range(64, width, 64) if not (wraps and width % 64)]
     xs = [x for x in xs if data.draw(st.booleans())]
     boxes = divided(topology, xs, data.draw(st.sets(st.integers(0, height), max_size=3)))
-    plots = [Plot(rule, topology, boxes, index, max(legs)) for index in range(len(boxes))]
-    for plot in plots:
-        plot.cells.words[:] = filling(topology, alive).window(plot.cells.box).words
+    blocks = [Block(rule, topology, boxes, index, max(intervals)) for index in range(len(boxes))]
+    for block in blocks:
+        block.cells.words[:] = filling(topology, alive).window(block.cells.box).words
 
-    for generations in legs:
-        for receiver, label, border in [each for plot in plots for each in plot.borders()]:
-            plots[receiver].accept(label, border)
-        for plot in plots:
-            assert not plot.wanted
-            plot.advance(generations)
+    for generations in intervals:
+        for receiver, id, border in [each for block in blocks for each in block.borders()]:
+            blocks[receiver].accept(id, border)
+        for block in blocks:
+            assert not block.wanted
+            block.advance(generations)
         for _ in range(generations):
             alive = reference.step(alive, rule, wrap_x=wraps, wrap_y=wraps)
-    for plot in plots:
+    for block in blocks:
         assert np.array_equal(
-            plot.cells.words, filling(topology, alive).window(plot.cells.box).words
+            block.cells.words, filling(topology, alive).window(block.cells.box).words
         )
 
 
-def test_a_plot_sends_its_neighbours_their_halos_and_no_more():
+def test_a_block_sends_its_neighbours_their_halos_and_no_more():
     topology = Topology(1536, 1536)
-    plot = Plot(LIFE, topology, divided(topology, [512, 1024], [512, 1024]), 4, 64)
+    block = Block(LIFE, topology, divided(topology, [512, 1024], [512, 1024]), 4, 64)
     corner, side = 64 * 64 // 8, 64 * 512 // 8
-    sent = {receiver: len(border) for receiver, _, border in plot.borders()}
+    sent = {receiver: len(border) for receiver, _, border in block.borders()}
     assert sent == dict.fromkeys([0, 2, 6, 8], corner) | dict.fromkeys([1, 3, 5, 7], side)
-    assert {sender for sender, _ in plot.wanted} == sent.keys()
+    assert {sender for sender, _ in block.wanted} == sent.keys()

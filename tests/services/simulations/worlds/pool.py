@@ -14,8 +14,8 @@ from lifeservice.runtime.command_handler import handle_commands
 from lifeservice.simulations.worlds.creation import create_request
 from lifeservice.simulations.worlds.queries.arrays import spec_for
 from lifeservice.simulations.worlds.requests import cancel_request, step_request
-from lifeservice.simulations.worlds.stepping import job, process
-from lifeservice.simulations.worlds.storage.ledger import Ledger
+from lifeservice.simulations.worlds.stepping import job, manager
+from lifeservice.simulations.worlds.stepping.run_store import RunStore
 
 
 def peak_mib(pid):
@@ -23,12 +23,12 @@ def peak_mib(pid):
     return int(line.split()[1]) / 1024
 
 
-def plan(pattern=None, seed=1, **options):
+def spec(pattern=None, seed=1, **options):
     return spec_for(pattern, GridOptions(**options), seed)
 
 
-def engine_at(plan, generation=0):
-    engine = open_engine(plan.board(), Limits())
+def engine_at(spec, generation=0):
+    engine = open_engine(spec.board(), Limits())
     engine.advance(generation)
     return engine
 
@@ -41,7 +41,7 @@ class Died(BaseException):
     """Stands for SIGKILL: no handler in a job sees it."""
 
 
-class Crew:
+class ManualPool:
     """All its calls are about the world named "w"."""
 
     def __init__(self, client, monkeypatch):
@@ -50,23 +50,23 @@ class Crew:
         self._monkeypatch, self._memories, self._worker = monkeypatch, {}, ""
         self._queue = queues.PrefixedQueue.named(queues.SLICES, self.stores.scratch)
         monkeypatch.setattr(job, "current_worker", lambda: self._worker)
-        for module in (job, process):
-            monkeypatch.setattr(module, "live_workers", self._presences)
-        read = Ledger.read
-        monkeypatch.setattr(Ledger, "read", lambda ledger: self._later(read(ledger)))
+        for module in (job, manager):
+            monkeypatch.setattr(module, "live_workers", self._heartbeats)
+        read = RunStore.read
+        monkeypatch.setattr(RunStore, "read", lambda runs: self._later(read(runs)))
 
     @property
     def head(self):
         return self.client.find("w")
 
     @property
-    def ledger(self):
-        return Ledger(self.stores.scratch, self.head.uid)
+    def runs(self):
+        return RunStore(self.stores.scratch, self.head.uid)
 
-    def create(self, plan, id=None):
-        self.client.store(create_request(self.stores, "w", plan, id))
+    def create(self, spec, id=None):
+        self.client.store(create_request(self.stores, "w", spec, id))
         self.poll()
-        return plan
+        return spec
 
     def start(self, generations, until_stable=False):
         request = step_request("w", generations, until_stable)
@@ -104,7 +104,7 @@ class Crew:
         if turns is None:
             return False
         self._worker = name
-        memory = self._memories.setdefault(name, {"_idle_hand": [], "_jobs_in_hand": set()})
+        memory = self._memories.setdefault(name, {"_idle_cache": [], "_open_jobs": set()})
         for variable, value in memory.items():
             self._monkeypatch.setattr(job, variable, value)
         for _ in turns:
@@ -121,8 +121,8 @@ class Crew:
         raise AssertionError("It never happened")
 
     def reach(self, generation):
-        self.run_until(lambda: self.ledger.run().grid.generation >= generation)
-        return self.ledger.run().grid.generation
+        self.run_until(lambda: self.runs.run().grid.generation >= generation)
+        return self.runs.run().grid.generation
 
     def replace(self, name):
         """That worker is dead, and another has started."""
@@ -141,9 +141,9 @@ class Crew:
             return job.work(self.stores, *arguments)
         return None
 
-    def _presences(self, *_):
+    def _heartbeats(self, *_):
         held = [self.head.uid] if self.stores.log.find("w") else []
         return [Heartbeat(name, 0, "", "", [], "idle", jobs_in_hand=held) for name in self.names]
 
-    def _later(self, page):
-        return page and replace(page, now=page.now + self.seconds_skipped)
+    def _later(self, state):
+        return state and replace(state, now=state.now + self.seconds_skipped)

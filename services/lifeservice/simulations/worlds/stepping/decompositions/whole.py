@@ -1,0 +1,71 @@
+"""A round of one task, in which one engine steps the whole world. It suits any topology."""
+
+from time import monotonic
+
+from lifecore.life.cells.bitmap import Bitmap
+from lifecore.life.engines.choice import open_engine
+from lifecore.life.engines.protocol import Engine
+from lifecore.life.engines.step_size import StepSize
+from lifecore.world import packing
+from lifeservice.settings import limits
+from lifeservice.simulations.worlds.stepping import throughput
+from lifeservice.simulations.worlds.stepping.decompositions.base import (
+    Decomposition,
+    RunningTask,
+    WorkerCache,
+)
+from lifeservice.simulations.worlds.stepping.planning import is_large
+from lifeservice.simulations.worlds.stepping.rounds import TaskResult, Whole
+from lifeservice.simulations.worlds.stepping.run import Stepped
+from lifeservice.simulations.worlds.stepping.run_store import RunState
+from lifeservice.simulations.worlds.storage.grid import Statistics
+from lifeservice.simulations.worlds.storage.reader import GridLost
+from lifeservice.simulations.worlds.storage.statistics import count_band, deserves_overview
+
+
+class Undivided(Decomposition[Whole]):
+    def run_task(self, task: int, cache: WorkerCache) -> RunningTask:
+        """Step the world for about the round's seconds, write it, and keep the engine."""
+        yield from ()
+        round, topology, engine = self.round, self.definition.topology, self._engine(cache)
+        cache.check_stop()
+        started = monotonic()
+        cycle = cache.step_size.run(engine, round.generations, round.seconds, round.searching)
+        seconds = monotonic() - started
+
+        board = engine.board()
+        cells, generations = board.cells, board.generation - self.run.grid.generation
+        if isinstance(cells, Bitmap) and deserves_overview(cells.box):
+            statistics, fields = count_band(cells, cells.box, 0)
+        else:
+            population, digest, fields = cells.population(), cells.digest(), {}
+            statistics = Statistics(population=population, digest=digest, bounds=cells.bounds())
+        layout, chunks = packing.pack(cells)
+        self.write(cache, 0, chunks, fields)
+        cache.engine = engine
+        return TaskResult(
+            statistics=statistics,
+            generations=generations,
+            updates=generations * topology.box.area if is_large(topology) else 0,
+            stepping_seconds=seconds,
+            layout=layout,
+            recent=board.reseeding.recent if board.reseeding else (),
+            cycle=cycle,
+        )
+
+    def combine(self, state: RunState) -> Stepped:
+        (result,) = state.results().values()
+        return Stepped(self.written_grid([result]), throughput.measure(state), result.cycle)
+
+    def _engine(self, cache: WorkerCache) -> Engine:
+        """Return the engine that the last round left in the cache, or else a new one."""
+        source = self.source(cache)
+        engine = cache.engine
+        if self.round.searching and self.run.grid.generation == self.step.start:
+            engine = None  # It would go on with the search of an earlier step.
+        elif self.round.searching and engine is None:
+            raise GridLost(self.run.grid)  # The search so far died with its engine.
+        if engine is None:
+            engine = open_engine(source.board(), limits(), check_stop=cache.check_stop)
+            cache.step_size = StepSize(monotonic)
+        return engine
