@@ -17,7 +17,7 @@ from lifeservice.simulations.worlds.storage.checkpoints import Checkpoints
 from tests.services.simulations.worlds.pool import agrees, engine_at, spec
 from tests.support.processes import Lifectl, eventually
 
-ENDLESSLY = 10**12  # For worlds that reseed: any other would settle, and skip to the end.
+FOR_EVER = 10**12  # For worlds that reseed: any other would settle, and skip to the end.
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +36,7 @@ def client(two_workers):
         two_workers.delete(head.name)
 
 
-def start(client, name, generations=ENDLESSLY):
+def start(client, name, generations=FOR_EVER):
     request = step_request(name, generations)
     client.store(request)
     return request.id
@@ -122,3 +122,20 @@ def test_long_steps_starve_no_other_world_and_go_on_after_a_restart(client):
     assert eventually(runs.run).grid.generation >= saved.generation > 0
     assert client.cancel("long").state["generation"] >= saved.generation
     assert client.outcome(id, timeout=1).state["running"] is False
+
+
+def test_a_cancel_frees_the_only_worker_from_a_call_that_would_take_hours(client):
+    def is_stuck():
+        """Whether one task has run for twice as long as a round should take."""
+        state = RunStore(client.stores.scratch, client.head("seeds").uid).read()
+        return state and any(state.now - claim.time > 3 for claim in state.all_claims())
+
+    up(client, 1)
+    cells = b"o$bo1000000bo$bo999999bo$o1000000bo$1000002bo!"
+    client.new_world("seeds", b"x = 0, y = 0, rule = B2/S\n" + cells)
+    start(client, "seeds", 10**9)
+    eventually(is_stuck, 120)
+    client.cancel("seeds")
+    client.delete("seeds")
+    client.new_world("small", size=(8, 8))
+    assert client.step("small", 3, timeout=30).state["generation"] == 3

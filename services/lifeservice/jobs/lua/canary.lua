@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- Renew the canary, and return the time since which it has been alive.
 -- Whatever makes the server refuse a heartbeat makes it refuse this too.
 local now, milliseconds = unpack(ARGV)

@@ -47,6 +47,7 @@ class ManualPool:
     def __init__(self, client, monkeypatch):
         self.client, self.stores = client, client.stores
         self.names, self.paused, self.seconds_skipped = ["a", "b", "c"], {}, 0
+        self.has_jobs = True
         self._monkeypatch, self._memories, self._worker = monkeypatch, {}, ""
         self._queue = queues.PrefixedQueue.named(queues.SLICES, self.stores.scratch)
         monkeypatch.setattr(job, "current_worker", lambda: self._worker)
@@ -142,7 +143,7 @@ class ManualPool:
         return None
 
     def _heartbeats(self, *_):
-        held = [self.head.uid] if self.stores.log.find("w") else []
+        held = [self.head.uid] if self.has_jobs and self.stores.log.find("w") else []
         return [Heartbeat(name, 0, "", "", [], "idle", jobs_in_hand=held) for name in self.names]
 
     def _later(self, state):

@@ -1,13 +1,17 @@
 """Whatever is lost, late or doubled, a step ends with the right cells or a clear failure."""
 
 import random
+import weakref
 from contextlib import suppress
 
 import pytest
+from redis.exceptions import ResponseError
 
 from lifecore.errors import BadInput
 from lifecore.world.packing import compress, decompress
-from lifeservice.errors import Failed
+from lifeservice.errors import Failed, Unreachable
+from lifeservice.jobs import obstacles
+from lifeservice.jobs.board import SERVER_ERRORS
 from lifeservice.simulations.worlds.stepping import job
 from lifeservice.simulations.worlds.stepping.decompositions import base, whole
 from lifeservice.simulations.worlds.stepping.run_store import RunStore
@@ -194,3 +198,70 @@ def test_what_a_step_leaves_in_scratch_is_prefixed_and_expires(pool):
     left = set(pool.stores.scratch.keys()) - set(pool.stores.scratch.keys("lifectl:rq:*"))
     assert len(left - {b"lifectl:canary"}) == 2
     assert all(key.startswith(b"lifectl:") and pool.stores.scratch.ttl(key) > 0 for key in left)
+
+
+@pytest.mark.parametrize("size", [SLICED, WHOLE])
+@pytest.mark.parametrize(
+    "error", [ResponseError("BUSY Redis is busy"), Unreachable("The server is LOADING.")]
+)
+@pytest.mark.parametrize("can_release", [True, False])
+def test_a_server_s_errors_hold_a_step_up_and_never_fail_it(
+    pool, monkeypatch, size, error, can_release
+):
+    world = pool.create(spec(**size))
+    id, failures = pool.start(40), 0
+    with monkeypatch.context() as patch:
+        patch.setattr(base, "write_fields", raising(error))
+        while failures < 40:
+            with patch.context() as inner:
+                if not can_release:
+                    inner.setattr(RunStore, "release", raising(error))
+                try:
+                    pool.turn("a")
+                except type(error):
+                    failures += 1
+            # The worker lives, and no longer has the job.
+            pool.seconds_skipped += 10
+            pool.has_jobs = False
+            pool.poll()
+            assert pool.head.busy
+    assert str(error) in obstacles.latest(pool.stores.scratch, pool.head.uid)
+    assert agrees(pool.finish(id), engine_at(world, 40))
+
+
+def test_a_step_outlasts_a_server_that_keeps_refusing_writes(pool):
+    world, scratch = pool.create(spec(**SLICED)), pool.stores.scratch
+    id = pool.start(300)
+    scratch.retry_seconds = pool.stores.log.redis.retry_seconds = 0
+    for _ in range(30):
+        scratch.config_set("min-replicas-to-write", 1)
+        try:
+            with pytest.raises(SERVER_ERRORS):
+                pool.poll()
+        finally:
+            scratch.config_set("min-replicas-to-write", 0)
+        pool.turn("a")
+    assert agrees(pool.finish(id), engine_at(world, 300))
+
+
+@pytest.mark.parametrize("stop", ["cancel", "delete"])
+def test_an_engine_is_stopped_in_mid_call_and_freed(pool, monkeypatch, stop):
+    class NeverReturns:
+        generation = 0
+
+        def __init__(self, *_, check_stop):
+            self.check_stop = check_stop
+            engines.add(self)
+
+        def advance(self, _):
+            pool.cancel() if stop == "cancel" else pool.client.delete("w")
+            while True:
+                self.check_stop()
+
+    engines = weakref.WeakSet()
+    monkeypatch.setattr(whole, "open_engine", NeverReturns)
+    pool.create(spec(**WHOLE))
+    pool.start(10**9)
+    uid = pool.head.uid
+    pool.run_until(lambda: not ((head := pool.stores.log.head(uid)) and head.busy))
+    assert not pool.paused and not engines

@@ -10,6 +10,7 @@ import lifeservice
 from lifecore.life.cells.geometry import Box, Viewport
 from lifecore.world.facts import GenerationSummary
 from lifecore.world.layout import Rows
+from lifeservice.api.client import Client
 from lifeservice.errors import NotFound
 from lifeservice.simulations.worlds.queries import watching
 from lifeservice.simulations.worlds.queries.history import History
@@ -214,3 +215,34 @@ def test_the_way_to_a_past_generation_is_reported(pool, monkeypatch):
     assert agrees(past.state(past.board(150)), engine_at(world, 150))
     assert reports[0] == {"done": 16, "total": 150}
     assert all(a["done"] < b["done"] < 150 for a, b in pairwise(reports))
+
+
+def test_two_clients_in_one_process_can_interleave_their_replays(pool):
+    world = pool.create(spec(size="30x20"))
+    pool.step(100), pool.step(100)
+    with Client(pool.client.settings.url, scratch_url=pool.client.settings.scratch_url) as other:
+        first, second = pool.client.replay("w", every=25), other.replay("w", every=25)
+        seen = [next(first).state for _ in range(3)]
+        ahead = [each.state for each in second]
+        seen += [each.state for each in first]
+    assert [state["generation"] for state in seen][2:5] == [25, 50, 75]
+    assert seen == ahead
+    assert all(agrees(state, engine_at(world, state["generation"])) for state in seen)
+
+
+def test_a_path_is_read_as_a_pattern_file_within_the_limit(tmp_path, monkeypatch):
+    path = tmp_path / "a.rle"
+    path.write_text("x = 3, y = 3\nb2o$2o$bo!")
+    assert spec(path).board().cells.population() == 5
+    for unreadable in (tmp_path / "missing.rle", tmp_path, tmp_path / "\0"):
+        with pytest.raises(lifeservice.BadInput, match="cannot be read"):
+            spec(unreadable)
+    monkeypatch.setenv("LIFECTL_MAX_FILE_BYTES", "10")
+    with pytest.raises(lifeservice.BadInput, match="LIFECTL_MAX_FILE_BYTES"):
+        spec(path)
+
+
+def test_stepping_an_array_never_blames_a_flag():
+    with pytest.raises(lifeservice.BadInput) as refusal:
+        lifeservice.step([[1]], rule="B3/S23:T8,8")
+    assert "--" not in refusal.value.message
