@@ -11,7 +11,7 @@ from lifecore.quantities import parse_count, parse_seconds
 
 @dataclass(frozen=True)
 class Settings:
-    """With no `url`, the private service under `home` is used."""
+    """Where the servers are. With no `url`, the private service under `home` is used."""
 
     url: str | None
     scratch_url: str | None
@@ -21,6 +21,7 @@ class Settings:
     def resolve(
         url: str | None = None, scratch_url: str | None = None, home: str | Path | None = None
     ) -> "Settings":
+        """Return the settings, taking what is not given from the environment."""
         url = url or os.environ.get("LIFECTL_URL") or None
         scratch_url = scratch_url or os.environ.get("LIFECTL_SCRATCH_URL") or None
         if scratch_url and not url:
@@ -29,7 +30,7 @@ class Settings:
         return Settings(url, scratch_url, Path(os.path.realpath(Path(folder).expanduser())))
 
     def environment(self) -> dict[str, str]:
-        """For a child process. URLs go here because anyone can read a process's arguments."""
+        """Return a child's environment, with the URLs: anyone can read a process's arguments."""
         return os.environ | {
             "LIFECTL_URL": self.url or "",
             "LIFECTL_SCRATCH_URL": self.scratch_url or "",
@@ -50,12 +51,12 @@ def usable_cores() -> int:
 
 
 def idle_seconds() -> float:
-    """How long the private service stays up with nothing to do."""
+    """Return how long the private service stays up with nothing to do."""
     return parse_seconds(os.environ.get("LIFECTL_IDLE") or "30m", "LIFECTL_IDLE")
 
 
 def limits() -> Limits:
-    """The limits, each of which the variable `LIFECTL_<FIELD>` overrides."""
+    """Return the limits, each of which the variable `LIFECTL_<FIELD>` overrides."""
     variables = {field.name: f"LIFECTL_{field.name.upper()}" for field in fields(Limits)}
     return Limits(
         **{
