@@ -7,35 +7,43 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from lifecore.errors import BadInput, LifectlError
+    from lifecore.errors import BadCommands, BadInput, LifectlError
     from lifeservice.api.client import Client
     from lifeservice.errors import Failed, NotFound, Refused, TimedOut, Unreachable
-    from lifeservice.runtime.snapshot import Snapshot
+    from lifeservice.runtime.batches import Summary
+    from lifeservice.runtime.commands import Command
+    from lifeservice.runtime.snapshot import Entity, Snapshot
     from lifeservice.simulations.worlds.queries.arrays import step
 
+_EXPORTS = {
+    "lifecore.errors": "BadCommands BadInput LifectlError",
+    "lifeservice.api.client": "Client",
+    "lifeservice.errors": "Failed NotFound Refused TimedOut Unreachable",
+    "lifeservice.runtime.batches": "Summary",
+    "lifeservice.runtime.commands": "Command",
+    "lifeservice.runtime.snapshot": "Entity Snapshot",
+    "lifeservice.simulations.worlds.queries.arrays": "step",
+}
 __all__ = [
+    "BadCommands",
     "BadInput",
     "Client",
+    "Command",
+    "Entity",
     "Failed",
     "LifectlError",
     "NotFound",
     "Refused",
     "Snapshot",
+    "Summary",
     "TimedOut",
     "Unreachable",
     "step",
 ]
 
-_MODULES = {
-    "BadInput": "lifecore.errors",
-    "LifectlError": "lifecore.errors",
-    "Client": "lifeservice.api.client",
-    "Snapshot": "lifeservice.runtime.snapshot",
-    "step": "lifeservice.simulations.worlds.queries.arrays",
-}
-
 
 def __getattr__(name: str) -> object:
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_MODULES.get(name, "lifeservice.errors")), name)
+    for module, names in _EXPORTS.items():
+        if name in names.split():
+            return getattr(import_module(module), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

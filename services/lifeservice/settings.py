@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, fields
+from functools import cache
 from pathlib import Path
 
 from lifecore.errors import BadInput
@@ -44,10 +45,12 @@ def _default_home() -> Path:
     return user_data_path("lifectl")
 
 
+@cache
 def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """Return how many cores this process may use, by its affinity and its container's quota."""
+    from loky import cpu_count
+
+    return int(cpu_count())
 
 
 def idle_seconds() -> float:

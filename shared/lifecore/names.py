@@ -10,6 +10,8 @@ MAX_NAME_LENGTH = 64
 
 def canonical_name(text: str) -> str:
     """Return the form in which a name is stored and compared, or refuse it."""
+    if not isinstance(text, str):
+        raise BadInput(f"A name must be text, not {quote(repr(text))}.")
     name = unicodedata.normalize("NFC", text)
     if len(name) <= MAX_NAME_LENGTH and name[:1].isalnum() and all(map(_allowed, name)):
         return name

@@ -1,6 +1,7 @@
 """Counts and durations as people type them."""
 
 import re
+from typing import SupportsIndex
 
 from lifecore.errors import BadInput
 from lifecore.text import quote
@@ -32,6 +33,32 @@ def parse_count(text: str, what: str) -> int:
     if count > 1 << MAX_COUNT_BITS:
         raise BadInput(f"{what} is too large: the limit is 2^{MAX_COUNT_BITS}.")
     return count
+
+
+def as_integer(value: object, what: str) -> int | None:
+    """Return an integer given as a number or as text, or None for None."""
+    if isinstance(value, str):
+        return parse_count(value, what)
+    if value is None or isinstance(value, SupportsIndex):
+        return None if value is None else int(value)
+    raise BadInput(f"{what} must be a whole number, not {quote(str(value))}.")
+
+
+def as_count(value: object, what: str) -> int | None:
+    """Like `as_integer`, for one from 0 up."""
+    count = as_integer(value, what)
+    if count is not None and not 0 <= count <= 1 << MAX_COUNT_BITS:
+        raise BadInput(f"{what} must be a whole number from 0 to 2^{MAX_COUNT_BITS}.")
+    return count
+
+
+def as_flag(value: object, what: str) -> bool:
+    """Return a truth value, which text must spell as true or false."""
+    if not isinstance(value, str):
+        return bool(value)
+    if value.lower() not in ("true", "false"):
+        raise BadInput(f"{what} must be true or false, not {quote(value)}.")
+    return value.lower() == "true"
 
 
 def parse_seconds(text: str, what: str) -> float:

@@ -1,6 +1,7 @@
 """Users' text: read it however it was saved, and show it without letting it act."""
 
 import codecs
+import re
 import unicodedata
 
 _BOMS = (
@@ -65,3 +66,9 @@ def quote(text: str, limit: int = 80) -> str:
     """Return a piece of input fit to stand in a message: short, escaped and on one line."""
     cut = text if len(text) <= limit else text[:limit] + "..."
     return '"' + escape_controls(cut).replace("\n", "\\n") + '"'
+
+
+def redact(text: str) -> str:
+    """Remove the password from any Redis URL in the text."""
+    text = re.sub(r"(?i)(://[^:/@\s]*):\S*@", r"\1@", text).replace("://@", "://")
+    return re.sub(r"(?i)([?&]\w*password=)[^&\s]*", r"\1***", text)

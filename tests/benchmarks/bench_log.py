@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from lifeservice.local.service import LocalService
-from lifeservice.simulations.pets.requests import action_request
 from tests.benchmarks.table import Row
+from tests.support.by_hand import action_request
 from tests.support.pets import immortal
 from tests.support.processes import Lifectl, eventually
 
@@ -70,11 +70,11 @@ def feeding(lifectl, client):
     lifectl("up")
     lifectl("life", "new", "big", "--size", "16384x16384", "--seed", "1")
     lifectl("life", "step", "big", "-n", "1e7", "--no-wait")
-    eventually(lambda: client.find("big").progress, 120)
+    eventually(lambda: client.entity("big").progress, 120)
     busy = 1000 * statistics.median(
         seconds(lambda: lifectl("pet", "feed", "rex")) for _ in range(9)
     )
-    assert client.find("big").busy
+    assert client.entity("big").busy
     yield Row("`pet feed` during a large step", "the same, idle", busy, idle, "ms", at_most=3)
 
 

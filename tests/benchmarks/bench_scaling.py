@@ -12,13 +12,13 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from lifeservice import Command
 from lifeservice.api.control import up
 from lifeservice.jobs.heartbeats import Heartbeat, live_workers
 from lifeservice.jobs.queues import SLICES
 from lifeservice.jobs.worker import Worker
 from lifeservice.local.service import LocalService
 from lifeservice.runtime.registry import simulation_for
-from lifeservice.simulations.worlds.requests import step_request
 from lifeservice.simulations.worlds.stepping import planning
 from lifeservice.simulations.worlds.stepping.run_store import RunStore
 from lifeservice.store.records import fresh_id
@@ -48,7 +48,7 @@ def rows():
 def case(side, count, costs, remark=""):
     with service() as (lifectl, client), workers(lifectl, client, count, costs) as meters:
         client.new_world("w", size=(side, side), seed=1)
-        client.store(step_request("w", 10**12))
+        client.store(Command("w", "step", {"generations": 10**12}))
         gauge = Gauge(client, meters)
         for _ in range(SETTLING_ROUNDS):
             gauge.await_round()
@@ -73,7 +73,7 @@ def case(side, count, costs, remark=""):
 class Gauge:
     def __init__(self, client, meters):
         self._scratch, self._meters = client.stores.scratch, meters
-        self._runs = RunStore(self._scratch, client.head("w").uid)
+        self._runs = RunStore(self._scratch, client.entity("w").uid)
         self._exchanging = 0.0
         self.run = eventually(lambda: (run := self._runs.run()) and run.round and run)
 

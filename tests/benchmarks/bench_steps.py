@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from lifecore.life.cells.geometry import Viewport
 from lifeservice.api.control import up
 from lifeservice.jobs.heartbeats import live_workers
-from lifeservice.simulations.worlds.queries.history import History
-from lifeservice.simulations.worlds.queries.watching import Watcher
 from tests.benchmarks import peers
 from tests.benchmarks.bench_log import seconds, service
 from tests.benchmarks.table import Row
@@ -74,7 +72,7 @@ def traffic_rows(client, workers):
         return moved / 2**20, info["used_cpu_sys"] + info["used_cpu_user"], time.perf_counter()
 
     def note_round():
-        seen.add(History(client.stores, client.head("soup")).latest)
+        seen.add(client.watch("soup").history.latest)
 
     with soup(client, SIDE, SIDE):
         client.step("soup", 256)
@@ -100,7 +98,7 @@ def watched_row(client):
 
     watched, alone = [], []
     with soup(client, SIDE, SIDE):
-        far, near = (Watcher(client.stores, client.head("soup")) for _ in range(2))
+        far, near = (client.watch("soup") for _ in range(2))
         for _ in range(TRIES + 1):
             alone.append(rate())
             with meanwhile(draw, 30):
@@ -116,7 +114,7 @@ def playing_row(client):
             assert watcher.frame(Viewport(-128, -128, 128, 128, 2)).generation == generation
 
     with soup(client, 256, 256):
-        watcher = Watcher(client.stores, client.head("soup"))
+        watcher = client.watch("soup")
         rate = 90 / min(seconds(play) for _ in range(TRIES))
     return Row("256² played by single steps", "30 a second", rate, 30, "frames/s", at_least=1)
 

@@ -111,7 +111,7 @@ service() {
     url=$(sed 's/.*"url": *"\([^"]*\)".*/\1/' status.json)
     scratch=$(sed 's/.*"scratch_url": *"\([^"]*\)".*/\1/' status.json)
     run pet show rex --url "$url" --scratch-url "$scratch" --json
-    run pet feed rex --url "unix://$PWD/no.sock" --id lost --json
+    run pet feed rex --url "unix://$PWD/no.sock" --json
     status_of worker -n 9999
     status_of demo --help
     status_of --version

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lifeservice import Command
 from lifeservice.api.client import Client
 from lifeservice.errors import NotFound, Refused
-from lifeservice.simulations.pets.requests import action_request
 from lifeservice.store.backup.records import decode, encode
 from lifeservice.store.backup.restore import check, restore
 from lifeservice.store.backup.save import Backup
@@ -71,7 +71,7 @@ def test_pending_commands_are_applied_after_a_restore(client, tmp_path):
     immortal(client, "rex")
     with RedisServer(tmp_path) as server, Client(server.url) as workerless:
         load(workerless, b"".join(encode(Backup(client.stores.log).records())))
-        workerless.store(action_request("feed", "rex", "waiting"))
+        workerless.store(Command("rex", "feed"), id="waiting")
         data = b"".join(encode(Backup(workerless.stores.log).records()))
     client.delete("rex")
     load(client, data)

@@ -5,16 +5,16 @@ import signal
 
 import pytest
 
+from lifeservice import Command
 from lifeservice.jobs.heartbeats import live_workers
 from lifeservice.local.service import LocalService
-from lifeservice.simulations.worlds.requests import step_request
 from lifeservice.simulations.worlds.stepping.run_store import RunStore
-from tests.support.processes import EAGER_PLOTS, Lifectl, eventually, is_running
+from tests.support.processes import EAGER_BLOCKS, Lifectl, eventually, is_running
 
 
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
-    lifectl = Lifectl(tmp_path_factory.mktemp("home"), PYTHONPATH=EAGER_PLOTS)
+    lifectl = Lifectl(tmp_path_factory.mktemp("home"), PYTHONPATH=EAGER_BLOCKS)
     try:
         lifectl("up", "--workers", "4")
         with lifectl.client() as client:
@@ -27,8 +27,8 @@ def client(tmp_path_factory):
 def runs(client):
     # Under Seeds it never settles, which would let the step skip to its end.
     client.new_world("w", size=(4096, 4096), topology="torus", rule="B2/S", seed=1)
-    client.store(step_request("w", 10**12))
-    yield RunStore(client.stores.scratch, client.head("w").uid)
+    client.store(Command("w", "step", {"generations": 10**12}))
+    yield RunStore(client.stores.scratch, client.entity("w").uid)
     client.cancel("w")
     assert client.verify("w") is None
     client.delete("w")

@@ -74,7 +74,9 @@ def test_the_services_work_together_and_sigterm_drains_a_worker(tmp_path):
         client.new_world("soup", size=(4096, 4096), seed=1)
         eventually(lambda: [each.state for each in steppers()] == ["idle"] * 2, 120)
         id = lifectl("life", "step", "soup", "-n", "10000", "--no-wait").stdout.strip()
-        eventually(lambda: any(each.job for each in steppers()) or not client.find("soup").pending)
+        eventually(
+            lambda: any(each.job for each in steppers()) or not client.entity("soup").pending
+        )
         workers[0].terminate()
         assert workers[0].wait(15) == 0
         assert client.outcome(id).state["generation"] == 10000

@@ -51,7 +51,7 @@ def test_a_restore_that_cannot_be_reported_says_that_it_was_made(lifectl, client
     lifectl("backup", tmp_path / "saved")
     client.delete("rex")
     assert "was restored" in shell(lifectl, f"restore {tmp_path / 'saved'} >&-").stderr
-    assert client.find("rex")
+    assert client.entity("rex")
 
 
 @pytest.mark.parametrize("redirection", [pytest.param("2>/dev/full", marks=needs_dev_full), "2>&-"])

@@ -15,7 +15,6 @@ from lifeservice.errors import Failed, TimedOut
 from lifeservice.jobs import queues
 from lifeservice.jobs.heartbeats import live_workers
 from lifeservice.runtime import waiting
-from lifeservice.simulations.pets.requests import action_request
 from tests.support.counter import WITH_COUNTER, add
 from tests.support.pets import immortal
 from tests.support.processes import Lifectl, RedisServer, eventually, free_port
@@ -151,7 +150,7 @@ def test_with_no_worker_the_client_says_how_to_start_one(tmp_path, monkeypatch):
         assert (error["code"], error["stored"]) == ("timeout", True)
         assert f"lifectl outcome {error['id']}" in error["message"]
         with pytest.raises(TimedOut, match="lifectl worker"):
-            client.send(action_request("feed", "rex"))
+            client.act("feed", "rex")
         assert lifectl.json("status")["pending"] == 2
         with lifectl.background("worker", "-n", "0"):
             assert lifectl.json("outcome", error["id"])["stage"] == "egg"

@@ -5,14 +5,12 @@ import time
 
 import pytest
 
-from lifecore.pet.rules_file import create_command
-from lifeservice.simulations.pets.requests import create_request
 from tests.shared.pet.games import TRACES
 from tests.support.processes import eventually
 
 
-def lay(client, name, words="", **rules):
-    client.send(create_request(name, json.dumps(create_command(**rules))))
+def lay(client, name, words="", **options):
+    client.new_pet(name, **options)
     for word in words.split():
         client.act(word, name)
 
@@ -71,17 +69,17 @@ def test_the_hint_names_an_action_and_takes_no_turn(lifectl, client):
 
 
 def test_a_real_time_pet_ages_unwatched_unless_paused(lifectl, client):
-    lay(client, "rex", rules_file=b"max_need = 99999\nlifespan = 99999", tick_seconds=0.02)
+    lay(client, "rex", rules=b"max_need = 99999\nlifespan = 99999", tick=0.02)
     paused = lifectl.json("pet", "pause")
     assert paused["paused"]
     assert paused["age"] > 0
     assert lifectl.json("pet", "resume")["age"] == paused["age"]
-    eventually(lambda: client.find("rex").view["age"] > paused["age"])
+    eventually(lambda: client.entity("rex").state["age"] > paused["age"])
 
 
 def test_a_pet_ages_while_the_service_is_stopped(own_lifectl):
     with own_lifectl.client() as client:
-        lay(client, "rex", tick_seconds=0.1)
+        lay(client, "rex", tick=0.1)
     own_lifectl("down")
     time.sleep(1.4)
     pet = own_lifectl.json("pet", "show", "rex")

@@ -31,7 +31,7 @@ def test_single_keys_play_and_the_picture_is_redrawn_in_place(lifectl, client):
 
 
 def test_a_real_time_pets_turns_are_shown_as_they_pass_and_space_pauses(lifectl, client):
-    lay(client, "rex", "pause", preset="companion", tick_seconds=0.2)
+    lay(client, "rex", "pause", preset="companion", tick=0.2)
     with playing(lifectl) as game:
         game.press(" ")
         game.shows("rex: basic")

@@ -13,7 +13,6 @@ from lifecore.life.cells.geometry import Viewport
 from lifeservice.api.client import Client
 from lifeservice.api.control import up
 from lifeservice.jobs.heartbeats import live_workers
-from lifeservice.simulations.worlds.queries.watching import Watcher
 from tests.services.simulations.worlds.pool import agrees, engine_at, peak_mib, spec
 from tests.support.processes import (
     LIFECTL,
@@ -31,7 +30,7 @@ SHARE_A_STEP = """
 import json
 from lifeservice import Client
 from lifeservice.jobs.heartbeats import live_workers
-from lifeservice.simulations.worlds.requests import step_request
+from lifeservice import Command
 from tests.e2e.test_worlds import claims, latest
 from tests.support.processes import eventually
 
@@ -39,7 +38,7 @@ client = Client()
 states = lambda: [each.state for each in live_workers(client.stores.scratch, "slices")]
 eventually(lambda: states() == ["idle", "idle"], seconds=200)
 client.new_world("w", size=(2048, 2048), seed=1, reseed=True)
-client.store(step_request("w", 10**12))
+client.store(Command("w", "step", {"generations": 10**12}))
 eventually(lambda: len({claim.worker for claim in claims(client, "w")}) == 2)
 shared = latest(client, "w")
 eventually(lambda: latest(client, "w") > shared)
@@ -136,7 +135,7 @@ def test_a_world_past_the_largest_redis_value_is_stepped_in_little_memory(own_li
         client.new_world("w", size=(side, side), seed=1)
         state = client.step("w", 200).state
         whole = Viewport(-side // 2, -side // 2, 64, 64, 1024)
-        density_map = Watcher(client.stores, client.head("w")).frame(whole).density_map
+        density_map = client.watch("w").frame(whole).density_map
         assert density_map.mean(dtype=float) * side**2 == pytest.approx(state["population"])
         assert client.verify("w") is None
         for worker in live_workers(client.stores.scratch, "slices"):

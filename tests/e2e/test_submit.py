@@ -4,9 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from lifeservice import Command
 from lifeservice.errors import NotFound, Unreachable
-from lifeservice.runtime import batches
-from lifeservice.simulations.pets import requests as pets
 from tests.support.pets import immortal
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -80,7 +79,7 @@ def test_an_id_makes_a_repeat_harmless_and_other_contents_an_error(lifectl, clie
 
 def test_a_submit_cut_off_half_way_is_finished_by_its_repeat(client, monkeypatch):
     immortal(client, "rex")
-    lines = [(n, batches.BatchItem(None, pets.KIND, pets.COMMANDS["wait"])) for n in range(1, 3501)]
+    lines = [Command(None, "wait")] * 3500
     log = client.stores.log
     append_many = log.append_many
 
@@ -93,10 +92,10 @@ def test_a_submit_cut_off_half_way_is_finished_by_its_repeat(client, monkeypatch
     with monkeypatch.context() as patch:
         patch.setattr(log, "append_many", cut_off)
         with pytest.raises(Unreachable):
-            batches.store_batch(client, "k", lines)
+            client.store_batch(lines, id="k")
     with pytest.raises(NotFound, match="Only part"):
-        batches.await_batch(client, "k", None, print)
+        client.summary("k")
     immortal(client, "newcomer")  # The default pet was resolved once, so this changes nothing.
-    batches.store_batch(client, "k", lines)
-    assert batches.await_batch(client, "k", None, print).applied == 3500
+    client.store_batch(lines, id="k")
+    assert client.summary("k").applied == 3500
     assert [each["line"] for each in client.commands("rex")][1:] == list(range(1, 3501))

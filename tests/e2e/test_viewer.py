@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from lifeservice.simulations.worlds.requests import step_request
+from lifeservice import Command
 from tests.cli.life.boards import board_of
 from tests.support.processes import LIFECTL, Lifectl, eventually
 from tests.support.terminal import in_terminal
@@ -134,7 +134,7 @@ def test_watch_follows_others_looks_back_freely_and_plays_by_ordinary_steps(life
 
 def test_watch_follows_a_running_step_and_steps_a_large_world_itself(lifectl, client):
     client.new_world("w", size=(2048, 2048), reseed=True)
-    client.store(step_request("w", 10**15))
+    client.store(Command("w", "step", {"generations": 10**15}))
     with in_terminal(lifectl, "life", "watch", "w") as terminal:
         terminal.shows("following")
         seen = terminal.generation

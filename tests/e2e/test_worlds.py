@@ -10,11 +10,10 @@ import lifeservice
 from lifeservice.api.control import up
 from lifeservice.jobs.heartbeats import live_workers
 from lifeservice.local.service import LocalService
-from lifeservice.simulations.worlds.queries.history import History
-from lifeservice.simulations.worlds.requests import step_request
 from lifeservice.simulations.worlds.stepping.run_store import RunStore
 from lifeservice.simulations.worlds.storage.checkpoints import Checkpoints
 from tests.services.simulations.worlds.pool import agrees, engine_at, spec
+from tests.support.by_hand import step_request
 from tests.support.processes import Lifectl, eventually
 
 FOR_EVER = 10**12  # For worlds that reseed: any other would settle, and skip to the end.
@@ -32,22 +31,22 @@ def two_workers(tmp_path_factory):
 def client(two_workers):
     up(two_workers, 2)
     yield two_workers
-    for head in two_workers.heads():
+    for head in two_workers.entities():
         two_workers.delete(head.name)
 
 
 def start(client, name, generations=FOR_EVER):
     request = step_request(name, generations)
-    client.store(request)
+    client.stores.log.append(request)
     return request.id
 
 
 def latest(client, name):
-    return History(client.stores, client.head(name)).latest
+    return client.watch(name).history.latest
 
 
 def claims(client, name):
-    state = RunStore(client.stores.scratch, client.head(name).uid).read()
+    state = RunStore(client.stores.scratch, client.entity(name).uid).read()
     return [each for each in state.all_claims() if each.task in state.unfinished()] if state else []
 
 
@@ -115,10 +114,10 @@ def test_long_steps_starve_no_other_world_and_go_on_after_a_restart(client):
     eventually(lambda: latest(client, "long"))
     assert client.step("short", 3, timeout=20).state["generation"] == 3
 
-    (saved, *_) = eventually(Checkpoints(client.stores.log, client.head("long").uid).all)
+    (saved, *_) = eventually(Checkpoints(client.stores.log, client.entity("long").uid).all)
     LocalService(client.settings.home).stop()
     client.close()
-    runs = RunStore(client.stores.scratch, client.head("long").uid)
+    runs = RunStore(client.stores.scratch, client.entity("long").uid)
     assert eventually(runs.run).grid.generation >= saved.generation > 0
     assert client.cancel("long").state["generation"] >= saved.generation
     assert client.outcome(id, timeout=1).state["running"] is False
@@ -127,7 +126,7 @@ def test_long_steps_starve_no_other_world_and_go_on_after_a_restart(client):
 def test_a_cancel_frees_the_only_worker_from_a_call_that_would_take_hours(client):
     def is_stuck():
         """Whether one task has run for twice as long as a round should take."""
-        state = RunStore(client.stores.scratch, client.head("seeds").uid).read()
+        state = RunStore(client.stores.scratch, client.entity("seeds").uid).read()
         return state and any(state.now - claim.time > 3 for claim in state.all_claims())
 
     up(client, 1)

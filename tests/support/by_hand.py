@@ -1,6 +1,8 @@
-"""Doing a command worker's job in the test's own process."""
+"""Going below the public client: raw requests, heads, and a command worker's job."""
 
 from lifeservice.runtime.command_handler import handle_commands
+from lifeservice.simulations.worlds.commands import step_command
+from lifeservice.store.records import Request, fresh_id, to_json
 
 
 def settle(client):
@@ -17,3 +19,15 @@ def send(client, request):
 
 def amounts(client, name):
     return [event["data"]["amount"] for event in client.events(name)]
+
+
+def head(client, name):
+    return client.stores.log.find(name)
+
+
+def step_request(name, generations=None, until_stable=False, id=None):
+    return Request(id or fresh_id(), name, "world", [step_command(generations, until_stable)])
+
+
+def action_request(action, name, id=None):
+    return Request(id or fresh_id(), name, "pet", [to_json({"type": action.title()})])

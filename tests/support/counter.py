@@ -11,8 +11,10 @@ from typing import Literal
 from pydantic import TypeAdapter
 
 from lifecore.decider import Decider, Frozen, Refusal
+from lifeservice.runtime.commands import Encoded
 from lifeservice.runtime.simulation import Simulation
 from lifeservice.store.records import Request, fresh_id, to_json
+from lifeservice.store.staging import Staging
 
 
 class Add(Frozen, frozen=True):
@@ -57,7 +59,13 @@ COUNTER = Decider(
     evolve=evolve,
     view=lambda counter: {"total": counter.total},
 )
-COUNTERS = Simulation(COUNTER)
+COUNTERS = Simulation(
+    COUNTER,
+    commands={
+        "new": lambda _: Encoded('{"type":"Add"}', stage=Staging),
+        "add": lambda _: Encoded('{"type":"Add"}'),
+    },
+)
 
 ROOT = Path(__file__).parents[2]
 WITH_COUNTER = os.pathsep.join([str(ROOT), str(ROOT / "tests/support/plugins")])

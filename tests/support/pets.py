@@ -3,7 +3,6 @@
 import json
 
 from lifecore.pet.rules_file import create_command
-from lifeservice.simulations.pets.requests import create_request
 
 IMMORTAL = """
 lifespan = 100_000_000
@@ -14,4 +13,4 @@ CREATE_IMMORTAL = json.dumps(create_command(rules_file=IMMORTAL.encode()))
 
 
 def immortal(client, name):
-    return client.send(create_request(name, CREATE_IMMORTAL))
+    return client.new_pet(name, rules=IMMORTAL.encode())

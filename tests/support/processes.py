@@ -18,7 +18,7 @@ from lifeservice.api.client import Client
 from lifeservice.local.binary import server_binary
 
 LIFECTL = str(Path(sys.executable).with_name("lifectl"))
-EAGER_PLOTS = str(Path(__file__).with_name("eager_plots"))
+EAGER_BLOCKS = str(Path(__file__).with_name("eager_blocks"))
 
 
 def eventually(check, seconds=30):

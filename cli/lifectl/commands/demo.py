@@ -31,7 +31,7 @@ _RACE_SECONDS = 4
 @app.command(epilog="Example: lifectl demo")
 def demo(ctx: typer.Context) -> None:
     """Take a short tour on a throwaway home: a pet, a command file, workers and a replay."""
-    from lifeservice.local.service import LocalService
+    from lifeservice import Client
 
     with tempfile.TemporaryDirectory(prefix="lifectl-demo-") as folder, chdir(folder):
         home = Path(folder).resolve() / "home"
@@ -40,7 +40,7 @@ def demo(ctx: typer.Context) -> None:
         try:
             _tour(ctx.find_root().command)
         finally:
-            LocalService(home).stop()
+            Client(home=home).down()
     _heading("That home is gone. For a pet of your own, run: lifectl pet feed")
 
 

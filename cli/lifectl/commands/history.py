@@ -14,15 +14,22 @@ from lifecore.errors import BadInput
 from lifecore.quantities import parse_count
 from lifecore.text import escape_controls
 from lifectl.commands.rendering import render
-from lifectl.common.options import IdOption, JsonFlag, NoWaitFlag, TimeoutOption, connect
+from lifectl.common.options import (
+    IdOption,
+    JsonFlag,
+    NoWaitFlag,
+    TimeoutOption,
+    connect,
+    timeout_seconds,
+)
 from lifectl.common.output import notice, print_json, say, show
 from lifectl.common.write_status import storing
-from lifectl.common.writing import write
+from lifectl.common.writing import await_outcome, print_id
+from lifeservice import NotFound
 
 if TYPE_CHECKING:
-    from lifeservice.api.client import Client
-    from lifeservice.runtime.snapshot import Snapshot
-    from lifeservice.store.records import Json
+    from lifectl.common.output import Json
+    from lifeservice import Client, Snapshot
 
 app = typer.Typer()
 
@@ -107,7 +114,7 @@ def replay(
     if end is not None and start > end > 0:
         raise BadInput("--from comes after --to. Swap them.")
     if last:
-        start = end = client.head(name).version if end is None else end
+        start = end = client.show(name).state["version"] if end is None else end
     _play(client.replay(name, first=start, last=end, every=stride), pause, as_json)
 
 
@@ -132,9 +139,14 @@ def fork(
     """Make a new pet or world with the same past."""
     if at is not None and gen is not None:
         raise BadInput("Give --at or --gen, not both.")
-    client = connect(ctx)
-    request = client.fork_request(name, new, _count(at, "--at"), _count(gen, "--gen"), id)
-    write(client, request, render, as_json=as_json, no_wait=no_wait, timeout=timeout)
+    client, seconds = connect(ctx), timeout_seconds(timeout)
+    version, generation = _count(at, "--at"), _count(gen, "--gen")
+    with storing(id := client.new_id() if id is None else id):
+        client.store_fork(name, new, at=version, generation=generation, id=id)
+    if no_wait:
+        print_id(id, as_json)
+    else:
+        show(await_outcome(client, id, seconds), render, as_json)
 
 
 @app.command(epilog="Example: lifectl delete rex --yes")
@@ -146,20 +158,22 @@ def delete(
 ) -> None:
     """Remove a pet or a world and its whole history."""
     client = connect(ctx)
-    head = client.find(name)
+    entity = client.entity(name)
     if not yes:
         if not sys.stdin.isatty():
-            raise BadInput(f"This would remove {head.name} for good. To confirm, add --yes.")
-        question = f"Remove the {head.kind} {head.name} and its {head.version:,} events for good?"
+            raise BadInput(f"This would remove {entity.name} for good. To confirm, add --yes.")
+        question = (
+            f"Remove the {entity.kind} {entity.name} and its {entity.version:,} events for good?"
+        )
         if not typer.confirm(question, err=True):
-            notice(f"{head.name} was kept.")
+            notice(f"{entity.name} was kept.")
             raise typer.Exit(1)
-    with storing(None, f"{head.name} was deleted."):
+    with storing(None, f"{entity.name} was deleted."):
         client.delete(name)
     if as_json:
-        print_json({"name": head.name, "deleted": True})
+        print_json({"name": entity.name, "deleted": True})
     else:
-        say(f"Deleted {head.name}.")
+        say(f"Deleted {entity.name}.")
 
 
 def _count(text: str | None, option: str) -> int | None:
@@ -186,25 +200,23 @@ def _play(snapshots: Iterable["Snapshot"], pause: float, as_json: bool) -> None:
 
 
 def _verify(client: "Client", name: str | None, as_json: bool) -> None:
-    from lifeservice.errors import NotFound
-
-    heads = client.stores.log.heads() if name is None else [client.find(name)]
+    entities = list(client.entities()) if name is None else [client.entity(name)]
     all_match = True
-    for head in heads:
+    for entity in entities:
         try:
-            difference = client.verify(head.name)
+            difference = client.verify(entity.name)
         except NotFound:
             continue  # Deleted while the others were checked.
         all_match &= difference is None
         if difference:
-            notice(f"{head.name} differs at version {difference.version}: {difference.detail}.")
+            notice(f"{entity.name} differs at version {difference.version}: {difference.detail}.")
         if as_json:
-            checked = {"name": head.name, "kind": head.kind, "version": head.version}
+            checked = {"name": entity.name, "kind": entity.kind, "version": entity.version}
             found = asdict(difference) if difference else None
             print_json({**checked, "ok": difference is None, "difference": found})
         elif difference is None:
-            say(f"{head.name}: all {head.version:,} events match.")
-    if not heads:
+            say(f"{entity.name}: all {entity.version:,} events match.")
+    if not entities:
         notice("There is nothing to verify yet.")
     if not all_match:
         raise typer.Exit(1)

@@ -4,7 +4,7 @@ import json
 
 from lifectl.life import summary
 from lifectl.pet import display
-from lifeservice.runtime.snapshot import Snapshot
+from lifeservice import Snapshot
 
 _RENDERERS = {"pet": display.render, "world": summary.render}
 

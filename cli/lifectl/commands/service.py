@@ -7,10 +7,10 @@ import typer
 
 from lifecore.text import escape_controls
 from lifectl.common.options import JsonFlag, connect
-from lifectl.common.output import notice, print_json, say
+from lifectl.common.output import print_json, say
 
 if TYPE_CHECKING:
-    from lifeservice.store.records import Json
+    from lifectl.common.output import Json
 
 app = typer.Typer()
 
@@ -25,19 +25,14 @@ def up(
     as_json: JsonFlag = False,
 ) -> None:
     """Start the private service, or resize it, and wait until its workers are ready."""
-    from lifeservice.api import control
-
-    control.up(connect(ctx), workers)
+    connect(ctx).up(workers)
     status(ctx, as_json)
 
 
 @app.command(epilog="Example: lifectl down")
 def down(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     """Stop the private service. Nothing is lost, and the next command starts it again."""
-    from lifeservice.local.service import LocalService
-    from lifeservice.settings import Settings
-
-    was_running = LocalService.chosen_by(Settings.resolve(*ctx.obj), "down").stop()
+    was_running = connect(ctx).down()
     if as_json:
         print_json({"running": False, "was_running": was_running})
     else:
@@ -53,19 +48,14 @@ def worker(
     ] = None,
 ) -> None:
     """Run step workers and a command worker in the foreground, until Ctrl-C or SIGTERM."""
-    from lifeservice.api import control
-    from lifeservice.settings import usable_cores
-
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
-    control.work(connect(ctx).settings, usable_cores() if count is None else count, notice)
+    connect(ctx).work(count)
 
 
 @app.command(epilog="Example: lifectl status --json")
 def status(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     """Show the workers, the backlog, running steps and storage. It starts nothing."""
-    from lifeservice.api.status import status
-
-    report = status(connect(ctx).settings)
+    report = connect(ctx).status()
     if as_json:
         print_json(report)
     else:
@@ -88,5 +78,9 @@ def _status_rows(report: "Json") -> list[tuple[str, str]]:
         extent = f"{step['done']:,} of {step['total']:,} generations" if step["total"] else "begun"
         rows.append(("Step", f"{step['name']}, {extent}"))
     memory, disk = (report["storage"][key] for key in ("memory_bytes", "disk_bytes"))
+    if report["obstacle"] and (report["workers"] or report["pending"]):
+        rows.append(("Held up", report["obstacle"]))
+    if memory is None:
+        return [*rows, ("Storage", "unknown: the server does not allow INFO"), *logs]
     on_disk = "no append-only file" if disk is None else f"{disk / 2**20:,.1f} MiB on disk"
     return [*rows, ("Storage", f"{memory / 2**20:,.1f} MiB in memory, {on_disk}"), *logs]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lifecore.command_lines import MAX_FILE_BYTES, bad_lines
+from lifecore.errors import BadCommands
 from lifectl.commands.rendering import render
 from lifectl.common.files import read_input
 from lifectl.common.options import (
@@ -22,7 +23,7 @@ from lifectl.common.write_status import WriteStatus, record, storing
 from lifectl.common.writing import await_outcome, print_id
 
 if TYPE_CHECKING:
-    from lifeservice.api.client import Client
+    from lifeservice import Client
 
 app = typer.Typer()
 
@@ -50,19 +51,18 @@ def submit(
     "#" starts a comment, and "exit" ends the file.
     """
     from lifectl.commands.command_file import CommandFileParser
-    from lifeservice.runtime import batches
-    from lifeservice.store.records import command_id
 
-    client, id, seconds = connect(ctx), command_id(id), timeout_seconds(timeout)
-    source = "stdin" if file == "-" else file
-    parser = CommandFileParser(Path(file).parent, id, pet)
-    lines, problems = parser.read(read_input(file, MAX_FILE_BYTES), source)
-    if not parser.may_lack_an_entity:
-        problems += batches.misdirected(client, lines)
+    client, seconds = connect(ctx), timeout_seconds(timeout)
+    source, parser = "stdin" if file == "-" else file, CommandFileParser(Path(file).parent, pet)
+    commands, problems = parser.read(read_input(file, MAX_FILE_BYTES), source)
     if problems:
-        raise bad_lines(source, problems)
-    with storing(id):
-        batches.store_batch(client, id, lines)
+        more = [] if parser.may_lack_an_entity else client.check_batch(commands)
+        raise bad_lines(source, problems + more)
+    try:
+        with storing(id := client.new_id() if id is None else id):
+            client.store_batch(commands, id=id)
+    except BadCommands as error:
+        raise bad_lines(source, error.problems) from None
     if no_wait:
         print_id(id, as_json)
     else:
@@ -77,26 +77,21 @@ def outcome(
     timeout: TimeoutOption = None,
 ) -> None:
     """Wait for a command or a command file that was stored earlier, and show its result."""
-    from lifeservice.runtime.batches import is_batch
-    from lifeservice.store.records import command_id
-
-    client, id, seconds = connect(ctx), command_id(id), timeout_seconds(timeout)
-    if is_batch(client.stores.log, id):
-        record(WriteStatus(id, None))  # An interrupted submit stores only part of its file.
-        _summarise(client, id, "The file", seconds, as_json)
-    else:
-        if client.stores.log.receipt(id):
-            record(WriteStatus(id, True))
+    client, seconds = connect(ctx), timeout_seconds(timeout)
+    if (stored := client.is_stored(id)) is not False:
+        record(WriteStatus(id, stored))
+    if not _summarise(client, id, "The file", seconds, as_json):
         show(await_outcome(client, id, seconds), render, as_json)
 
 
 def _summarise(
     client: "Client", id: str, source: str, seconds: float | None, as_json: bool
-) -> None:
-    from lifeservice.runtime.batches import await_batch
-
+) -> bool:
+    """Wait for a batch and report on it. Return False if the id is no batch's."""
     with progress_bar("commands") as bar:
-        summary = await_batch(client, id, seconds, bar)
+        summary = client.summary(id, timeout=seconds, on_progress=bar)
+    if summary is None:
+        return False
     record(WriteStatus(id, True, f"The file is stored. Commands applied: {summary.applied:,}."))
     for line, message in summary.problems[:_MOST_NAMED]:
         notice(f"{source}, line {line}: {message}")
@@ -111,3 +106,4 @@ def _summarise(
         say(", ".join(told) + ".")
     if summary.problems:
         raise typer.Exit(4 if summary.failed else 1)
+    return True

@@ -9,6 +9,7 @@ from contextlib import suppress
 import typer
 
 from lifecore.errors import BadInput, LifectlError
+from lifecore.text import redact
 from lifectl.common import write_status
 from lifectl.common.output import notice, print_json
 from lifectl.common.signals import Terminated
@@ -111,8 +112,6 @@ def _report(error: LifectlError, arguments: Sequence[str]) -> int:
 
 def _without_passwords(message: str, arguments: Sequence[str]) -> str:
     """Remove the passwords that a message echoes, and leave the PASSWORD of our own advice."""
-    from lifeservice.store.server import redact
-
     # An echo need not look like a URL any more: a path loses a slash, and a long text its end.
     for argument in arguments:
         if typed := re.search(r"://[^:/@]*(:.+@)", argument, re.DOTALL):

@@ -8,7 +8,7 @@ from lifecore.quantities import parse_seconds
 from lifectl.common.output import notice
 
 if TYPE_CHECKING:
-    from lifeservice.api.client import Client
+    from lifeservice import Client
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 NoWaitFlag = Annotated[
@@ -31,7 +31,7 @@ class Place(NamedTuple):
 
 def connect(ctx: typer.Context) -> "Client":
     """Return a client for the chosen service. It connects at its first call."""
-    from lifeservice.api.client import Client
+    from lifeservice import Client
 
     place: Place = ctx.obj
     return Client(place.url, scratch_url=place.scratch_url, home=place.home, notify=notice)

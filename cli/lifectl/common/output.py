@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import typer
 
@@ -13,8 +13,9 @@ from lifecore.text import escape_controls
 from lifectl.common.progress import erase_bar
 
 if TYPE_CHECKING:
-    from lifeservice.runtime.snapshot import Snapshot
+    from lifeservice import Snapshot
 
+Json = dict[str, Any]
 Renderer = Callable[["Snapshot"], str]
 
 

@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import TYPE_CHECKING
@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from blessed import Terminal
 
-    from lifeservice.runtime.waiting import OnProgress
-    from lifeservice.store.records import Json
+
+OnProgress = Callable[[Mapping[str, int]], None]
 
 _REDRAW_SECONDS = 0.2
 _BAR_CELLS = 20
@@ -22,12 +22,12 @@ _drawn_on: "Terminal | None" = None
 
 
 @contextmanager
-def progress_bar(unit: str) -> Iterator["OnProgress"]:
+def progress_bar(unit: str) -> Iterator[OnProgress]:
     """Yield a function to call, as often as is handy, with `{"done": ..., "total": ...}`."""
     is_wanted = sys.stderr.isatty() and os.getenv("TERM") != "dumb"
     started = drawn = time.monotonic()
 
-    def update(progress: "Json") -> None:
+    def update(progress: Mapping[str, int]) -> None:
         nonlocal drawn
         if is_wanted and (now := time.monotonic()) >= drawn + _REDRAW_SECONDS:
             drawn = now

@@ -1,41 +1,77 @@
 """What every command that writes does: store, then wait and show, or print the id."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
+from inspect import Parameter, signature
+from typing import TYPE_CHECKING, Any
 
-from lifectl.common.options import timeout_seconds
+import typer
+
+from lifectl.common.files import read_input
+from lifectl.common.options import (
+    IdOption,
+    JsonFlag,
+    NoWaitFlag,
+    TimeoutOption,
+    connect,
+    timeout_seconds,
+)
 from lifectl.common.output import Renderer, print_json, say, show
 from lifectl.common.progress import progress_bar
 from lifectl.common.write_status import WriteStatus, record, storing
-from lifeservice.errors import Refused
+from lifeservice import Refused
 
 if TYPE_CHECKING:
-    from lifeservice.api.client import Client
-    from lifeservice.runtime.snapshot import Snapshot
-    from lifeservice.store.records import Request
+    from lifeservice import Client, Command, Snapshot
+
+Builder = Callable[..., "Command"]
 
 
-def write(
-    client: "Client",
-    request: "Request",
-    render: Renderer,
-    *,
-    as_json: bool,
-    no_wait: bool,
-    timeout: str | None,
-    if_interrupted: str = "",
-) -> None:
-    """Store a request and show its outcome. Ctrl-C during the wait adds `if_interrupted`."""
-    seconds = timeout_seconds(timeout)
-    store(client, request)
-    if no_wait:
-        print_id(request.id, as_json)
-    else:
-        show(await_outcome(client, request.id, seconds, if_interrupted), render, as_json)
+def sends_command(render: Renderer, if_interrupted: str = "") -> Callable[[Builder], Any]:
+    """Turn a function that builds a `Command` into one that Typer runs to send it.
+
+    It gains the options that every write has. `if_interrupted` is said after a Ctrl-C, with
+    `{name}` filled in. Command files find the builder again under `build`.
+    """
+
+    def send(
+        ctx: typer.Context,
+        *,
+        as_json: JsonFlag = False,
+        id: IdOption = None,
+        no_wait: NoWaitFlag = False,
+        timeout: TimeoutOption = None,
+        command: "Command",
+    ) -> None:
+        client, seconds = connect(ctx), timeout_seconds(timeout)
+        id = store(client, replace(command, read_file=read_input), id)
+        if no_wait:
+            print_id(id, as_json)
+        else:
+            advice = if_interrupted.replace("{name}", command.name or "")
+            show(await_outcome(client, id, seconds, advice), render, as_json)
+
+    def decorate(build: Builder) -> Any:
+        own = signature(build).parameters
+        context, *shared, _ = signature(send).parameters.values()
+
+        @wraps(build)
+        def run(**given: Any) -> None:
+            send(command=build(**{name: given.pop(name) for name in own}), **given)
+
+        parameters: list[Parameter] = [context, *own.values(), *shared]
+        run.__annotations__ = {each.name: each.annotation for each in parameters}
+        vars(run).update(__signature__=signature(send).replace(parameters=parameters), build=build)
+        return run
+
+    return decorate
 
 
-def store(client: "Client", request: "Request") -> None:
-    with storing(request.id):
-        client.store(request)
+def store(client: "Client", command: "Command", id: str | None = None) -> str:
+    """Put a command in the log, and return its id."""
+    with storing(id := client.new_id() if id is None else id):
+        return client.store(command, id=id)
 
 
 def await_outcome(

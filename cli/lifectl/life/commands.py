@@ -1,22 +1,16 @@
 """The `life` commands. Each imports what it needs, so that `life step` starts at once."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from lifecore.errors import BadInput
-from lifecore.names import canonical_name
 from lifectl.common.options import (
-    IdOption,
     JsonFlag,
-    NoWaitFlag,
-    TimeoutOption,
     connect,
-    timeout_seconds,
 )
 from lifectl.common.output import notice, print_json, say
-from lifectl.common.writing import write
+from lifectl.common.writing import sends_command
 from lifectl.life import summary
 from lifectl.life.options import (
     OUTPUT,
@@ -33,6 +27,7 @@ from lifectl.life.options import (
     UntilStableFlag,
     count,
 )
+from lifeservice import Command, Snapshot
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -44,8 +39,8 @@ app = typer.Typer(
 @app.command(
     epilog="Examples:\n\nlifectl life new gun gosper-gun\n\nlifectl life new soup --size 4096x4096"
 )
+@sends_command(summary.render)
 def new(
-    ctx: typer.Context,
     name: Name,
     pattern: PatternArgument = None,
     size: SizeOption = None,
@@ -54,71 +49,35 @@ def new(
     random: RandomOption = None,
     seed: SeedOption = None,
     reseed: ReseedFlag = False,
-    as_json: JsonFlag = False,
-    id: IdOption = None,
-    no_wait: NoWaitFlag = False,
-    timeout: TimeoutOption = None,
-) -> None:
+) -> Command:
     """Make a world from a pattern, or from a random soup."""
-    from lifectl.life.world_spec import spec_from
-    from lifeservice.simulations.worlds.creation import create_request
-    from lifeservice.simulations.worlds.requests import seed_for
-    from lifeservice.store.records import command_id
-
-    name, id = canonical_name(name), command_id(id)
-    timeout_seconds(timeout)
-    spec, client = spec_from(ctx.params, Path(), seed_for(id)), connect(ctx)
-    request = create_request(client.stores, name, spec, id)
-    write(client, request, summary.render, as_json=as_json, no_wait=no_wait, timeout=timeout)
+    grid = {"size": size, "topology": topology, "rule": rule}
+    fields = {"pattern": pattern, **grid, "random": random, "seed": seed, "reseed": reseed}
+    return Command(name, "new", fields, "world")
 
 
 @app.command(epilog="Example: lifectl life step soup -n 1000")
+@sends_command(
+    summary.render, "The step is still running. To end it, run: lifectl life cancel {name}"
+)
 def step(
-    ctx: typer.Context,
-    name: Name,
-    generations: GenerationsOption = None,
-    until_stable: UntilStableFlag = False,
-    as_json: JsonFlag = False,
-    id: IdOption = None,
-    no_wait: NoWaitFlag = False,
-    timeout: TimeoutOption = None,
-) -> None:
+    name: Name, generations: GenerationsOption = None, until_stable: UntilStableFlag = False
+) -> Command:
     """Advance a world on the workers."""
-    from lifeservice.simulations.worlds.requests import step_request
+    fields = {"generations": count(generations, "-n"), "until_stable": until_stable}
+    return Command(name, "step", fields, "world")
 
-    request = step_request(name, count(generations, "-n"), until_stable, id)
-    advice = f"The step is still running. To end it, run: lifectl life cancel {request.name}"
-    write(
-        connect(ctx),
-        request,
-        summary.render,
-        as_json=as_json,
-        no_wait=no_wait,
-        timeout=timeout,
-        if_interrupted=advice,
-    )
+
+def _render_cancelled(world: Snapshot) -> str:
+    # A running step's last event goes to whoever sent the step, so the cancel has none.
+    return summary.render(world) + ("" if world.events else f"\n{summary.CANCELLED}")
 
 
 @app.command(epilog="Example: lifectl life cancel soup")
-def cancel(
-    ctx: typer.Context,
-    name: Name,
-    as_json: JsonFlag = False,
-    id: IdOption = None,
-    no_wait: NoWaitFlag = False,
-    timeout: TimeoutOption = None,
-) -> None:
+@sends_command(_render_cancelled)
+def cancel(name: Name) -> Command:
     """End a world's running step at its last whole round. Queued steps still run."""
-    from lifeservice.simulations.worlds.requests import KIND, cancel_request
-    from lifeservice.store.records import command_id
-
-    client, id = connect(ctx), command_id(id)
-    timeout_seconds(timeout)
-    head = client.find(name, KIND)
-    request = cancel_request(client.stores.log, head, id)
-    write(client, request, summary.render, as_json=as_json, no_wait=no_wait, timeout=timeout)
-    if head.busy and not (as_json or no_wait):
-        say(summary.CANCELLED)  # The step's last event goes to whoever sent the step.
+    return Command(name, "cancel", kind="world")
 
 
 @app.command("show", epilog="Example: lifectl life show soup --gen 500")
@@ -209,9 +168,7 @@ def run(
 @app.command("list", epilog="Example: lifectl life list")
 def list_worlds(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     """List the worlds."""
-    from lifeservice.simulations.worlds.requests import KIND
-
-    worlds = connect(ctx).states(KIND)
+    worlds = connect(ctx).states("world")
     if as_json:
         for world in worlds:
             print_json(world)

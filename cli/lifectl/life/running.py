@@ -2,19 +2,19 @@
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from lifecore.errors import BadInput
+from lifecore.life.cycle import UNTIL_STABLE_GENERATIONS
+from lifecore.life.seeding.options import specify
+from lifectl.common.files import read_input
 from lifectl.common.output import notice, print_json, say
 from lifectl.common.terminal import is_capable, require_terminal
 from lifectl.life import summary
 from lifectl.life.displays import FileDisplay, deliver, output_format
 from lifectl.life.options import count
 from lifectl.life.stepping import encode_result, run_headless, run_in_viewer
-from lifectl.life.world_spec import spec_from
-from lifeservice.settings import usable_cores
-from lifeservice.simulations.worlds.requests import UNTIL_STABLE_GENERATIONS
+from lifeservice.settings import limits, usable_cores
 
 _MOST_THREADS = 1024
 
@@ -25,7 +25,9 @@ def run(params: Mapping[str, Any]) -> None:
     if generations is None and until_stable:
         generations = UNTIL_STABLE_GENERATIONS
     format = None if output is None else output_format(output, as_json)
-    spec = spec_from(params, Path(), int.from_bytes(os.urandom(4)))
+    spec = specify(params, int.from_bytes(os.urandom(4)), limits(), read_input)
+    for warning in spec.warnings:
+        notice(warning)
 
     if params["watch"] or (is_capable() and generations is None and not (format or as_json)):
         require_terminal()

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from lifecore.errors import BadInput
 from lifecore.names import canonical_name
 from lifecore.text import escape_controls
-from lifectl.common.output import print_json, say
+from lifectl.common.output import Json, print_json, say
 from lifectl.common.progress import progress_bar
 from lifectl.common.terminal import has_colour, require_terminal
 from lifectl.life.displays import (
@@ -22,9 +22,8 @@ from lifectl.life.displays import (
 )
 from lifectl.life.stored import StoredWorld
 from lifectl.life.summary import figure, headline
-from lifeservice.api.client import Client
+from lifeservice import Client
 from lifeservice.settings import limits
-from lifeservice.store.records import Json
 
 _SPARE_ROWS = 2  # for the headline and the prompt
 _CLOSE_SECONDS = 1.5
@@ -36,7 +35,7 @@ def show(client: Client, name: str, generation: int | None, plain: bool, as_json
     display: Display = PlainDisplay() if plain else fitted
     with _opened(client, name, generation) as world:
         if plain:
-            grid = world.history.world.definition.topology.box
+            grid = world.watcher.history.world.definition.topology.box
             limits().check("max_drawn_cells", grid.area, "The number of cells to print")
         picture = None if as_json else display.draw(world)
         state = None if plain else world.state()
@@ -63,7 +62,7 @@ def export(
     if start is not None and generation is not None and start > generation:
         raise BadInput("--from-gen comes after --gen. Swap them.")
     with _opened(client, name, generation, is_gif=format == "gif") as world:
-        history, last = world.history, world.history.check(generation)
+        history, last = world.watcher.history, world.watcher.history.check(generation)
         if format == "gif":
             history.check(start)
             world.lead_in = gif_generations(history.first, last, start, every or 1)[:-1]

@@ -7,16 +7,16 @@ from importlib import import_module
 
 from lifecore.life.board import Board
 from lifecore.life.cells.digest import as_hex
+from lifecore.life.cells.geometry import extent
 from lifecore.life.cycle import Cycle
 from lifecore.life.engines.choice import open_engine
 from lifecore.life.engines.step_size import StepSize
 from lifecore.life.formats.write import Output
-from lifecore.life.seeding.placement import extent
 from lifecore.life.seeding.setup import WorldSpec
+from lifectl.common.output import Json
 from lifectl.common.progress import progress_bar
 from lifectl.life.displays import FileDisplay, gif_generations
 from lifeservice.settings import limits
-from lifeservice.store.records import Json
 
 _SEEK_SECONDS = 0.5
 

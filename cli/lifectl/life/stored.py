@@ -3,16 +3,12 @@
 from collections.abc import Iterator
 
 from lifecore.life.board import Board
-from lifecore.life.cells.geometry import Box, Viewport
-from lifecore.life.seeding.placement import extent
+from lifecore.life.cells.geometry import Box, Viewport, extent
+from lifectl.common.output import Json
+from lifectl.common.progress import OnProgress
 from lifectl.life.drawing.camera import Camera
 from lifectl.life.drawing.frame import ChooseCamera, Frame
-from lifeservice.api.client import Client
-from lifeservice.runtime.waiting import OnProgress
-from lifeservice.simulations.worlds.queries.history import History
-from lifeservice.simulations.worlds.queries.watching import Watcher
-from lifeservice.simulations.worlds.requests import KIND
-from lifeservice.store.records import Json
+from lifeservice import Client
 
 
 class StoredWorld:
@@ -28,17 +24,12 @@ class StoredWorld:
         self.generation = generation
         self.lead_in = range(0)
         """Earlier generations, for a GIF."""
-        head = client.head(name, KIND)
-        self._watcher = Watcher(client.stores, head, on_progress)
+        self.watcher = client.watch(name, on_progress)
         self._seen: Board | Json | None = None
-        self.history.check(generation)
-
-    @property
-    def history(self) -> History:
-        return self._watcher.history
+        self.watcher.history.check(generation)
 
     def boards(self) -> Iterator[Board]:
-        history, last = self.history, self.history.check(self.generation)
+        history, last = self.watcher.history, self.watcher.history.check(self.generation)
         if self.lead_in:
             boards = history.boards(self.lead_in.start, last, self.lead_in.step)
         else:
@@ -49,14 +40,14 @@ class StoredWorld:
 
     def frame(self, choose_camera: ChooseCamera) -> Frame:
         """Return a frame, fetching only what the camera sees."""
-        definition, camera = self.history.world.definition, Camera(1, 1)
+        definition, camera = self.watcher.history.world.definition, Camera(1, 1)
 
         def view(live: Box) -> Viewport:
             nonlocal camera
             camera = choose_camera(extent(definition.topology, live))
             return camera.view
 
-        seen = self._watcher.frame(view, self.generation)
+        seen = self.watcher.frame(view, self.generation)
         self._seen = seen.state
         facts = seen.generation, seen.population, definition.rule, definition.topology
         return Frame(*facts, camera, seen.density_map, seen.running and self.generation is None)
@@ -64,5 +55,7 @@ class StoredWorld:
     def state(self) -> Json:
         """Return the World JSON of what was last read."""
         if self._seen is None:
-            return self._watcher.frame(Viewport(0, 0, 1, 1), self.generation).state
-        return self.history.state(self._seen) if isinstance(self._seen, Board) else self._seen
+            return self.watcher.frame(Viewport(0, 0, 1, 1), self.generation).state
+        return (
+            self.watcher.history.state(self._seen) if isinstance(self._seen, Board) else self._seen
+        )

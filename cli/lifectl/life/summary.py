@@ -5,7 +5,7 @@ from math import gcd
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from lifeservice.runtime.snapshot import Snapshot
+    from lifeservice import Snapshot
 
 World = Mapping[str, Any]
 

@@ -1,8 +1,6 @@
 """`lifectl pet ...`. Each command imports what only it needs, so that feeding starts quickly."""
 
 from collections.abc import Sequence
-from datetime import datetime
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,17 +9,14 @@ from lifecore.errors import BadInput
 from lifecore.quantities import parse_seconds
 from lifecore.text import quote
 from lifectl.common.options import (
-    IdOption,
     JsonFlag,
-    NoWaitFlag,
-    TimeoutOption,
     connect,
-    timeout_seconds,
 )
 from lifectl.common.output import notice, print_json, say
-from lifectl.common.writing import write
-from lifectl.pet.display import STYLES, display_for, render
-from lifeservice.simulations.pets.requests import KIND, action_request, create_request
+from lifectl.common.writing import sends_command
+from lifectl.pet import ACTIONS
+from lifectl.pet.display import EVENTS_IN_A_TURN, STYLES, display_for, render
+from lifeservice import Command
 
 app = typer.Typer(
     help="Keep a pet: feed it, clean it, play with it, and see what it becomes.",
@@ -31,15 +26,6 @@ app = typer.Typer(
 
 _INPUTS = ("manual", "auto", "file", "preloaded")
 _PRESETS = ("classic", "easy", "companion")
-_ACTIONS = {
-    "feed": "Give the pet a meal, to lower its hunger.",
-    "clean": "Give the pet a bath, to lower its waste.",
-    "play": "Play with the pet, to lower its boredom. It costs energy.",
-    "sleep": "Put the pet to bed, until its energy is full.",
-    "wait": "Let a turn pass.",
-    "pause": "Stop a real-time pet's clock.",
-    "resume": "Start a paused pet's clock again.",
-}
 
 Name = Annotated[
     str | None,
@@ -64,8 +50,8 @@ StyleOption = Annotated[
 @app.command(
     epilog="Examples:\n\nlifectl pet new rex\n\nlifectl pet new bo --preset easy --tick 1m"
 )
+@sends_command(render)
 def new(
-    ctx: typer.Context,
     name: Annotated[str, typer.Argument(metavar="NAME", help="What to call it.")],
     preset: PresetOption = "classic",
     rules: Annotated[
@@ -76,35 +62,19 @@ def new(
         str | None,
         typer.Option(metavar="DURATION", help="Live in real time, with a turn this often."),
     ] = None,
-    as_json: JsonFlag = False,
-    id: IdOption = None,
-    no_wait: NoWaitFlag = False,
-    timeout: TimeoutOption = None,
-) -> None:
+) -> Command:
     """Lay a new egg."""
-    from lifectl.pet.batch_items import create_item
-
-    request = create_request(name, create_item(ctx.params, Path()).command, id)
-    write(connect(ctx), request, render, as_json=as_json, no_wait=no_wait, timeout=timeout)
+    return Command(name, "new", {"preset": preset, "rules": rules, "tick": tick}, "pet")
 
 
 def _add_action(action: str, help: str) -> None:
     @app.command(action, help=help, epilog=f"Example: lifectl pet {action} rex")
-    def act(
-        ctx: typer.Context,
-        name: Name = None,
-        as_json: JsonFlag = False,
-        id: IdOption = None,
-        no_wait: NoWaitFlag = False,
-        timeout: TimeoutOption = None,
-    ) -> None:
-        timeout_seconds(timeout)  # Refuse a bad one now: choosing the pet may lay an egg.
-        client = connect(ctx)
-        request = action_request(action, client.choose_pet(name, id), id)
-        write(client, request, render, as_json=as_json, no_wait=no_wait, timeout=timeout)
+    @sends_command(render)
+    def act(name: Name = None) -> Command:
+        return Command(name, action, kind="pet")
 
 
-for _action, _help in _ACTIONS.items():
+for _action, _help in ACTIONS.items():
     _add_action(_action, _help)
 
 
@@ -122,13 +92,10 @@ def show(
     as_json: JsonFlag = False,
 ) -> None:
     """Show the pet, now or in the past."""
-    from lifectl.pet.queries import current_snapshot, parse_moment
-
     display = display_for(_chosen(style, STYLES, "--style"))
-    moment = None if at is None else parse_moment(at, datetime.now().astimezone())
     client = connect(ctx)
-    name = client.find(client.choose_pet(name), KIND).name
-    pet = current_snapshot(client, name) if moment is None else client.show(name, at=moment)
+    name = client.default_pet() if name is None else name
+    pet = client.show(name, at=at, kind="pet", events=EVENTS_IN_A_TURN)
     if as_json:
         print_json(pet.state)
     else:
@@ -175,10 +142,9 @@ def run(
 @app.command(epilog="Example: lifectl pet hint rex")
 def hint(ctx: typer.Context, name: Name = None, as_json: JsonFlag = False) -> None:
     """Search ahead for the best next action."""
-    from lifectl.pet.hints import advise, in_words
+    from lifectl.pet.hints import in_words
 
-    client = connect(ctx)
-    advice = advise(client, client.choose_pet(name))
+    advice = connect(ctx).hint(name)
     if as_json:
         print_json(advice)
     else:
@@ -190,7 +156,7 @@ def list_pets(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     """List the living pets and the graveyard."""
     from lifectl.pet.roster import roster
 
-    pets = connect(ctx).states(KIND)
+    pets = connect(ctx).states("pet")
     if as_json:
         for pet in pets:
             print_json(pet)

@@ -8,10 +8,12 @@ from collections.abc import Callable
 from functools import partial
 
 from lifectl.pet.pretty import pretty
-from lifeservice.runtime.snapshot import Snapshot
+from lifeservice import Snapshot
 
 Display = Callable[[Snapshot], str]
 
+EVENTS_IN_A_TURN = 4
+"""At most. A display needs them all to tell what the last turn brought."""
 STYLES = ("pretty", "naive")
 _RAW_FIELDS = (
     "name",

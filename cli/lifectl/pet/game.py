@@ -13,16 +13,13 @@ from lifectl.common.files import read_input
 from lifectl.common.output import notice
 from lifectl.common.terminal import is_capable
 from lifectl.common.writing import await_outcome, store
-from lifectl.pet import inputs
+from lifectl.pet import ACTIONS, inputs
 from lifectl.pet.controls import Controls, stdin_controls
-from lifectl.pet.display import Display
+from lifectl.pet.display import EVENTS_IN_A_TURN, Display
+from lifectl.pet.hints import in_words
 from lifectl.pet.inputs import Input
 from lifectl.pet.presenters import Presenter, full_screen, scrolling
-from lifectl.pet.queries import current_snapshot, living_head
-from lifeservice.api.client import Client
-from lifeservice.errors import Refused
-from lifeservice.runtime.snapshot import Snapshot
-from lifeservice.simulations.pets.requests import COMMANDS, action_request, create_request
+from lifeservice import Client, Command, NotFound, Refused, Snapshot
 
 _AUTO_TICK, _WATCHING_TICK = 2.0, 0.4
 _PRELOADED_NAME = "puff"
@@ -38,8 +35,12 @@ def run_game(
 ) -> None:
     """Play a game to its end. With no display, print each state as a line of JSON."""
     script = _script(source, file)
-    name = _new_egg(client, name) if source == "preloaded" else client.choose_pet(name)
-    real_time = living_head(client, name).view["turn_seconds"] > 0
+    if source == "preloaded":
+        name = _new_egg(client, name)
+    state = _look(client, client.default_pet() if name is None else name).state
+    name, real_time = str(state["name"]), state["turn_seconds"] > 0
+    if state["stage"] == "dead":
+        raise Refused(f"{name} is dead. Start again with a new egg: lifectl pet new NAME")
 
     watching = display is not None and sys.stdin.isatty() and is_capable()
     listening = script is None or watching
@@ -65,22 +66,19 @@ def _script(source: str, file: str | None) -> Iterator[str] | None:
         raise BadInput("--input file and --file FILE go together. Give both, or neither.")
     if file is not None:
         data = read_input(file, MAX_FILE_BYTES)
-        return iter(bare_words(data, "stdin" if file == "-" else file, COMMANDS))
+        return iter(bare_words(data, "stdin" if file == "-" else file, ACTIONS))
     return iter(inputs.PRELOADED_GAME.split()) if source == "preloaded" else None
 
 
 def _new_egg(client: Client, name: str | None) -> str:
     """Lay an egg, unless the name is that of one that has had no turn yet."""
-    taken = client.stores.log.find
     if name is None:
         names = (_PRELOADED_NAME + (f"-{n}" if n > 1 else "") for n in count(1))
-        name = next(name for name in names if not taken(name))
+        name = next(name for name in names if not _is_taken(client, name))
     name = canonical_name(name)
-    if not taken(name):
-        request = create_request(name, json.dumps({"type": "Create"}))
-        store(client, request)
-        await_outcome(client, request.id)
-    elif current_snapshot(client, name).state["age"]:
+    if not _is_taken(client, name):
+        await_outcome(client, store(client, Command(name, "new", kind="pet")))
+    elif _look(client, name).state["age"]:
         raise Refused(
             f"The preloaded game needs a new egg, and {name} has begun its life. "
             "Choose another name, or leave the name out."
@@ -97,33 +95,36 @@ def _menu(scripted: bool, real_time: bool) -> str:
 
 def play(client: Client, name: str, words: Input, display: Display, show: Presenter) -> Snapshot:
     """Play until the pet dies or the words end, and return the pet as it was left."""
-    pet = current_snapshot(client, name)
+    pet = _look(client, name)
     show(display(pet), "")
     while pet.state["stage"] != "dead" and (word := next(words, "exit")) != "exit":
         before, note = pet, ""
         try:
             if word is None:
-                pet = current_snapshot(client, name)  # The clock or others may have played.
+                pet = _look(client, name)  # The clock or others may have played.
             elif word == "hint":
-                note = _hint(client, name)
+                note = in_words(client.hint(name))
             elif word == "toggle":
                 pet = _act(client, name, "resume" if pet.state["paused"] else "pause")
             else:
                 pet = _act(client, name, word)
         except Refused as refusal:
-            pet, note = current_snapshot(client, name), refusal.message
+            pet, note = _look(client, name), refusal.message
         if note or pet.state != before.state:
             show(display(pet), note)
     return pet
 
 
 def _act(client: Client, name: str, action: str) -> Snapshot:
-    request = action_request(action, name)
-    store(client, request)
-    return await_outcome(client, request.id)
+    return await_outcome(client, store(client, Command(name, action, kind="pet")))
 
 
-def _hint(client: Client, name: str) -> str:
-    from lifectl.pet.hints import advise, in_words  # Only a hint needs the rules loaded.
+def _look(client: Client, name: str) -> Snapshot:
+    return client.show(name, kind="pet", events=EVENTS_IN_A_TURN)
 
-    return in_words(advise(client, name))
+
+def _is_taken(client: Client, name: str) -> bool:
+    try:
+        return bool(client.entity(name))
+    except NotFound:
+        return False

@@ -8,7 +8,7 @@ import typer
 from lifectl.common.terminal import has_colour
 from lifectl.pet import faces
 from lifectl.pet.story import COMPLAINTS, count_turns, story
-from lifeservice.runtime.snapshot import Snapshot
+from lifeservice import Snapshot
 
 _METER_CELLS = 12
 _COLOURS = {

@@ -2,8 +2,8 @@
 
 from unicodedata import combining, east_asian_width
 
+from lifectl.common.output import Json
 from lifectl.pet.story import COMPLAINTS
-from lifeservice.store.records import Json
 
 
 def roster(pets: list[Json]) -> str:

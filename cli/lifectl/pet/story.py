@@ -1,6 +1,6 @@
 """What just happened to a pet, and how it feels, in words."""
 
-from lifeservice.runtime.snapshot import Snapshot
+from lifeservice import Snapshot
 
 COMPLAINTS = {
     ("hunger", "warning"): "hungry",

@@ -2,24 +2,29 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from dataclasses import asdict
 from datetime import datetime
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, BinaryIO, Self, TypedDict, Unpack
 
 from lifecore.errors import BadInput, LifectlError
 from lifecore.names import canonical_name
+from lifecore.quantities import as_count, as_integer, parse_seconds
 from lifecore.text import quote
-from lifeservice.api.connection import connect
+from lifeservice.api.session import Session
+from lifeservice.api.writer import Commands, Writer
 from lifeservice.errors import Failed, NotFound, Refused, Unreachable
+from lifeservice.runtime.batches import Summary, await_batch, is_stored
+from lifeservice.runtime.commands import NEW, Command
 from lifeservice.runtime.registry import simulation_for
-from lifeservice.runtime.snapshot import Snapshot, event_json, snapshot
-from lifeservice.runtime.waiting import OnProgress, Waiter
+from lifeservice.runtime.snapshot import Entity, Snapshot, event_json, snapshot
+from lifeservice.runtime.waiting import OnProgress, deleted
 from lifeservice.settings import Settings
-from lifeservice.simulations.pets import requests as pets
-from lifeservice.simulations.worlds import requests as worlds
-from lifeservice.store.log import no_such_entity, wrong_kind
-from lifeservice.store.records import Head, Json, Receipt, Request, command_id, fresh_id
+from lifeservice.simulations.pets import commands as pets
+from lifeservice.simulations.worlds import commands as worlds
+from lifeservice.store.records import Id, Json, Request, command_id
 from lifeservice.store.stores import Notify, Stores
 
 if TYPE_CHECKING:
@@ -28,17 +33,24 @@ if TYPE_CHECKING:
 
     from lifeservice.runtime.verify import Difference
     from lifeservice.simulations.worlds.queries.arrays import Source
+    from lifeservice.simulations.worlds.queries.watching import Watcher
 
 logger = logging.getLogger("lifectl")
 
 _EVENTS_SHOWN = 20
 
 
-class Client:
-    """Connects at its first call, starting the private service if no URL is given.
+class WriteOptions(TypedDict, total=False):
+    id: Id | None
+    timeout: float | None
+    on_progress: OnProgress | None
 
-    Modules that need a decider are imported where they are used: sending a command needs none,
-    and must start quickly.
+
+class Client:
+    """A client of one store. It connects at its first call, and threads may share it.
+
+    With no URL it starts the private service. Modules that need a decider or NumPy are imported
+    where they are used: sending a command needs neither, and must start quickly.
     """
 
     def __init__(
@@ -49,9 +61,8 @@ class Client:
         home: str | Path | None = None,
         notify: Notify = logger.warning,
     ) -> None:
-        self.settings = Settings.resolve(url, scratch_url, home)
-        self.notify = notify
-        self._stores: Stores | None = None
+        self._session = Session(Settings.resolve(url, scratch_url, home), notify)
+        self._writer = Writer(self._session)
 
     def __enter__(self) -> Self:
         return self
@@ -60,59 +71,99 @@ class Client:
         self.close()
 
     def close(self) -> None:
-        if self._stores:
-            self._stores.close()
-            self._stores = None
+        """Disconnect, which also ends any thread's `tail`. The next call connects again."""
+        self._session.close()
 
     @property
     def stores(self) -> Stores:
-        if self._stores is None:
-            self._stores = connect(self.settings, self.notify)
-        return self._stores
+        """The servers themselves. This is not public."""
+        return self._session.stores
 
-    # Writing
+    @property
+    def settings(self) -> Settings:
+        return self._session.settings
 
-    def store(self, request: Request) -> Receipt:
-        """Put a request in the log. Once this returns, it will take effect exactly once."""
-        try:
-            log = self.stores.log
-        except Unreachable as error:
-            error.id, error.stored = request.id, False
-            raise
-        try:
-            return log.append(request)
-        except Unreachable as error:
-            error.id = request.id
-            raise
+    # Any command
 
-    def send(self, request: Request, timeout: float | None = None) -> Snapshot:
-        self.store(request)
-        return self.outcome(request.id, timeout=timeout)
+    def new_id(self) -> str:
+        """Return an id for a command that has not been sent yet."""
+        return self._writer.new_id()
+
+    def store(self, command: Command, *, id: Id | None = None) -> str:
+        """Put a command in the log, and return its id. It will take effect exactly once."""
+        return self._writer.store(command, id)
+
+    def is_stored(self, id: Id) -> bool | None:
+        """Return whether a command or a batch is in the log, or None if only part of a batch is."""
+        return is_stored(self.stores.log, command_id(id))
 
     def outcome(
-        self, id: str, *, timeout: float | None = None, on_progress: OnProgress | None = None
+        self, id: Id, *, timeout: float | None = None, on_progress: OnProgress | None = None
     ) -> Snapshot:
         """Wait for a stored command, and return the state it led to or raise why it did not."""
+        id, waiter = command_id(id), self._session.waiter(_seconds(timeout), on_progress)
         log = self.stores.log
-        receipt = log.receipt(command_id(id))
+        receipt = log.receipt(id)
         if receipt is None:
             raise NotFound(f"No command has the id {quote(id)}. It is safe to send it.", id=id)
-        with _about_stored(id):
-            outcome = Waiter(self.stores, self.notify, timeout, on_progress).outcome(receipt)
-            for problem in outcome.rejections:
-                raise (Refused if problem.status == "refused" else Failed)(problem.message)
-            head = log.head(receipt.uid)
-            if head is None:
-                raise NotFound("The command's pet or world has been deleted.")
+        try:
+            outcome = waiter.outcome(receipt)
+            for rejection in outcome.rejections:
+                raise (Refused if rejection.status == "refused" else Failed)(rejection.message)
+            if (head := log.head(receipt.uid)) is None:
+                raise deleted()
             before = outcome.version - min(outcome.events, _EVENTS_SHOWN)
             events = log.events(head.uid, before, outcome.version)
             return snapshot(head, outcome.version, outcome.view, events)
+        except LifectlError as error:
+            error.id, error.stored = id, True
+            raise
 
-    def delete(self, name: str) -> None:
-        head = self.find(name)
-        self.stores.log.delete(head)
-        with suppress(Unreachable, Failed):  # What is in scratch expires in any case.
-            simulation_for(head.kind).on_delete(self.stores, head)
+    def submit(self, commands: Commands, **options: Unpack[WriteOptions]) -> Summary:
+        """Store many commands under one id, all or none, and wait for them."""
+        timeout = _seconds(options.get("timeout"))
+        id = self.store_batch(commands, id=options.get("id"))
+        summary = self.summary(id, timeout=timeout, on_progress=options.get("on_progress"))
+        assert summary
+        return summary
+
+    def store_batch(self, commands: Commands, *, id: Id | None = None) -> str:
+        """Store many commands under one id, and return it without waiting."""
+        return self._writer.store_batch(commands, id)
+
+    def check_batch(self, commands: Commands) -> list[tuple[int, str]]:
+        """Return the number and the fault of each command that `store_batch` would refuse."""
+        return self._writer.check(commands, command_id(None))[1]
+
+    def summary(
+        self, id: Id, *, timeout: float | None = None, on_progress: OnProgress | None = None
+    ) -> Summary | None:
+        """Wait for a stored batch and return what came of it, or None if the id is no batch's."""
+        id, waiter = command_id(id), self._session.waiter(_seconds(timeout))
+        header = self.stores.log.batch_header(id)
+        return header and await_batch(self.stores.log, waiter, id, header, on_progress)
+
+    def _execute(
+        self,
+        command: Command,
+        *,
+        id: Id | None = None,
+        timeout: float | None = None,
+        on_progress: OnProgress | None = None,
+    ) -> Snapshot:
+        timeout = _seconds(timeout)
+        return self._await_stored(self.store(command, id=id), timeout, on_progress)
+
+    def _await_stored(
+        self, id: str, timeout: float | None, on_progress: OnProgress | None
+    ) -> Snapshot:
+        try:
+            return self.outcome(id, timeout=timeout, on_progress=on_progress)
+        except Unreachable as error:
+            error.id, error.stored = id, True
+            raise
+
+    # Any entity
 
     def fork(
         self,
@@ -121,28 +172,114 @@ class Client:
         *,
         at: int | None = None,
         generation: int | None = None,
-        id: str | None = None,
+        **options: Unpack[WriteOptions],
     ) -> Snapshot:
-        return self.send(self.fork_request(name, new_name, at, generation, id))
+        """Make a new entity with the same past, up to a version or a world's generation."""
+        timeout = _seconds(options.get("timeout"))
+        id = self.store_fork(name, new_name, at=at, generation=generation, id=options.get("id"))
+        return self._await_stored(id, timeout, options.get("on_progress"))
 
-    def fork_request(
-        self, name: str, new_name: str, at: int | None, generation: int | None, id: str | None
-    ) -> Request:
-        from lifeservice.runtime.fork import fork_request, stage_fork
-
+    def store_fork(
+        self,
+        name: str,
+        new_name: str,
+        *,
+        at: int | None = None,
+        generation: int | None = None,
+        id: Id | None = None,
+    ) -> str:
+        """Store a fork, and return its id without waiting."""
         if at is not None and generation is not None:
             raise BadInput("Give a version or a generation to fork at, not both.")
-        id, new_name = command_id(id), canonical_name(new_name)
-        head = self.head(name, None if generation is None else worlds.KIND)
-        version = head.version if at is None else at
-        if head.kind == worlds.KIND:
-            from lifeservice.simulations.worlds.forking import stage_world_fork
+        point = as_integer(at, "at"), as_integer(generation, "generation")
+        build = partial(self._fork_request, name, canonical_name(new_name), *point)
+        return self._writer.store_request(build, id)
 
-            staging, then = stage_world_fork(self.stores, head, version, generation)
-            point = f"version {at} generation {generation}"
-            return fork_request(id, head, new_name, staging, point, then)
-        staging = stage_fork(self.stores.log, head, version)
-        return fork_request(id, head, new_name, staging, f"version {at}")
+    def _fork_request(
+        self, name: str, new_name: str, at: int | None, generation: int | None, id: str
+    ) -> Request:
+        from lifeservice.runtime.fork import fork_request
+
+        head = self._session.head(name, None if generation is None else worlds.KIND)
+        return fork_request(self._writer.writable_stores(), head, new_name, at, generation, id)
+
+    def delete(self, name: str) -> None:
+        """Remove an entity and its history."""
+        head = self._session.find(name)
+        self.stores.log.delete(head)
+        with suppress(LifectlError):  # What is in scratch expires in any case.
+            simulation_for(head.kind).on_delete(self.stores, head)
+
+    def entity(self, name: str, kind: str | None = None) -> Entity:
+        """Return an entity as it is stored now, without waiting for any worker."""
+        return Entity.of(self._session.find(name, kind))
+
+    def entities(self, kind: str | None = None) -> Iterator[Entity]:
+        """Yield every entity, or those of a kind, by name, without waiting for any worker."""
+        heads = self.stores.log.heads()
+        return (Entity.of(head) for head in heads if head.exists and kind in (None, head.kind))
+
+    def show(
+        self,
+        name: str,
+        *,
+        at: int | datetime | str | None = None,
+        kind: str | None = None,
+        events: int = 1,
+    ) -> Snapshot:
+        """Return an entity at a version or a time, or else now, with that many latest events."""
+        if at is not None:
+            from lifeservice.runtime.history import state_at
+            from lifeservice.runtime.moments import as_moment
+
+            moment, head = as_moment(at), self._session.head(name, kind)
+            return state_at(self.stores.log, head, moment)
+        head = self._session.head(name, kind)
+        latest = self.stores.log.events(head.uid, max(head.version - events, 0), head.version)
+        return snapshot(head, head.version, head.view, latest)
+
+    def states(self, kind: str | None = None) -> list[Json]:
+        """Return the state of every entity, or of those of a kind, by name."""
+        return [snapshot(head, head.version, head.view).state for head in self._session.heads(kind)]
+
+    def events(self, name: str) -> Iterator[Json]:
+        """Yield an entity's events."""
+        head = self._session.head(name)
+        return map(event_json, self.stores.log.events(head.uid, until=head.version))
+
+    def commands(self, name: str) -> Iterator[Json]:
+        """Yield the commands that an entity was sent, with what became of each."""
+        from lifeservice.runtime.history import commands
+
+        head = self._session.find(name)
+        return commands(self.stores.log, head)
+
+    def tail(
+        self, name: str, *, first: int | None = None, follow: bool = True
+    ) -> Iterator[Snapshot]:
+        """Yield an entity's state now, or from version `first`, and again at each new event."""
+        from lifeservice.runtime.history import tail
+
+        first, head = as_integer(first, "first"), self._session.head(name)
+        return tail(self.stores, head, head.version if first is None else first, follow)
+
+    def replay(
+        self, name: str, *, first: int = 1, last: int | None = None, every: int | None = None
+    ) -> Iterator[Snapshot]:
+        """Fold an entity from its first event, using no cache, and yield the states asked for."""
+        from lifeservice.runtime.history import check_version, replay
+
+        every, head = as_count(every, "every"), self._session.head(name)
+        last = head.version if last is None else last
+        check_version(head, first)
+        check_version(head, last)
+        return replay(self.stores, head, first, last, every)
+
+    def verify(self, name: str) -> "Difference | None":
+        """Compute an entity again, and return the first difference from what is stored."""
+        from lifeservice.runtime.verify import verify
+
+        return verify(self.stores, self._session.find(name))
 
     # Pets
 
@@ -151,36 +288,34 @@ class Client:
         name: str,
         *,
         preset: str = "classic",
-        id: str | None = None,
-        timeout: float | None = None,
+        rules: pets.RulesSource | None = None,
+        tick: pets.Duration | None = None,
+        **options: Unpack[WriteOptions],
     ) -> Snapshot:
-        from lifecore.pet.commands import Create
-        from lifecore.pet.presets import PRESETS
-
-        if preset not in PRESETS:
-            raise BadInput(f"{quote(preset)} is not a preset. Choose from: {', '.join(PRESETS)}.")
-        command = Create(rules=PRESETS[preset]).model_dump_json()
-        return self.send(pets.create_request(name, command, id), timeout)
+        """Lay an egg. `rules` changes the preset, and `tick` makes it live in real time."""
+        fields = {"preset": preset, "rules": rules, "tick": tick}
+        return self._execute(Command(name, NEW, fields, pets.KIND), **options)
 
     def act(
-        self,
-        action: pets.Action,
-        name: str | None = None,
-        *,
-        id: str | None = None,
-        timeout: float | None = None,
+        self, action: pets.Action, name: str | None = None, **options: Unpack[WriteOptions]
     ) -> Snapshot:
-        return self.send(pets.action_request(action, self.choose_pet(name, id), id), timeout)
+        """Have a pet, or the default pet, take an action."""
+        return self._execute(Command(name, action, kind=pets.KIND), **options)
 
-    def choose_pet(self, name: str | None = None, id: str | None = None) -> str:
-        """The pet that is meant. A repeat of `id` means the same pet as the first time."""
-        if chosen := pets.named_pet(name):
-            return chosen
-        log = self.stores.log
-        first = None if id is None else log.receipt(command_id(id))
-        if first and (head := log.head(first.uid)):
-            return head.name
-        return pets.default_pet(log, lambda: self.heads(pets.KIND))
+    def default_pet(self) -> str:
+        """Return LIFECTL_PET, else the only living pet, else the last to die, else a new egg."""
+        return self._writer.default_pet()
+
+    def hint(self, name: str | None = None) -> Json:
+        """Search ahead for a pet's best next action."""
+        from lifecore.pet.hint import hint
+        from lifeservice.runtime.fold import current_state
+
+        head = self._session.head(self.default_pet() if name is None else name, pets.KIND)
+        pet = current_state(self.stores.log, head)
+        if pet.stage == "dead":
+            raise Refused(f"{head.name} is dead. Start again with a new egg: lifectl pet new NAME")
+        return {"name": head.name, "version": head.version, **asdict(hint(pet))}
 
     # Worlds
 
@@ -189,29 +324,21 @@ class Client:
         name: str,
         pattern: "Source" = None,
         *,
-        size: tuple[int, int] | None = None,
+        size: tuple[int, int] | str | None = None,
         topology: str | None = None,
         rule: str | None = None,
         density: float | None = None,
         seed: int | None = None,
         reseed: bool = False,
-        id: str | None = None,
-        timeout: float | None = None,
+        **options: Unpack[WriteOptions],
     ) -> Snapshot:
-        """`pattern` is a built-in name or an apgcode, a file's bytes, an array, or None for soup.
+        """Make a world from a pattern, or a soup. The options are those of `lifectl life new`.
 
-        `size` is (width, height). The options mean what they do for `lifectl life new`.
+        A pattern is a built-in name, an apgcode, a file's `Path` or bytes, or an array.
         """
-        from lifecore.life.seeding.setup import GridOptions
-        from lifeservice.simulations.worlds.creation import create_request
-        from lifeservice.simulations.worlds.queries.arrays import spec_for
-
-        id, sides = command_id(id), None if size is None else "x".join(map(str, size))
-        options = GridOptions(sides, topology, rule, density, seed, reseed)
-        plan = spec_for(pattern, options, worlds.seed_for(id))
-        for warning in plan.warnings:
-            self.notify(warning)
-        return self.send(create_request(self.stores, name, plan, id), timeout)
+        grid = {"size": size, "topology": topology, "rule": rule}
+        fields = {"pattern": pattern, **grid, "random": density, "seed": seed, "reseed": reseed}
+        return self._execute(Command(name, NEW, fields, worlds.KIND), **options)
 
     def step(
         self,
@@ -219,109 +346,70 @@ class Client:
         generations: int | None = None,
         *,
         until_stable: bool = False,
-        id: str | None = None,
-        timeout: float | None = None,
+        **options: Unpack[WriteOptions],
     ) -> Snapshot:
         """Advance a world on the workers: by default one generation, or until it is stable."""
-        return self.send(worlds.step_request(name, generations, until_stable, id), timeout)
+        fields = {"generations": generations, "until_stable": until_stable}
+        return self._execute(Command(name, "step", fields, worlds.KIND), **options)
 
-    def cancel(self, name: str, *, id: str | None = None, timeout: float | None = None) -> Snapshot:
+    def cancel(self, name: str, **options: Unpack[WriteOptions]) -> Snapshot:
         """End a world's running step at its last whole round. Queued steps still run."""
-        head = self.head(name, worlds.KIND)
-        return self.send(worlds.cancel_request(self.stores.log, head, id), timeout)
+        return self._execute(Command(name, "cancel", kind=worlds.KIND), **options)
 
     def cells(self, name: str, generation: int | None = None) -> "NDArray[np.bool_]":
-        """Rows by columns: the whole grid, or the live cells' box along an endless axis."""
+        """Return rows by columns: the grid, or the live cells' box along an unbounded axis."""
         from lifeservice.simulations.worlds.queries.arrays import as_array
-        from lifeservice.simulations.worlds.queries.history import History
 
-        return as_array(History(self.stores, self.head(name, worlds.KIND)).board(generation))
+        return as_array(self.watch(name).history.board(as_integer(generation, "generation")))
 
-    # Reading
+    def watch(self, name: str, on_progress: OnProgress | None = None) -> "Watcher":
+        """Return a reader of a world's frames, which fetches only what is in view."""
+        from lifeservice.simulations.worlds.queries.watching import Watcher
 
-    def find(self, name: str, kind: str | None = None) -> Head:
-        """An entity's head as it is stored, without waiting for anything."""
-        name = canonical_name(name)
-        head = self.stores.log.find(name)
-        if head is None or not (head.version or head.pending):
-            raise no_such_entity(name, kind or "pet or world")
-        if kind and head.kind != kind:
-            raise wrong_kind(name, head.kind, kind)
-        return head
+        head = self._session.head(name, worlds.KIND)
+        return Watcher(self.stores, head, on_progress)
 
-    def head(self, name: str, kind: str | None = None) -> Head:
-        """An entity's head, once it has been created and has lived the turns that are due."""
-        for head in self._up_to_date([self.find(name, kind)]):
-            return head
-        raise no_such_entity(name, kind or "pet or world")
+    # The service
 
-    def heads(self, kind: str | None = None) -> list[Head]:
-        heads = [head for head in self.stores.log.heads() if kind in (None, head.kind)]
-        return self._up_to_date(heads)
+    def status(self) -> Json:
+        """Return the workers, the backlog and the storage in use. It starts nothing."""
+        from lifeservice.api.status import status
 
-    def show(self, name: str, *, at: int | datetime | None = None) -> Snapshot:
-        head = self.head(name)
-        if at is not None:
-            from lifeservice.runtime.history import state_at
+        return status(self.settings)
 
-            return state_at(self.stores.log, head, at)
-        latest = self.stores.log.events(head.uid, head.version - 1, head.version)
-        return snapshot(head, head.version, head.view, latest)
+    def up(self, workers: int | None = None) -> None:
+        """Start or resize the private service, and return when its workers are ready."""
+        from lifeservice.api.control import up
 
-    def states(self, kind: str | None = None) -> list[Json]:
-        return [snapshot(head, head.version, head.view).state for head in self.heads(kind)]
+        up(self._session, as_integer(workers, "workers"))
 
-    def events(self, name: str) -> Iterator[Json]:
-        head = self.head(name)
-        return map(event_json, self.stores.log.events(head.uid, until=head.version))
+    def down(self) -> bool:
+        """Stop the private service, and return whether it was running."""
+        from lifeservice.api.control import down
 
-    def commands(self, name: str) -> Iterator[Json]:
-        from lifeservice.runtime.history import commands
+        self.close()
+        return down(self.settings)
 
-        return commands(self.stores.log, self.find(name))
+    def work(self, workers: int | None = None) -> None:
+        """Run a command worker and that many step workers, until SIGTERM or SIGINT."""
+        from lifeservice.api.control import work
 
-    def tail(
-        self, name: str, *, first: int | None = None, follow: bool = True
-    ) -> Iterator[Snapshot]:
-        from lifeservice.runtime.history import tail
+        work(self._session, as_integer(workers, "workers"))
 
-        head = self.head(name)
-        return tail(self.stores, head, head.version if first is None else first, follow)
+    def backup(self, file: str | Path | BinaryIO) -> Json:
+        """Write the whole store as it is now, and return its numbers of `entities` and `events`."""
+        from lifeservice.api.backups import save
 
-    def replay(
-        self, name: str, *, first: int = 1, last: int | None = None, every: int | None = None
-    ) -> Iterator[Snapshot]:
-        from lifeservice.runtime.history import check_version, replay
+        return save(lambda: self.stores.log, file)
 
-        head = self.head(name)
-        last = head.version if last is None else last
-        check_version(head, first)
-        check_version(head, last)
-        return replay(self.stores, head, first, last, every)
+    def restore(self, file: str | Path | BinaryIO) -> Json:
+        """Bring back a backup, whole or not at all, and return its `entities` and `events`."""
+        from lifeservice.api.backups import load
 
-    def verify(self, name: str) -> "Difference | None":
-        from lifeservice.runtime.verify import verify
-
-        return verify(self.stores, self.find(name))
-
-    def _up_to_date(self, heads: list[Head]) -> list[Head]:
-        log, now = self.stores.log, self.stores.log.now()
-        late = [head for head in heads if head.next_tick is not None and head.next_tick <= now]
-        ticks = log.append_many([Request(fresh_id(), head.name, head.kind, ()) for head in late])
-        unborn = [head for head in heads if not head.version and head.pending]
-        receipts = [tick for tick in ticks if isinstance(tick, Receipt)]
-        receipts += [Receipt(head.uid, "main", head.answered["main"] + 1) for head in unborn]
-        waiter = Waiter(self.stores, self.notify)
-        for receipt in receipts:
-            waiter.outcome(receipt)
-        fresh = {receipt.uid: log.head(receipt.uid) for receipt in receipts}
-        return [each for head in heads if (each := fresh.get(head.uid, head)) and each.version]
+        return load(lambda: self._writer.writable_stores().log, file)
 
 
-@contextmanager
-def _about_stored(id: str) -> Iterator[None]:
-    try:
-        yield
-    except LifectlError as error:
-        error.id, error.stored = id, True
-        raise
+def _seconds(timeout: object) -> float | None:
+    if timeout is None or isinstance(timeout, int | float):
+        return timeout
+    return parse_seconds(str(timeout), "timeout")

@@ -9,7 +9,7 @@ from lifeservice.errors import Unreachable
 from lifeservice.local.service import LocalService
 from lifeservice.settings import Settings
 from lifeservice.store import keys
-from lifeservice.store.server_check import check_server, check_version
+from lifeservice.store.connection.checks import check_server, check_version
 from lifeservice.store.stores import Notify, Stores
 
 CLIENT_RETRY_SECONDS = 10

@@ -3,14 +3,12 @@
 import time
 
 from lifecore.errors import BadInput
-from lifeservice.api.client import Client
-from lifeservice.api.connection import connect
+from lifeservice.api.session import Session
 from lifeservice.errors import TimedOut, Unreachable
 from lifeservice.jobs import obstacles
 from lifeservice.jobs.heartbeats import live_workers
 from lifeservice.local.service import LocalService
-from lifeservice.settings import Settings
-from lifeservice.store.stores import Notify
+from lifeservice.settings import Settings, usable_cores
 
 MAX_WORKERS = 1024
 _READY_SECONDS = 180  # The first step worker on a machine compiles the kernels.
@@ -18,11 +16,11 @@ _OBSTACLE_SECONDS = 17  # A report that outlasts its 15 s has been renewed.
 _GRACE_SECONDS = 8  # Less than the 10 s that Docker allows after SIGTERM.
 
 
-def up(client: Client, step_workers: int | None) -> None:
+def up(session: Session, step_workers: int | None) -> None:
     """Start or resize the private service, and return when its workers are ready."""
-    service = LocalService.chosen_by(client.settings, "up")
+    service = LocalService.chosen_by(session.settings, "up")
     _check_count(step_workers)
-    stores = client.stores
+    stores = session.stores
     service.want_step_workers(step_workers)
     wanted = ["commands"] + ["slices"] * service.home.step_workers()
     unhindered_at = time.monotonic()
@@ -41,17 +39,23 @@ def up(client: Client, step_workers: int | None) -> None:
     raise TimedOut(f"The workers did not get ready. See {service.home.logs / 'service.log'}.")
 
 
-def work(settings: Settings, step_workers: int, notify: Notify) -> None:
+def down(settings: Settings) -> bool:
+    """Stop the private service, and return whether it was running."""
+    return LocalService.chosen_by(settings, "down").stop()
+
+
+def work(session: Session, step_workers: int | None) -> None:
     """Run a command worker and step workers until SIGTERM or SIGINT."""
     from lifeservice.workers.supervisor import Supervisor
 
     _check_count(step_workers)
     # Held open: the private service does not retire while a client is connected.
-    stores = connect(settings, notify)
+    settings, stores = session.settings, session.stores
+    count = usable_cores() if step_workers is None else step_workers
     if not settings.url:
         settings = Settings(*LocalService(settings.home).urls, settings.home)
     stores.scratch.ping()
-    Supervisor(settings, lambda _: step_workers).run(_GRACE_SECONDS)
+    Supervisor(settings, lambda _: count).run(_GRACE_SECONDS)
 
 
 def _check_count(step_workers: int | None) -> None:

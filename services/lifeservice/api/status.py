@@ -2,15 +2,15 @@
 
 from contextlib import suppress
 
+from lifecore.text import redact
 from lifeservice.errors import Unreachable
 from lifeservice.jobs.heartbeats import live_workers
 from lifeservice.local.service import LocalService
 from lifeservice.runtime.waiting import why_stalled
 from lifeservice.settings import Settings
+from lifeservice.store.connection.checks import if_allowed
 from lifeservice.store.records import Json
-from lifeservice.store.server_check import if_allowed
 from lifeservice.store.stores import Stores
-from lifeservice.store.urls import redact
 
 _MOST_EXAMINED = 10
 

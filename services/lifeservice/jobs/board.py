@@ -23,9 +23,9 @@ from lifeservice.errors import Unreachable
 from lifeservice.jobs import queues
 from lifeservice.jobs.heartbeats import LIFETIME_SECONDS as HEARTBEAT_SECONDS
 from lifeservice.jobs.heartbeats import Heartbeat
+from lifeservice.store.connection.server import Server
 from lifeservice.store.keys import PREFIX
 from lifeservice.store.records import fresh_id
-from lifeservice.store.server import Server
 
 LIFETIME_SECONDS = 1800
 """How long a run stays after it was last replaced."""
@@ -272,7 +272,7 @@ class TaskBoard(Generic[Run, Result]):
         if worker is None:
             # A new worker's first heartbeat may come after its first claim.
             return "died" if age > 1 else None
-        if age > HEARTBEAT_SECONDS + 1 and not any(self._uid in id for id in worker.jobs_in_hand):
+        if age > HEARTBEAT_SECONDS + 1 and not any(self._uid in id for id in worker.open_jobs):
             return "interrupted"  # It lives, but could not reach the server to say so.
         slowest = max((result.seconds for result in state.results().values()), default=None)
         return "late" if slowest is not None and age > 1.5 * slowest + 0.2 else None

@@ -10,8 +10,8 @@ from datetime import UTC, datetime
 from itertools import chain
 from typing import Any, Literal
 
+from lifeservice.store.connection.server import Server
 from lifeservice.store.keys import PREFIX
-from lifeservice.store.server import Server
 
 BEAT_SECONDS = 0.5
 LIFETIME_SECONDS = 4
@@ -50,7 +50,7 @@ class Heartbeat:
     state: State = "starting"
     job: str | None = None
     jobs_done: int = 0
-    jobs_in_hand: list[str] = field(default_factory=list)
+    open_jobs: list[str] = field(default_factory=list)
     """The running job, and those that have paused to give others a turn."""
 
 
@@ -103,7 +103,7 @@ def _encode(heartbeat: Heartbeat) -> dict[str, str]:
         # The rest are not RQ's, and it ignores them.
         "supervisor": heartbeat.supervisor,
         "job": heartbeat.job or "",
-        "jobs": "\n".join(heartbeat.jobs_in_hand),
+        "jobs": "\n".join(heartbeat.open_jobs),
     }
 
 

@@ -6,8 +6,8 @@ from typing import Any
 from redis.exceptions import RedisError
 
 from lifeservice.errors import Unreachable
+from lifeservice.store.connection.server import Server
 from lifeservice.store.keys import PREFIX
-from lifeservice.store.server import Server
 
 _SECONDS = 15
 # A full server is one of the obstacles.

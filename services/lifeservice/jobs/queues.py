@@ -9,7 +9,7 @@ from rq.queue import Queue
 from rq.serializers import JSONSerializer
 
 from lifeservice.jobs.heartbeats import RQ_PREFIX
-from lifeservice.store.server import Server
+from lifeservice.store.connection.server import Server
 
 COMMANDS = "commands"
 SLICES = "slices"

@@ -153,7 +153,7 @@ class Worker(SimpleWorker):
         """Run a job to its end or its next pause."""
         record = self.record
         record.state, record.job = "working", id
-        record.jobs_in_hand = [id, *(other.id for other in self._paused)]
+        record.open_jobs = [id, *(other.id for other in self._paused)]
         try:
             self._paused.append(_Paused(id, turns, next(turns)))
         except StopIteration:
@@ -162,7 +162,7 @@ class Worker(SimpleWorker):
             self._listed_until = 0.0  # The server may have restarted empty.
             raise
         finally:
-            record.jobs_in_hand = [other.id for other in self._paused]
+            record.open_jobs = [other.id for other in self._paused]
             record.state, record.job = "working" if self._paused else "idle", None
 
     def _wind_down(self) -> bool:

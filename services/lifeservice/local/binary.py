@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lifeservice.errors import Unreachable
 from lifeservice.local.home import Home
-from lifeservice.store.server_check import OLDEST_REDIS
+from lifeservice.store.connection.checks import OLDEST_REDIS
 
 _FETCH_SECONDS = 300
 

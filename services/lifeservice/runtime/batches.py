@@ -5,33 +5,37 @@ submit that was cut off can be repeated: the parts already there are skipped.
 """
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lifecore.errors import LifectlError
-from lifeservice.api.client import Client
 from lifeservice.errors import NotFound
+from lifeservice.runtime.commands import Encoded
 from lifeservice.runtime.waiting import OnProgress, Waiter
-from lifeservice.store import keys
 from lifeservice.store.log import Log, id_conflict
-from lifeservice.store.records import Request
+from lifeservice.store.records import BatchHeader, Request
 
 PART_SIZE = 1000
 _PARTS_AT_ONCE = 16
 
 
 class BatchItem(NamedTuple):
-    """One command of a batch. A `name` of None is the default pet."""
+    """One command of a batch. A `name` of None stands for the batch's default entity."""
 
     name: str | None
     kind: str
-    command: str
-    alone: bool = False
-    """It may make its entity busy, so it cannot share a request."""
-    stage: Callable[[Log], str] | None = None
-    """For a command that creates its entity: stores what it needs, and returns the new uid."""
+    command: Encoded
+
+    def request(
+        self, log: Log, id: str, name: str, texts: Sequence[str], lines: Sequence[int] = ()
+    ) -> Request:
+        """Return the request that begins with this command, staging what that needs."""
+        if self.command.stage is None:
+            return Request(id, name, self.kind, texts, lines=lines)
+        staging = self.command.stage(log)
+        return Request(id, name, self.kind, texts, "main", staging.uid, staging.sizes, lines=lines)
 
 
 Line = tuple[int, BatchItem]
@@ -39,62 +43,40 @@ Line = tuple[int, BatchItem]
 
 @dataclass
 class Summary:
+    """What came of a batch. `problems` are line numbers, each with why it had no effect."""
+
+    id: str
     submitted: int = 0
     applied: int = 0
     refused: int = 0
     failed: int = 0
     problems: list[tuple[int, str]] = field(default_factory=list)
-    """Line numbers, each with the reason that it had no effect."""
-
-
-class _Header(NamedTuple):
-    fingerprint: str
-    parts: int
-    commands: int
-    default_pet: str
 
 
 @dataclass
 class _Part:
     name: str
     first: BatchItem
-    commands: list[str] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
 
 
-def misdirected(client: Client, lines: Sequence[Line]) -> Iterator[tuple[int, str]]:
-    """The lines whose entity neither exists nor is made above them, or is of another kind."""
-    kinds: dict[str, str | None] = {}
-    for number, order in lines:
-        if order.name is None:
-            continue
-        if order.name not in kinds:
-            head = client.stores.log.find(order.name)
-            kinds[order.name] = head.kind if head and (head.version or head.pending) else None
-        if kinds[order.name] is None and order.stage:
-            kinds[order.name] = order.kind
-        elif kinds[order.name] is None:
-            yield number, f"There is no {order.kind} named {order.name}. Make it first."
-        elif kinds[order.name] != order.kind:
-            yield number, f"{order.name} is a {kinds[order.name]}, not a {order.kind}."
-
-
-def store_batch(client: Client, id: str, lines: Sequence[Line]) -> None:
-    log, fingerprint = client.stores.log, _fingerprint(lines)
-    cut = cache(partial(_cut, lines))
-    if not log.redis.hexists(keys.IDS, id):
-        unnamed = any(order.name is None for _, order in lines)
-        default_pet = client.choose_pet() if unnamed else "-"
-        count = len(cut(default_pet))
-        log.redis.hsetnx(keys.IDS, id, f"{fingerprint} batch {count} {len(lines)} {default_pet}")
-    header = _header(log, id)
+def store_batch(log: Log, id: str, lines: Sequence[Line], default_name: Callable[[], str]) -> None:
+    """Store the parts of a batch that are not stored yet. The default entity is chosen once."""
+    fingerprint, cut = _fingerprint(lines), cache(partial(_cut, lines))
+    if not log.knows_id(id):
+        name = default_name() if any(item.name is None for _, item in lines) else "-"
+        log.open_batch(id, BatchHeader(fingerprint, len(cut(name)), len(lines), name))
+    header = log.batch_header(id)
     if header is None or header.fingerprint != fingerprint:
         raise id_conflict(id)
-    parts = cut(header.default_pet)
+    parts = cut(header.default_name)
     try:
         for start in range(0, len(parts), _PARTS_AT_ONCE):
-            numbered = enumerate(parts[start : start + _PARTS_AT_ONCE], start)
-            requests = [_request(log, _part_id(id, index), part) for index, part in numbered]
+            requests = [
+                part.first.request(log, _part_id(id, index), part.name, part.texts, part.lines)
+                for index, part in enumerate(parts[start : start + _PARTS_AT_ONCE], start)
+            ]
             for result in log.append_many(requests):
                 if isinstance(result, LifectlError):
                     raise result
@@ -103,15 +85,18 @@ def store_batch(client: Client, id: str, lines: Sequence[Line]) -> None:
         raise
 
 
-def is_batch(log: Log, id: str) -> bool:
-    return _header(log, id) is not None
+def is_stored(log: Log, id: str) -> bool | None:
+    """Return whether a command or a batch is in the log, or None if only part of a batch is."""
+    if (header := log.batch_header(id)) is None:
+        return log.knows_id(id)
+    return True if not header.parts or log.knows_id(_part_id(id, header.parts - 1)) else None
 
 
-def await_batch(client: Client, id: str, timeout: float | None, on_progress: OnProgress) -> Summary:
-    log, summary = client.stores.log, Summary()
-    header = _header(log, id)
-    assert header
-    waiter = Waiter(client.stores, client.notify, timeout)
+def await_batch(
+    log: Log, waiter: Waiter, id: str, header: BatchHeader, on_progress: OnProgress | None
+) -> Summary:
+    """Wait for every part of a batch, and add their outcomes up."""
+    summary = Summary(id)
     for index in range(header.parts):
         receipt = log.receipt(_part_id(id, index))
         if receipt is None:
@@ -124,41 +109,36 @@ def await_batch(client: Client, id: str, timeout: float | None, on_progress: OnP
             raise
         (request,) = log.requests(*receipt[:2], after=receipt.number - 1, until=receipt.number)
         summary.submitted += len(request.commands)
-        summary.refused += sum(problem.status == "refused" for problem in outcome.rejections)
-        summary.failed += sum(problem.status == "failed" for problem in outcome.rejections)
-        summary.problems += [
-            (request.lines[each.position], each.message) for each in outcome.rejections
-        ]
-        on_progress({"done": summary.submitted, "total": header.commands})
+        for rejection in outcome.rejections:
+            summary.refused += rejection.status == "refused"
+            summary.failed += rejection.status == "failed"
+            summary.problems.append((request.lines[rejection.position], rejection.message))
+        if on_progress:
+            on_progress({"done": summary.submitted, "total": header.commands})
     summary.applied = summary.submitted - summary.refused - summary.failed
     summary.problems.sort()
     return summary
 
 
-def _cut(lines: Sequence[Line], default_pet: str) -> list[_Part]:
+def _cut(lines: Sequence[Line], default_name: str) -> list[_Part]:
     """Group each entity's commands, in order, into requests of a bounded size."""
     parts: list[_Part] = []
     latest: dict[str, _Part] = {}
-    for number, order in lines:
-        name = order.name or default_pet
+    for number, item in lines:
+        name, command = item.name or default_name, item.command
         part = latest.get(name)
         if (
             part is None
-            or len(part.commands) == PART_SIZE
-            or order.alone
-            or order.stage
-            or part.first.alone
+            or len(part.texts) == PART_SIZE
+            or command.alone
+            or command.stage
+            or part.first.command.alone
         ):
-            part = latest[name] = _Part(name, order)
+            part = latest[name] = _Part(name, item)
             parts.append(part)
-        part.commands.append(order.command)
+        part.texts.append(command.text)
         part.lines.append(number)
     return parts
-
-
-def _request(log: Log, id: str, part: _Part) -> Request:
-    new_uid = part.first.stage(log) if part.first.stage else None
-    return Request(id, part.name, part.first.kind, part.commands, new_uid=new_uid, lines=part.lines)
 
 
 def _part_id(id: str, index: int) -> str:
@@ -166,16 +146,8 @@ def _part_id(id: str, index: int) -> str:
 
 
 def _fingerprint(lines: Sequence[Line]) -> str:
-    """Of the commands alone, so that a file saved again with other comments still matches."""
+    """Hash the commands alone, so that a file saved again with other comments still matches."""
     digest = hashlib.blake2b(digest_size=8)
-    for _, order in lines:
-        digest.update(f"{order.name or ''} {order.command}\n".encode())
+    for _, item in lines:
+        digest.update(f"{item.name or ''} {item.command.text}\n".encode())
     return digest.hexdigest()
-
-
-def _header(log: Log, id: str) -> _Header | None:
-    stored: Any = log.redis.hget(keys.IDS, id)
-    match (stored or b"").decode().split():
-        case [fingerprint, "batch", parts, commands, default_pet]:
-            return _Header(fingerprint, int(parts), int(commands), default_pet)
-    return None

@@ -16,8 +16,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from lifeservice.jobs.heartbeats import live_workers
+from lifeservice.store.connection.server import Server
 from lifeservice.store.keys import PREFIX
-from lifeservice.store.server import Server
 
 _CRASHES_OF_A_REQUEST, _CRASHES_OF_A_COMMAND = 2, 3
 _LIFETIME_SECONDS = 120

@@ -1,6 +1,5 @@
 """A new entity with the same past as another."""
 
-from collections.abc import Sequence
 from itertools import islice
 
 from lifeservice.errors import NotFound
@@ -10,6 +9,7 @@ from lifeservice.runtime.registry import simulation_for
 from lifeservice.store.log import PAGE, Log
 from lifeservice.store.records import Head, Request
 from lifeservice.store.staging import Staging
+from lifeservice.store.stores import Stores
 
 
 def stage_fork(log: Log, head: Head, version: int) -> Staging:
@@ -32,21 +32,14 @@ def stage_fork(log: Log, head: Head, version: int) -> Staging:
 
 
 def fork_request(
-    id: str, parent: Head, name: str, staging: Staging, point: str, then: Sequence[str] = ()
+    stores: Stores, parent: Head, name: str, at: int | None, generation: int | None, id: str
 ) -> Request:
-    """Return the request that names a staged fork.
-
-    `point` is where the user asked to fork, and `then` the fork's first command.
-    """
-    intent = f"fork {parent.uid} {point}"
-    return Request(
-        id,
-        name,
-        parent.kind,
-        then,
-        "main",
-        staging.uid,
-        staging.sizes,
-        only_new=True,
-        intent=intent,
-    )
+    """Stage a copy of the parent, and return the request that gives it its name."""
+    version, intent = parent.version if at is None else at, f"fork {parent.uid} version {at}"
+    if own_way := simulation_for(parent.kind).stage_fork:
+        staging, then = own_way(stores, parent, version, generation)
+        intent += f" generation {generation}"
+    else:
+        staging, then = stage_fork(stores.log, parent, version), []
+    staged = staging.uid, staging.sizes
+    return Request(id, name, parent.kind, then, "main", *staged, only_new=True, intent=intent)

@@ -7,21 +7,25 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from itertools import chain, repeat, takewhile
-from typing import Any
+from typing import Any, SupportsIndex
 
+from lifecore.errors import BadInput
+from lifecore.text import quote
 from lifeservice.errors import NotFound
 from lifeservice.runtime.fold import current_state, fold
 from lifeservice.runtime.registry import simulation_for
 from lifeservice.runtime.snapshot import Snapshot, epoch_milliseconds, iso_time, snapshot
 from lifeservice.runtime.waiting import POLL_SECONDS
+from lifeservice.store.connection.server import Closed
 from lifeservice.store.keys import LANES, Lane
 from lifeservice.store.log import Log
 from lifeservice.store.records import Head, Json, StoredEvent
-from lifeservice.store.server import Closed
 from lifeservice.store.stores import Stores
 
 
 def check_version(head: Head, version: int) -> None:
+    if not isinstance(version, SupportsIndex):
+        raise BadInput(f"A version must be a whole number, not {quote(str(version))}.")
     if not 1 <= version <= head.version:
         raise NotFound(
             f"{head.name} has no version {version}. Choose one from 1 to {head.version}."

@@ -1,10 +1,12 @@
 """What a simulation gives the runtime: its decider, and the hooks that it needs."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
+from lifeservice.runtime.commands import Encoder
 from lifeservice.store.records import Head, Json, Rejection
+from lifeservice.store.staging import Staging
 from lifeservice.store.stores import Stores
 
 if TYPE_CHECKING:
@@ -42,6 +44,11 @@ class Simulation:
     """One kind of entity. Only the decider is required."""
 
     decider: "Decider[Any, Any, Any]"
+    _: KW_ONLY
+    commands: Mapping[str, Encoder] = field(default_factory=dict)
+    """What users may send, by verb. "new" creates an entity."""
+    state_version: int = 1
+    """Raise it when `evolve`, `view` or the state changes, and cached states are folded again."""
     process_manager: ProcessManager | None = None
     jobs: Mapping[str, "JobFunction"] = field(default_factory=dict)
     """What step workers may run for this kind. Each takes the stores, then the job's arguments."""
@@ -53,5 +60,5 @@ class Simulation:
     """Opens one replay's source of frames, which come every so many units of work."""
     on_delete: Callable[[Stores, Head], None] = lambda *_: None
     """Frees what a deleted entity has outside the log."""
-    state_version: int = 1
-    """Raise it when `evolve`, `view` or the state changes, and cached states are folded again."""
+    stage_fork: Callable[[Stores, Head, int, int | None], tuple[Staging, list[str]]] | None = None
+    """Copies an entity up to a version or a generation. Returns that, and the copy's commands."""

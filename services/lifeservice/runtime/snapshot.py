@@ -19,6 +19,28 @@ class Snapshot:
     events: list[Json]
 
 
+@dataclass(frozen=True)
+class Entity:
+    """An entity as it is stored at one moment. `state` is as of `version`."""
+
+    name: str
+    kind: str
+    uid: str
+    version: int
+    pending: int
+    """The requests that wait for a worker."""
+    busy: bool
+    """Whether long work, such as a step, is under way."""
+    progress: Json | None
+    state: Json
+
+    @staticmethod
+    def of(head: Head) -> "Entity":
+        work = head.pending, head.busy, head.progress
+        state = snapshot(head, head.version, head.view).state
+        return Entity(head.name, head.kind, head.uid, head.version, *work, state)
+
+
 def snapshot(head: Head, version: int, view: Json, events: Iterable[StoredEvent] = ()) -> Snapshot:
     state = {"name": head.name, "kind": head.kind, "version": version, **view}
     return Snapshot(state, [event_json(event) for event in events])

@@ -8,8 +8,10 @@ from lifecore.errors import BadInput, LifectlError
 from lifecore.text import quote
 from lifeservice.errors import NotFound, Refused, Unreachable
 from lifeservice.store import keys, scripts
+from lifeservice.store.connection.server import Server
 from lifeservice.store.keys import Lane
 from lifeservice.store.records import (
+    BatchHeader,
     CommitBatch,
     Head,
     Json,
@@ -21,7 +23,6 @@ from lifeservice.store.records import (
     chain,
     to_json,
 )
-from lifeservice.store.server import Server
 
 Entry = tuple[int, list[bytes]]
 """A stream entry's number, and its fields' names and values in turn."""
@@ -91,6 +92,10 @@ class Log:
         replies = scripts.run_many(self.redis, "append", calls)
         return [_appended(each, *reply) for each, reply in zip(requests, replies, strict=True)]
 
+    def open_batch(self, id: str, header: BatchHeader) -> None:
+        """Store a batch's header, unless its id is taken."""
+        self.redis.hsetnx(keys.IDS, id, "{} batch {} {} {}".format(*header))
+
     def commit(self, head: Head, batches: Iterable[CommitBatch]) -> CommitBatch | None:
         """Write the batches that follow from `head`, and return the last.
 
@@ -158,6 +163,16 @@ class Log:
     def receipt(self, id: str) -> Receipt | None:
         stored: Any = self.redis.hget(keys.IDS, id)
         return parse_receipt(stored) if stored else None
+
+    def knows_id(self, id: str) -> bool:
+        return bool(self.redis.hexists(keys.IDS, id))
+
+    def batch_header(self, id: str) -> BatchHeader | None:
+        stored: Any = self.redis.hget(keys.IDS, id)
+        match (stored or b"").decode().split():
+            case [fingerprint, "batch", parts, commands, default_name]:
+                return BatchHeader(fingerprint, int(parts), int(commands), default_name)
+        return None
 
     def has_stored(self, request: Request) -> bool:
         stored: Any = self.redis.hget(keys.IDS, request.id)

@@ -81,6 +81,15 @@ class Receipt(NamedTuple):
     number: int
 
 
+class BatchHeader(NamedTuple):
+    """What is stored under a batch's own id."""
+
+    fingerprint: str
+    parts: int
+    commands: int
+    default_name: str
+
+
 class StoredRequest(NamedTuple):
     number: int
     id: str
@@ -149,6 +158,11 @@ class Head:
     @property
     def pending(self) -> int:
         return sum(self.appended.values()) - sum(self.answered.values())
+
+    @property
+    def exists(self) -> bool:
+        """Whether it has events or may yet have. If not, its name is free."""
+        return bool(self.version or self.pending)
 
     @staticmethod
     def decode(uid: str, stored: Mapping[bytes, bytes]) -> "Head":

@@ -10,7 +10,7 @@ from typing import Any
 from redis.exceptions import ResponseError
 
 from lifeservice.errors import Unreachable
-from lifeservice.store.server import Server
+from lifeservice.store.connection.server import Server
 
 Arguments = Sequence[str | bytes | int]
 

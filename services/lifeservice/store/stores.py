@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from lifeservice.errors import Unreachable
+from lifeservice.store.connection.server import Server
 from lifeservice.store.log import Log
-from lifeservice.store.server import Server
 
 Notify = Callable[[str], None]
 

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+UNTIL_STABLE_GENERATIONS = 1_000_000
+"""How far a search for a cycle goes, unless it is told."""
+
 
 @dataclass(frozen=True)
 class Cycle:

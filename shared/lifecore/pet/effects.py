@@ -6,7 +6,7 @@ from lifecore.pet.rules import (
     NEED_MET_BY,
     Action,
     Care,
-    CommitBatch,
+    Change,
     Evolution,
     Rates,
     Rules,
@@ -24,12 +24,12 @@ def after_warming(stats: Stats, care: Care, rules: Rules) -> Stats:
 
 
 def after_care(stats: Stats, care: Care, rules: Rules) -> Stats:
-    change: CommitBatch = getattr(rules.commands, care)
+    change: Change = getattr(rules.commands, care)
     return _after(stats, change, change.energy, rules)
 
 
 def after_shock(stats: Stats, species: Species, rules: Rules) -> Stats:
-    shock: CommitBatch = getattr(rules.evolve, species).shock
+    shock: Change = getattr(rules.evolve, species).shock
     return _after(stats, shock, shock.energy, rules)
 
 
@@ -67,7 +67,7 @@ def _within(stats: Stats, way: Evolution, rules: Rules) -> bool:
     )
 
 
-def _after(stats: Stats, needs: CommitBatch | Rates, energy: int, rules: Rules) -> Stats:
+def _after(stats: Stats, needs: Change | Rates, energy: int, rules: Rules) -> Stats:
     cap = rules.max_need
     return Stats(
         _clamp(stats.hunger + needs.hunger, cap),

@@ -23,7 +23,7 @@ Positive = Annotated[int, Field(strict=True, ge=1, le=MAX_AMOUNT)]
 Percent = Annotated[int, Field(strict=True, ge=0, le=100)]
 
 
-class CommitBatch(Frozen, frozen=True):
+class Change(Frozen, frozen=True):
     hunger: Amount = 0
     waste: Amount = 0
     boredom: Amount = 0
@@ -60,7 +60,7 @@ class Evolution(Frozen, frozen=True):
     command: Action
     min: AtLeast = AtLeast()
     max: AtMost = AtMost()
-    shock: CommitBatch = CommitBatch()
+    shock: Change = Change()
 
     @model_validator(mode="after")
     def _can_happen(self) -> Self:
@@ -77,9 +77,9 @@ class Thresholds(Frozen, frozen=True):
 
 
 class CareTable(Frozen, frozen=True):
-    feed: CommitBatch
-    clean: CommitBatch
-    play: CommitBatch
+    feed: Change
+    clean: Change
+    play: Change
 
 
 class SpeciesTable(Frozen, frozen=True):

@@ -2,7 +2,7 @@
 
 import json
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 
 from pydantic import BaseModel, ValidationError
@@ -32,17 +32,19 @@ _NOTES = {
 
 def create_command(
     preset: str = "classic",
-    rules_file: bytes | None = None,
+    rules_file: bytes | Mapping[str, object] | None = None,
     tick_seconds: float | None = None,
     *,
     file_name: str = "The rules file",
+    tick_name: str = "--tick",
 ) -> dict[str, object]:
     """Return the Create command as JSON: a preset, a file's changes over it, and then a tick."""
     rules = _preset(preset)
     if rules_file is not None:
-        rules = _changed(rules, _read_toml(rules_file, file_name), file_name)
+        changes = _read_toml(rules_file, file_name) if isinstance(rules_file, bytes) else rules_file
+        rules = _changed(rules, dict(changes), file_name)
     if tick_seconds is not None:
-        rules = _changed(rules, {"turn_seconds": tick_seconds}, "--tick")
+        rules = _changed(rules, {"turn_seconds": tick_seconds}, tick_name)
     return Create(rules=rules).model_dump(mode="json")
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifecore.life.cells.bitmap import Bitmap
-from lifecore.life.cells.density import shares
+from lifecore.life.cells.density import densities
 from lifecore.life.cells.geometry import Box, Viewport, around
 
 TILE = 64
@@ -74,7 +74,7 @@ def density_map(bands: Iterable[Tiles], grid: Box, view: Viewport) -> NDArray[np
             seen = band.counts[: ys[-1], : xs[-1]]
             across = np.add.reduceat(seen[ys[0] :], xs[:-1], axis=1, dtype=np.int64)
             counts[np.ix_(rows, columns)] += np.add.reduceat(across, np.array(ys[:-1]) - ys[0])
-    return np.minimum(shares(counts, view.scale), np.float32(1))
+    return np.minimum(densities(counts, view.scale), np.float32(1))
 
 
 def _pixels(offset: int, tiles: int, pixels: int, scale: int) -> tuple[list[int], list[int]]:

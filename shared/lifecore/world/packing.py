@@ -22,8 +22,8 @@ from lifecore.world.layout import Layout, Nodes, Piece, Rows
 def pack(cells: Cells) -> tuple[Layout, Iterator[memoryview]]:
     """Return the cells' layout and chunks. A bitmap's chunks share its memory."""
     if isinstance(cells, Tree):
-        nodes = Nodes(leaves=len(cells.leaves), tiers=tuple(map(len, cells.tiers)))
-        arrays = (cells.leaves.astype("<u8"), *(tier.astype("<u4") for tier in cells.tiers))
+        nodes = Nodes(leaves=len(cells.leaves), tiers=tuple(map(len, cells.levels)))
+        arrays = (cells.leaves.astype("<u8"), *(tier.astype("<u4") for tier in cells.levels))
         data = memoryview(b"".join(array.tobytes() for array in arrays))
         return nodes, _cut(data, nodes.chunk_bytes)
     bitmap = cells if isinstance(cells, Bitmap) else cells.window(cells.bounds())

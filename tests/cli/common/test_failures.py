@@ -5,7 +5,7 @@ from lifectl.app import run
 
 def test_our_own_advice_is_not_redacted(capsys):
     assert run(["--url", "not-a-url", "pet", "list"]) == 2
-    assert "redis://[:PASSWORD@]HOST" in capsys.readouterr().err
+    assert "USER:PASSWORD@ goes before the host" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("password", ["hunter2", "hunter2 x", "hunter2" * 40])

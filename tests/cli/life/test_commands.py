@@ -1,15 +1,6 @@
 """What the commands that use the service refuse before they reach it."""
 
-import json
-from pathlib import Path
-
 import pytest
-
-from lifecore.errors import BadInput
-from lifectl.life.batch_items import batch_item
-
-NEW = dict.fromkeys(("pattern", "size", "topology", "rule", "random", "seed"))
-NEW |= {"name": "w", "reseed": False}
 
 
 @pytest.mark.parametrize(
@@ -39,23 +30,3 @@ NEW |= {"name": "w", "reseed": False}
 )
 def test_bad_input_does_not_even_start_the_service(life, line, message):
     assert message in life(*line.split(), status=2).err
-
-
-def test_a_batch_items_seed_follows_from_its_id():
-    seeds = [json.loads(batch_item("new", NEW, Path(), id).command)["seed"] for id in "aab"]
-    assert seeds[0] == seeds[1] != seeds[2]
-
-
-def test_a_batch_items_pattern_is_found_from_the_command_files_folder(tmp_path):
-    (tmp_path / "line.rle").write_text("4o!")
-    params = NEW | {"pattern": "line.rle"}
-    assert json.loads(batch_item("new", params, tmp_path, "a").command)["population"] == 4
-    with pytest.raises(BadInput, match="cannot be read"):
-        batch_item("new", params, tmp_path / "elsewhere", "a")
-
-
-def test_a_step_item_travels_alone():
-    step = batch_item(
-        "step", {"name": "w", "generations": "2^10", "until_stable": False}, Path(), "a"
-    )
-    assert step.alone and json.loads(step.command)["generations"] == 1024

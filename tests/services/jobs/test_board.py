@@ -11,7 +11,7 @@ from lifeservice.jobs import board as boards
 from lifeservice.jobs import queues
 from lifeservice.jobs.board import BaseResult, BaseRun, StopCheck, Superseded, TaskBoard
 from lifeservice.jobs.heartbeats import Heartbeat
-from lifeservice.store.server import Server
+from lifeservice.store.connection.server import Server
 from tests.support.processes import RedisServer
 
 
@@ -50,7 +50,7 @@ def board(scratch):
 
 
 def alive(*names, jobs=("sum-uid-0",)):
-    return [Heartbeat(name, 0, "", "", [], "working", jobs_in_hand=[*jobs]) for name in names]
+    return [Heartbeat(name, 0, "", "", [], "working", open_jobs=[*jobs]) for name in names]
 
 
 def after(seconds, board):

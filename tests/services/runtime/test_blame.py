@@ -1,6 +1,5 @@
 """A command fails only for what it did itself."""
 
-import json
 import threading
 from contextlib import suppress
 from dataclasses import replace
@@ -8,16 +7,14 @@ from dataclasses import replace
 import pytest
 from redis.exceptions import ResponseError
 
-from lifecore.pet.rules_file import create_command
-from lifeservice import Failed, TimedOut, Unreachable
+from lifeservice import Command, Failed, TimedOut, Unreachable
 from lifeservice.runtime import command_handler
 from lifeservice.runtime.blame import Claim
 from lifeservice.runtime.command_handler import handle_commands
-from lifeservice.simulations.pets.requests import action_request, create_request
 from lifeservice.store import keys
 from lifeservice.store.records import fresh_id
 from tests.support import counter
-from tests.support.by_hand import amounts, send, settle
+from tests.support.by_hand import action_request, amounts, head, settle
 from tests.support.counter import add
 
 
@@ -97,7 +94,8 @@ def test_workers_that_die_together_count_as_one_crash(client):
 
 
 def test_a_real_time_pet_keeps_its_clock_when_a_command_is_given_up(client, mortal, monkeypatch):
-    send(client, create_request("rex", json.dumps(create_command("companion"))))
+    client.store(Command("rex", "new", {"preset": "companion"}, "pet"))
+    settle(client)
     uid = client.stores.log.append(action_request("feed", "rex", "deadly")).uid
     with monkeypatch.context() as patch:
         patch.setattr("lifecore.pet.decider.take_turn", mortal.die)
@@ -105,7 +103,7 @@ def test_a_real_time_pet_keeps_its_clock_when_a_command_is_given_up(client, mort
             pass
     with pytest.raises(Failed, match="crashed its worker"):
         client.outcome("deadly")
-    assert client.stores.log.redis.zscore(keys.DUE, uid) == client.find("rex").next_tick > 0
+    assert client.stores.log.redis.zscore(keys.DUE, uid) == head(client, "rex").next_tick > 0
 
 
 @pytest.mark.parametrize(

@@ -123,7 +123,7 @@ def test_deleting_leaves_only_the_ids(client, server):
 
 def test_the_state_cache_can_be_thrown_away(client, server):
     send(client, add("c", 1, 2))
-    server.redis.hdel(keys.part(client.find("c").uid, "head"), "state")
+    server.redis.hdel(keys.part(client.entity("c").uid, "head"), "state")
     assert send(client, add("c", 4))["total"] == 7
 
 
@@ -158,7 +158,7 @@ def test_a_full_server_refuses_a_write_whole_and_still_allows_deleting(client, s
 
 def test_a_fork_shares_the_past_and_not_the_future(client, server):
     send(client, add("c", 1, 2, 4))
-    fork = client.fork_request("c", "d", 2, None, None)
+    fork = client._fork_request("c", "d", 2, None, "fork")
     assert send(client, fork)["total"] == 3
     send(client, add("d", 8))
     assert (amounts(client, "c"), amounts(client, "d")) == ([1, 2, 4], [1, 2, 8])
@@ -206,14 +206,14 @@ def rewrite(server, key, number, field, value):
 def test_verify_names_the_first_tampered_version(client, server, version, field, value):
     send(client, add("c", 1, 1, 1, 1, 1))
     assert client.verify("c") is None
-    rewrite(server, keys.part(client.find("c").uid, "events"), version, field, value)
+    rewrite(server, keys.part(client.entity("c").uid, "events"), version, field, value)
     assert client.verify("c").version == version
 
 
 @pytest.mark.parametrize("cache", ["state", "view"])
 def test_verify_notices_a_wrong_cache(client, server, cache):
     send(client, add("c", 1, 1))
-    server.redis.hset(keys.part(client.find("c").uid, "head"), cache, '{"total":9}')
+    server.redis.hset(keys.part(client.entity("c").uid, "head"), cache, '{"total":9}')
     assert "stored state" in client.verify("c").detail
 
 
@@ -221,28 +221,28 @@ def test_verify_notices_a_wrong_outcome(client, server):
     send(client, add("c", 1))
     send(client, add("c", 1))
     wrong = Outcome(1, {"total": 9}).encode()
-    rewrite(server, keys.outcomes(client.find("c").uid, "main"), 1, b"outcome", wrong)
+    rewrite(server, keys.outcomes(client.entity("c").uid, "main"), 1, b"outcome", wrong)
     assert client.verify("c").version == 1
 
 
 def test_a_state_cached_under_another_version_is_folded_again(client, server):
     send(client, add("c", 1, 2))
     stale = {"state": '{"total":9}', "view": '{"sum":9}', "state_version": 0}
-    server.redis.hset(keys.part(client.find("c").uid, "head"), mapping=stale)
+    server.redis.hset(keys.part(client.entity("c").uid, "head"), mapping=stale)
     assert client.verify("c") is None
     assert send(client, add("c", 4))["total"] == 7
 
 
 def test_a_state_cached_before_it_gained_a_field_is_folded_again(client, server):
     send(client, add("c", 1, 2))
-    server.redis.hset(keys.part(client.find("c").uid, "head"), "state", "{}")
+    server.redis.hset(keys.part(client.entity("c").uid, "head"), "state", "{}")
     assert send(client, add("c", 4))["total"] == 7
 
 
 @pytest.mark.parametrize("part", ["head", "events"])
 def test_a_fork_that_lost_something_staged_is_not_stored(client, server, part):
     send(client, add("c", 1, 2))
-    before, fork = set(server.redis.keys()), client.fork_request("c", "d", None, None, None)
+    before, fork = set(server.redis.keys()), client._fork_request("c", "d", None, None, "fork")
     server.redis.delete(keys.part(fork.new_uid, part))
     with pytest.raises(Unreachable, match="eviction") as caught:
         client.stores.log.append(fork)

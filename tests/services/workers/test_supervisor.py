@@ -11,7 +11,7 @@ import redis
 from lifeservice.jobs import obstacles
 from lifeservice.jobs.heartbeats import live_workers
 from lifeservice.settings import Settings
-from lifeservice.store.server import Server
+from lifeservice.store.connection.server import Server
 from lifeservice.workers.pool import WorkerPool
 from tests.support.pets import immortal
 from tests.support.processes import Lifectl, RedisServer, eventually

@@ -3,11 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from lifecore.life.cells.geometry import Topology
-from lifecore.life.seeding.placement import extent
+from lifecore.life.cells.geometry import Topology, extent
 from lifectl.life.drawing.camera import Camera, Lens
 
-Shares = NDArray[np.float32]
+DensityMap = NDArray[np.float32]
 Codes = NDArray[np.integer]
 
 # Inks index the palette: the terminal's own colour, the empty grid, then from faintest to fullest.
@@ -30,9 +29,9 @@ _DOT_BITS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])
 _CROWDED = 0.5  # The density that earns the brightest ink.
 
 
-def paint(shares: Shares, camera: Camera, topology: Topology, colour: bool) -> list[str]:
+def paint(densities: DensityMap, camera: Camera, topology: Topology, colour: bool) -> list[str]:
     """Return a line for each of the camera's rows, given the live share of each pixel in view."""
-    lens, dots, cover = camera.lens, _dots(shares, camera), _cover(camera, topology)
+    lens, dots, cover = camera.lens, _dots(densities, camera), _cover(camera, topology)
     if not colour:
         return _text(_braille(dots > 0) if lens.braille else _plain_glyphs(dots, cover, lens))
     ground = np.where(cover > 0, _EMPTY, _OUTSIDE)
@@ -48,23 +47,23 @@ def paint(shares: Shares, camera: Camera, topology: Topology, colour: bool) -> l
     return _styled(_HALVES[halves], front, back)
 
 
-def _dots(shares: Shares, camera: Camera) -> Shares:
+def _dots(densities: DensityMap, camera: Camera) -> DensityMap:
     lens = camera.lens
     if lens.dots_per_cell > 1:
-        enlarged = shares.repeat(lens.dots_per_cell, 0).repeat(lens.dots_per_cell, 1)
+        enlarged = densities.repeat(lens.dots_per_cell, 0).repeat(lens.dots_per_cell, 1)
         return enlarged[: 2 * camera.rows, : camera.columns]
     pixels = lens.cells_per_dot // lens.scale
-    return _blocks(shares, pixels, pixels)
+    return _blocks(densities, pixels, pixels)
 
 
-def _blocks(values: Shares, height: int, width: int) -> Shares:
+def _blocks(values: DensityMap, height: int, width: int) -> DensityMap:
     """Return the mean of each block. It stays above 0 if any value is."""
-    rows: Shares = np.add.reduce([values[y::height] for y in range(height)])
-    sums: Shares = np.add.reduce([rows[:, x::width] for x in range(width)])
+    rows: DensityMap = np.add.reduce([values[y::height] for y in range(height)])
+    sums: DensityMap = np.add.reduce([rows[:, x::width] for x in range(width)])
     return sums / np.float32(height * width)
 
 
-def _brightness(dots: Shares, cover: Shares) -> Shares:
+def _brightness(dots: DensityMap, cover: DensityMap) -> DensityMap:
     """Return 0 to 1: half the density itself, and half its place among the densities in view.
 
     From far off, ash differs from place to place by a few parts in a thousand. That should show.
@@ -77,11 +76,11 @@ def _brightness(dots: Shares, cover: Shares) -> Shares:
     relative = (np.clip(dots, low, high) - low) / (high - low) if high > low else 1
     mixed = (np.sqrt(np.minimum(dots / _CROWDED, 1)) + relative) / 2
     floor = max(0.4 - 2 * live.size / dots.size, 0)  # A lone glider must not fade away.
-    brightness: Shares = floor + (1 - floor) * mixed
+    brightness: DensityMap = floor + (1 - floor) * mixed
     return brightness
 
 
-def _inks(brightness: Shares, dimmest: int) -> Codes:
+def _inks(brightness: DensityMap, dimmest: int) -> Codes:
     inks: Codes = np.rint(dimmest + np.minimum(brightness, 1) * (_FULLEST - dimmest)).astype(int)
     return inks
 
@@ -91,7 +90,7 @@ def _braille(alive: NDArray[np.bool_]) -> Codes:
     return np.where(bits > 0, _BRAILLE + bits, _BLANK)
 
 
-def _plain_glyphs(dots: Shares, cover: Shares, lens: Lens) -> Codes:
+def _plain_glyphs(dots: DensityMap, cover: DensityMap, lens: Lens) -> Codes:
     if lens.cells_per_dot == 1:
         return _HALVES.take((dots[::2] > 0) + 2 * (dots[1::2] > 0))
     whole = _blocks(dots, 2, 1)
@@ -99,14 +98,14 @@ def _plain_glyphs(dots: Shares, cover: Shares, lens: Lens) -> Codes:
     return _SHADES.take(np.where(whole > 0, steps, 0))
 
 
-def _cover(camera: Camera, topology: Topology) -> Shares:
+def _cover(camera: Camera, topology: Topology) -> DensityMap:
     """Return the share of each half block that lies on the grid."""
     ratio, box = camera.lens.ratio, camera.box
     seen = extent(topology, box).overlap(box)
     if not seen.area:
         return np.zeros((2 * camera.rows, camera.columns), np.float32)
 
-    def along(start: int, stop: int, blocks: int) -> Shares:
+    def along(start: int, stop: int, blocks: int) -> DensityMap:
         edges = np.arange(blocks + 1, dtype=np.float32)
         return np.diff(edges.clip(float(start / ratio), float(stop / ratio)))
 

@@ -4,17 +4,15 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from lifecore.life.engines.choice import open_engine
 from lifecore.life.engines.protocol import Engine
 from lifecore.life.stopping import CheckStop
 from lifectl.common.writing import store
 from lifectl.life.drawing.frame import ChooseCamera, Frame, frame_of
 from lifectl.life.stored import StoredWorld
 from lifectl.life.viewer.source import AT_THE_START
-from lifeservice.api.client import Client
-from lifeservice.errors import NotFound, TimedOut
-from lifeservice.simulations.worlds.queries.history import History, engine_for
-from lifeservice.simulations.worlds.requests import step_request
-from lifeservice.store.records import Head
+from lifeservice import Client, Command, Entity, NotFound, TimedOut
+from lifeservice.settings import limits
 
 _SMALL_GRID, _SMALL_POPULATION = 1 << 20, 1 << 14
 _LEAD_SECONDS = 0.25
@@ -30,7 +28,8 @@ class ServiceSource:
 
     def __init__(self, client: Client, world: StoredWorld) -> None:
         self._client, self._world = client, world
-        self._shown = world.history.latest
+        self._name, self._uid = world.watcher.history.head.name, world.watcher.history.head.uid
+        self._shown = world.watcher.history.latest
         self._preview: Engine | None = None
         self._unsent = 0
         self._sent: str | None = None
@@ -46,17 +45,20 @@ class ServiceSource:
         target = self._shown + generations
         self._await_step(on_wait)
         self._preview = None
-        first, is_past = world.history.first, generations < 0 or target < world.history.latest
+        first, is_past = (
+            world.watcher.history.first,
+            generations < 0 or target < world.watcher.history.latest,
+        )
         self._shown = max(target, first)
         world.generation = self._shown if is_past else None
         return AT_THE_START if target < first else None
 
     def has_changed(self) -> bool:
-        head = self._head()
-        self._catch_up(head)
+        entity = self._entity()
+        self._catch_up(entity)
         if self._preview is None:
-            return head.busy or head.version != self._world.history.head.version
-        if head.view["generation"] + (head.progress or {}).get("done", 0) > self._shown:
+            return entity.busy or entity.version != self._world.watcher.history.head.version
+        if entity.state["generation"] + (entity.progress or {}).get("done", 0) > self._shown:
             self._preview, self._unsent = None, 0  # Someone else has taken the world further.
         return self._preview is None
 
@@ -77,32 +79,32 @@ class ServiceSource:
                 self._client.outcome(self._sent, timeout=_CLOSE_SECONDS)
 
     def _step(self, generations: int, on_wait: Callable[[], None]) -> str | None:
-        head = self._head()
-        if not self._sent and head.busy:
+        entity = self._entity()
+        if not self._sent and entity.busy:
             self._preview, self._unsent = None, 0
             return "Someone else is stepping this world. The viewer follows their step."
-        is_overtaken = self._preview and head.view["generation"] > self._preview.generation
+        is_overtaken = self._preview and entity.state["generation"] > self._preview.generation
         if is_overtaken or not (self._preview or self._sent):
-            self._preview, self._unsent = self._start_preview(head), 0
+            self._preview, self._unsent = self._start_preview(entity), 0
         self._unsent += generations
         if not self._preview:
             return self._await_step(on_wait)
         self._preview.advance(generations)
         self._shown = self._preview.generation
-        self._catch_up(head)
+        self._catch_up(entity)
         is_late = time.monotonic() > self._sent_at + _LEAD_SECONDS
         return self._await_step(on_wait) if is_late else None
 
-    def _start_preview(self, head: Head) -> Engine | None:
-        history = History(self._client.stores, head)
+    def _start_preview(self, entity: Entity) -> Engine | None:
+        history = self._client.watch(entity.name).history
         topology, population = history.world.definition.topology, history.world.now.population
         if topology.box.area > _SMALL_GRID if topology.finite else population > _SMALL_POPULATION:
             return None
         _expect_compiling()
-        return engine_for(history.board())
+        return open_engine(history.board(), limits())
 
-    def _catch_up(self, head: Head) -> None:
-        if not (head.busy or head.pending):
+    def _catch_up(self, entity: Entity) -> None:
+        if not (entity.busy or entity.pending):
             if self._sent:
                 self._client.outcome(self._sent)  # It has been answered, but may have failed.
             self._sent = None
@@ -110,9 +112,9 @@ class ServiceSource:
 
     def _send(self) -> None:
         if self._unsent:
-            request = step_request(self._world.history.head.name, self._unsent)
-            store(self._client, request)
-            self._unsent, self._sent, self._sent_at = 0, request.id, time.monotonic()
+            step = Command(self._name, "step", {"generations": self._unsent}, "world")
+            self._sent = store(self._client, step)
+            self._unsent, self._sent_at = 0, time.monotonic()
 
     def _await_step(self, on_wait: Callable[[], None]) -> str | None:
         self._send()
@@ -125,12 +127,11 @@ class ServiceSource:
             return "The step was cancelled."
         return None
 
-    def _head(self) -> Head:
-        known = self._world.history.head
-        head = self._client.stores.log.head(known.uid)
-        if head is None:
-            raise NotFound(f"{known.name} has been deleted.")
-        return head
+    def _entity(self) -> Entity:
+        with suppress(NotFound):
+            if (world := self._client.entity(self._name)).uid == self._uid:
+                return world
+        raise NotFound(f"{self._name} has been deleted.")
 
 
 def _expect_compiling() -> None:

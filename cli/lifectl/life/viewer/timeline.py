@@ -116,6 +116,6 @@ class Timeline:
 def size_of(board: Board) -> int:
     cells = board.cells
     if isinstance(cells, Tree):
-        return cells.leaves.nbytes + sum(tier.nbytes for tier in cells.tiers)
+        return cells.leaves.nbytes + sum(tier.nbytes for tier in cells.levels)
     assert isinstance(cells, Bitmap)
     return cells.words.nbytes

@@ -1,8 +1,7 @@
 """Life worlds in the service, in layers from the top down.
 
-- `simulation`, `creation`, `forking`: what the runtime and the client call.
+- `simulation`, `forking`, `commands`, `creation`: what the runtime and the client call.
 - `queries`: a world's cells at any generation, for viewers, export and verification.
 - `stepping`: carrying out a step on the workers.
 - `storage`: where cells are kept.
-- `requests`: the commands' JSON, for a client that must start quickly.
 """

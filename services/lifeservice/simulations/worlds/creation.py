@@ -6,45 +6,44 @@ from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import Box
 from lifecore.life.seeding import setup
 from lifecore.life.seeding.soup import soup
-from lifecore.names import canonical_name
 from lifecore.world import packing
 from lifecore.world.boards import summary_of
 from lifecore.world.commands import Create
+from lifecore.world.decider import WORLD
 from lifecore.world.facts import AttachedPattern, GenerationSummary, Soup
 from lifecore.world.layout import Rows
 from lifeservice.errors import Refused
-from lifeservice.runtime.batches import BatchItem
-from lifeservice.simulations.worlds.requests import KIND
+from lifeservice.runtime.commands import Encoded
 from lifeservice.simulations.worlds.stepping.planning import is_large
 from lifeservice.simulations.worlds.stepping.run import Run
 from lifeservice.simulations.worlds.stepping.run_store import RunStore
 from lifeservice.simulations.worlds.storage.grid import StoredGrid, numbered, write_fields
 from lifeservice.simulations.worlds.storage.statistics import add_up, bands, count_band
 from lifeservice.store.log import Log
-from lifeservice.store.records import Request, command_id, fresh_id
+from lifeservice.store.records import Request, fresh_id
 from lifeservice.store.staging import Staging
 from lifeservice.store.stores import Stores
 
 OnBand = Callable[[Bitmap, dict[str, bytes]], None]
 
 
-def create_request(stores: Stores, name: str, spec: setup.WorldSpec, id: str | None) -> Request:
+def create_request(stores: Stores, name: str, spec: setup.WorldSpec, id: str) -> Request:
     """Stage the cells and return the request. Seed `spec` with `seed_for(id)`, so repeats match."""
-    id, name, log = command_id(id), canonical_name(name), stores.log
+    log = stores.log
     if log.receipt(id):
-        uid, summary = fresh_id(), _measure(spec)[0]
-    elif (head := log.find(name)) and (head.version or head.pending):
+        staging, summary = Staging(log), _measure(spec)[0]
+    elif (head := log.find(name)) and head.exists:
         raise Refused(f"A {head.kind} is already named {name}. Choose another name.", id=id)
     else:
-        uid = _stage(log, spec)
-        summary = _measure_and_keep(stores, uid, spec)
-    return Request(id, name, KIND, [_command(spec, summary)], new_uid=uid, only_new=True)
+        staging = _stage(log, spec)
+        summary = _measure_and_keep(stores, staging.uid, spec)
+    texts, staged = [_command(spec, summary)], (staging.uid, staging.sizes)
+    return Request(id, name, WORLD.kind, texts, "main", *staged, only_new=True)
 
 
-def create_order(name: str, spec: setup.WorldSpec) -> BatchItem:
-    """Return the item for a command file. Nothing is staged until the batch is stored."""
-    command = _command(spec, _measure(spec)[0])
-    return BatchItem(canonical_name(name), KIND, command, stage=lambda log: _stage(log, spec))
+def create_command(spec: setup.WorldSpec) -> Encoded:
+    """Return the command for a batch. Nothing is staged until the batch is stored."""
+    return Encoded(_command(spec, _measure(spec)[0]), stage=lambda log: _stage(log, spec))
 
 
 def _command(spec: setup.WorldSpec, summary: GenerationSummary) -> str:
@@ -62,12 +61,12 @@ def _command(spec: setup.WorldSpec, summary: GenerationSummary) -> str:
     ).model_dump_json()
 
 
-def _stage(log: Log, spec: setup.WorldSpec) -> str:
+def _stage(log: Log, spec: setup.WorldSpec) -> Staging:
     staging = Staging(log)
     if not isinstance(spec.origin, setup.Soup):
         _, chunks = packing.pack(spec.origin)
         staging.attach((str(index), packing.compress(chunk)) for index, chunk in enumerate(chunks))
-    return staging.uid
+    return staging
 
 
 def _measure(

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 from lifecore.world.decider import WORLD
 from lifeservice.runtime.simulation import Frames, Simulation
+from lifeservice.simulations.worlds.commands import COMMANDS, STATE_VERSION
+from lifeservice.simulations.worlds.forking import stage_world_fork
 from lifeservice.simulations.worlds.stepping.manager import StepManager
 from lifeservice.simulations.worlds.stepping.run_store import JOB, RunStore
 from lifeservice.store.records import Head
@@ -50,4 +52,15 @@ def _forget(stores: Stores, head: Head) -> None:
     RunStore(stores.scratch, head.uid).forget()
 
 
-WORLDS = Simulation(WORLD, StepManager(), {JOB: _work}, _warm_up, _audit, _frames, _forget)
+WORLDS = Simulation(
+    WORLD,
+    commands=COMMANDS,
+    state_version=STATE_VERSION,
+    process_manager=StepManager(),
+    jobs={JOB: _work},
+    warm_up=_warm_up,
+    audit=_audit,
+    frames=_frames,
+    on_delete=_forget,
+    stage_fork=stage_world_fork,
+)

@@ -123,7 +123,7 @@ class Bitmap:
         for top, left, part in seen.chunks(_CHUNK_WORDS // 64 * min(view.scale, 256)):
             box = Box(seen.box.left + 64 * left, seen.box.top + top, 64 * part.shape[1], len(part))
             density.add_counts(counts, view, box, part)
-        return density.shares(counts, view.scale)
+        return density.densities(counts, view.scale)
 
     def paste(self, source: "Bitmap") -> None:
         """Take its words where the two overlap. Their left edges must be whole words apart."""

@@ -24,7 +24,7 @@ def add_counts(counts: NDArray[np.int64], view: Viewport, box: Box, words: Words
     counts[row : row + len(ys) - 1, column : column + len(xs) - 1] += np.diff(left_of_edge)
 
 
-def shares(counts: NDArray[np.int64], scale: int) -> NDArray[np.float32]:
+def densities(counts: NDArray[np.int64], scale: int) -> NDArray[np.float32]:
     """Return counts as shares of a pixel.
 
     However vast the pixel, one live cell keeps it above 0.

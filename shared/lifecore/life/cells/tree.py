@@ -84,11 +84,6 @@ class Tree:
     def level(self) -> int:
         return LEAF_LEVEL + len(self.levels)
 
-    @property
-    def tiers(self) -> tuple[Branches, ...]:
-        """`levels`, by the name that the stored layout gives them."""
-        return self.levels
-
     def canonical(self) -> "Tree":
         """Return the same cells in the fewest nodes. Equal cells give equal arrays."""
         fitted = self.at_level(level_around(self.bounds()))

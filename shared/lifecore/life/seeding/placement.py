@@ -9,8 +9,6 @@ from lifecore.life.formats.pattern import Absolute, Floating, Pattern
 from lifecore.life.formats.runs import moved
 from lifecore.life.limits import Limits
 
-__all__ = ["Size", "extent", "place"]
-
 Size = tuple[int, int]
 Spell = Callable[[str, str | Size | None], str]
 """Returns an option, and perhaps its value, as the user would type them."""

@@ -77,13 +77,13 @@ def test_the_camera_follows_a_spaceship_until_the_user_steers():
         reaches(playback, 0)
         playback.step(+200)
         reaches(playback, 200)
-        assert playback.frame.shares.sum() == 5
+        assert playback.frame.densities.sum() == 5
         playback.steer(lambda camera: camera.zoomed(-1))
         playback.step(+200)
         reaches(playback, 400)
-        assert playback.frame.shares.sum() == 0
+        assert playback.frame.densities.sum() == 0
         playback.fit()
-        eventually(lambda: playback.frame.shares.sum() == 5)
+        eventually(lambda: playback.frame.densities.sum() == 5)
 
 
 def test_quitting_abandons_a_long_move_and_keeps_the_generation_before_it():

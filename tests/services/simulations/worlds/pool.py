@@ -6,16 +6,17 @@ from pathlib import Path
 
 from lifecore.life.engines.choice import open_engine
 from lifecore.life.limits import Limits
-from lifecore.life.seeding.setup import GridOptions
+from lifecore.life.seeding.options import specify
 from lifecore.world.boards import summary_of
 from lifeservice.jobs import queues
 from lifeservice.jobs.heartbeats import Heartbeat
 from lifeservice.runtime.command_handler import handle_commands
+from lifeservice.simulations.worlds.commands import cancel_request
 from lifeservice.simulations.worlds.creation import create_request
-from lifeservice.simulations.worlds.queries.arrays import spec_for
-from lifeservice.simulations.worlds.requests import cancel_request, step_request
 from lifeservice.simulations.worlds.stepping import job, manager
 from lifeservice.simulations.worlds.stepping.run_store import RunStore
+from lifeservice.store.records import fresh_id
+from tests.support.by_hand import step_request
 
 
 def peak_mib(pid):
@@ -23,8 +24,9 @@ def peak_mib(pid):
     return int(line.split()[1]) / 1024
 
 
-def spec(pattern=None, seed=1, **options):
-    return spec_for(pattern, GridOptions(**options), seed)
+def spec(pattern=None, seed=1, density=None, **options):
+    fields = dict.fromkeys(("size", "topology", "rule", "seed", "reseed"))
+    return specify(fields | options | {"pattern": pattern, "random": density}, seed, Limits(), None)
 
 
 def engine_at(spec, generation=0):
@@ -58,20 +60,20 @@ class ManualPool:
 
     @property
     def head(self):
-        return self.client.find("w")
+        return self.stores.log.find("w")
 
     @property
     def runs(self):
         return RunStore(self.stores.scratch, self.head.uid)
 
     def create(self, spec, id=None):
-        self.client.store(create_request(self.stores, "w", spec, id))
+        self.client.stores.log.append(create_request(self.stores, "w", spec, id or fresh_id()))
         self.poll()
         return spec
 
     def start(self, generations, until_stable=False):
         request = step_request("w", generations, until_stable)
-        self.client.store(request)
+        self.client.stores.log.append(request)
         self.poll()
         return request.id
 
@@ -90,8 +92,8 @@ class ManualPool:
         return self.finish(self.start(generations, until_stable))
 
     def cancel(self):
-        request = cancel_request(self.stores.log, self.head)
-        self.client.store(request)
+        request = cancel_request(self.stores.log, self.head, fresh_id())
+        self.client.stores.log.append(request)
         self.poll()
         return self.client.outcome(request.id).state
 
@@ -144,7 +146,7 @@ class ManualPool:
 
     def _heartbeats(self, *_):
         held = [self.head.uid] if self.has_jobs and self.stores.log.find("w") else []
-        return [Heartbeat(name, 0, "", "", [], "idle", jobs_in_hand=held) for name in self.names]
+        return [Heartbeat(name, 0, "", "", [], "idle", open_jobs=held) for name in self.names]
 
     def _later(self, state):
         return state and replace(state, now=state.now + self.seconds_skipped)

@@ -13,7 +13,6 @@ from lifeservice.jobs import board
 from lifeservice.simulations.worlds.creation import create_request
 from lifeservice.simulations.worlds.queries.history import History
 from lifeservice.simulations.worlds.queries.watching import Watcher
-from lifeservice.simulations.worlds.requests import step_request
 from lifeservice.simulations.worlds.stepping import planning, throughput
 from lifeservice.simulations.worlds.stepping.decompositions import blocks
 from lifeservice.simulations.worlds.stepping.run import Stalled, Throughput, transition
@@ -21,6 +20,7 @@ from lifeservice.simulations.worlds.stepping.run_store import RunStore
 from lifeservice.simulations.worlds.storage.checkpoints import Checkpoints
 from lifeservice.simulations.worlds.storage.reader import GridReader
 from tests.services.simulations.worlds.pool import Died, agrees, engine_at, spec
+from tests.support.by_hand import step_request
 
 SIZE = {"size": "256x96"}
 
@@ -218,8 +218,8 @@ def test_a_cancel_frees_every_worker(pool):
 def test_a_world_keeps_to_slices_if_it(pool, why):
     pool.create(spec(reseed=why == "reseeds", **SIZE))
     if why == "has company":
-        pool.client.store(create_request(pool.stores, "other", spec(**SIZE), None))
-        pool.client.store(step_request("other", 10**6))
+        pool.client.stores.log.append(create_request(pool.stores, "other", spec(**SIZE), "other"))
+        pool.client.stores.log.append(step_request("other", 10**6))
     kinds = set()
     pool.finish(pool.start(50, why == "seeks a period"), lambda: kinds.add(round_kind(pool)))
     assert kinds - {None} == {"slices"}

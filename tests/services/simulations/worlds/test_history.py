@@ -121,10 +121,10 @@ def test_a_fork_can_start_at_any_generation_reached(pool, always_saving, generat
     pool.start(10**6)
     reached = pool.reach(40)
     with pytest.raises(NotFound, match="no generation"):
-        pool.client.fork_request("w", "copy", None, reached + 1, None)
-    request = pool.client.fork_request("w", "copy", None, generation, None)
+        pool.client._fork_request("w", "copy", None, reached + 1, "fork")
+    request = pool.client._fork_request("w", "copy", None, generation, "fork")
     pool.client.delete("w")
-    pool.client.store(replace(request, name="w"))
+    pool.client.stores.log.append(replace(request, name="w"))
     state = pool.finish(request.id)
     assert agrees(state, engine_at(world, generation))
     assert state["version"] == 1 + 2 * steps
@@ -228,18 +228,6 @@ def test_two_clients_in_one_process_can_interleave_their_replays(pool):
     assert [state["generation"] for state in seen][2:5] == [25, 50, 75]
     assert seen == ahead
     assert all(agrees(state, engine_at(world, state["generation"])) for state in seen)
-
-
-def test_a_path_is_read_as_a_pattern_file_within_the_limit(tmp_path, monkeypatch):
-    path = tmp_path / "a.rle"
-    path.write_text("x = 3, y = 3\nb2o$2o$bo!")
-    assert spec(path).board().cells.population() == 5
-    for unreadable in (tmp_path / "missing.rle", tmp_path, tmp_path / "\0"):
-        with pytest.raises(lifeservice.BadInput, match="cannot be read"):
-            spec(unreadable)
-    monkeypatch.setenv("LIFECTL_MAX_FILE_BYTES", "10")
-    with pytest.raises(lifeservice.BadInput, match="LIFECTL_MAX_FILE_BYTES"):
-        spec(path)
 
 
 def test_stepping_an_array_never_blames_a_flag():

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 from lifecore.errors import BadInput
 from lifecore.life.cells.geometry import Topology
 from lifeservice.errors import Refused
-from lifeservice.simulations.worlds.creation import create_order
-from lifeservice.simulations.worlds.requests import cancel_request, seed_for, step_request
+from lifeservice.simulations.worlds.commands import cancel_request, seed_for
 from lifeservice.simulations.worlds.stepping import planning
 from lifeservice.simulations.worlds.stepping.run import Throughput
 from lifeservice.simulations.worlds.storage.reader import GridReader
 from tests.services.simulations.worlds.pool import agrees, engine_at, spec
+from tests.support.by_hand import step_request
 
 SLICED, WHOLE = {"size": "100x90"}, {"size": "30x20"}
 BLOCK = b"x = 2, y = 2\n2o$2o!"
@@ -134,7 +134,7 @@ def test_a_cancel_ends_its_step_at_the_last_round_and_the_next_still_runs(pool, 
 def test_a_cancel_that_overtakes_its_step_ends_it_with_no_step_worker(pool):
     pool.create(spec(**WHOLE))
     step = step_request("w", 10**9)
-    pool.client.store(step)
+    pool.client.stores.log.append(step)
     pool.cancel()
     assert pool.client.outcome(step.id).state["generation"] == 0
     assert pool.step(3)["generation"] == 3
@@ -145,10 +145,10 @@ def test_a_late_cancel_spares_the_next_step(pool):
     with pytest.raises(Refused, match="no step to cancel"):
         pool.cancel()
     first = pool.start(5)
-    late = cancel_request(pool.stores.log, pool.head)
+    late = cancel_request(pool.stores.log, pool.head, "late")
     pool.finish(first)
     second = pool.start(5)
-    pool.client.store(late)
+    pool.client.stores.log.append(late)
     pool.poll()
     assert pool.finish(second)["generation"] == 10
 
@@ -162,16 +162,3 @@ def test_a_repeated_creation_matches_even_with_a_chosen_seed(pool):
         pool.create(spec(seed=2), id="key")
     with pytest.raises(Refused, match="already named"):
         pool.create(spec())
-
-
-def test_an_order_stages_its_cells_only_when_asked(client):
-    order = create_order("w", spec("glider"))
-    assert not client.stores.log.redis.keys()
-    uid = order.stage(client.stores.log)
-    assert client.stores.log.redis.ttl(f"lifectl:entity:{uid}:attachment") > 0
-
-
-@pytest.mark.parametrize("generations", [-1, 1.5, "3", 2**1025])
-def test_a_bad_number_of_generations_is_refused(generations):
-    with pytest.raises(BadInput, match="whole number"):
-        step_request("w", generations)

@@ -1,4 +1,4 @@
-"""Worlds from Python: patterns and NumPy arrays in, NumPy arrays out."""
+"""Worlds as NumPy arrays."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -6,17 +6,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lifecore.errors import BadInput
 from lifecore.life.board import Board
-from lifecore.life.cells.bitmap import Bitmap
-from lifecore.life.formats.read import read_pattern
-from lifecore.life.seeding.library import find_pattern
-from lifecore.life.seeding.placement import extent
-from lifecore.life.seeding.setup import GridOptions, WorldSpec, specify_bitmap, specify_world
-from lifecore.text import quote
+from lifecore.life.cells.geometry import extent
+from lifecore.life.seeding.options import as_bitmap
+from lifecore.life.seeding.setup import GridOptions, specify_bitmap
+from lifecore.quantities import as_count
 from lifeservice.settings import limits
 from lifeservice.simulations.worlds.queries.history import stepped
-from lifeservice.simulations.worlds.requests import checked_generations
 
 if TYPE_CHECKING:
     Source = str | bytes | Path | ArrayLike | None
@@ -31,8 +27,8 @@ def step(
     around the live cells.
     """
     options = GridOptions(rule=rule, topology=topology, flags=False)
-    spec = specify_bitmap(_bitmap(cells), options, 0, limits())
-    return as_array(stepped(spec.board(), checked_generations(generations)))
+    spec = specify_bitmap(as_bitmap(cells), options, 0, limits())
+    return as_array(stepped(spec.board(), as_count(generations, "generations") or 0))
 
 
 def as_array(board: Board) -> NDArray[np.bool_]:
@@ -40,49 +36,3 @@ def as_array(board: Board) -> NDArray[np.bool_]:
     box = extent(board.topology, board.cells.bounds())
     limits().check("max_cells", box.area, "The number of cells in the array")
     return board.cells.window(box).to_array()
-
-
-def spec_for(source: "Source", options: GridOptions, seed: int) -> WorldSpec:
-    """Specify a world from a pattern's name or apgcode, a file's path or bytes, or an array.
-
-    None gives a soup.
-    """
-    if source is None:
-        return specify_world(None, options, seed, limits())
-    if isinstance(source, Path):
-        pattern_file = read_pattern(_read(source), limits(), str(source))
-        return specify_world(pattern_file, options, seed, limits())
-    if isinstance(source, bytes):
-        return specify_world(read_pattern(source, limits()), options, seed, limits())
-    if not isinstance(source, str):
-        return specify_bitmap(_bitmap(source), options, seed, limits())
-    if pattern := find_pattern(source, limits()):
-        return specify_world(pattern, options, seed, limits())
-    raise BadInput(
-        f"No pattern is named {quote(source)}. For a file, pass its bytes or a pathlib.Path."
-    )
-
-
-def _read(path: Path) -> bytes:
-    data = bytearray()
-    try:
-        with path.open("rb") as file:
-            # A pipe or a device has no size to check first.
-            while piece := file.read(1 << 20):
-                data += piece
-                limits().check("max_file_bytes", len(data), f"The size of {quote(str(path))}")
-    except (OSError, ValueError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
-        raise BadInput(f"{quote(str(path))} cannot be read: {cause}. Check the path.") from None
-    return bytes(data)
-
-
-def _bitmap(cells: ArrayLike) -> Bitmap:
-    advice = "The cells must be a two-dimensional array of booleans or numbers, 1x1 or larger."
-    try:
-        array = np.asarray(cells)
-    except ValueError:
-        raise BadInput(advice) from None
-    if array.ndim != 2 or not array.size or array.dtype.kind not in "biuf":
-        raise BadInput(advice)
-    return Bitmap.from_array(array)

@@ -13,13 +13,13 @@ from functools import partial
 
 from lifecore.errors import BadInput
 from lifecore.world.boards import rule_of
+from lifecore.world.decider import WORLD
 from lifeservice.jobs.board import SERVER_ERRORS, Superseded
 from lifeservice.jobs.heartbeats import live_workers
 from lifeservice.jobs.queues import SLICES
 from lifeservice.jobs.worker import Pause, current_worker
 from lifeservice.runtime.command_handler import handle_commands
 from lifeservice.runtime.fold import current_state
-from lifeservice.simulations.worlds.requests import KIND
 from lifeservice.simulations.worlds.stepping import planning
 from lifeservice.simulations.worlds.stepping.decompositions import decomposition_of
 from lifeservice.simulations.worlds.stepping.decompositions.base import HaloTimeout, WorkerCache
@@ -64,7 +64,7 @@ def work(stores: Stores, uid: object = None, *_: object) -> Iterator[Pause]:
         runs, head = RunStore(stores.scratch, uid), stores.log.head(uid)
         if head is None:
             runs.forget()
-        elif head.kind == KIND and head.version and (state := runs.read()) and state.run.step:
+        elif head.kind == WORLD.kind and head.version and (state := runs.read()) and state.run.step:
             yield from _Job(stores, head).run(state)
         return
     except SERVER_ERRORS as error:

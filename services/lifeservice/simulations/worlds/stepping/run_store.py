@@ -4,8 +4,8 @@ from lifeservice.jobs.board import BoardState, TaskBoard
 from lifeservice.simulations.worlds.stepping.rounds import TaskResult
 from lifeservice.simulations.worlds.stepping.run import VERSION, Run
 from lifeservice.simulations.worlds.storage.grid import scratch_key
+from lifeservice.store.connection.server import Server
 from lifeservice.store.keys import PREFIX
-from lifeservice.store.server import Server
 
 JOB = "slice"
 

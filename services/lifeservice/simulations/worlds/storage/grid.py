@@ -16,8 +16,8 @@ from lifecore.world.facts import GenerationSummary
 from lifecore.world.layout import Layout, Piece, Rows
 from lifecore.world.state import Running, World
 from lifeservice.jobs.board import LIFETIME_SECONDS
+from lifeservice.store.connection.server import Server
 from lifeservice.store.keys import PREFIX
-from lifeservice.store.server import Server
 
 CHUNKS_AT_ONCE = 4  # A server that is handed more keeps its other clients waiting.
 SEGMENTS_AT_ONCE = 32

@@ -9,7 +9,7 @@ import numpy as np
 
 from lifecore.life.cells.bitmap import Bitmap, words_for
 from lifecore.life.cells.geometry import Box, Topology
-from lifecore.life.engines.finite.slices import advance_rows, laps
+from lifecore.life.engines.finite.slices import advance_rows, copy_starts
 from lifecore.life.kernel.stepper import Stepper
 from lifecore.life.kernel.strips import padded
 from lifecore.life.rules.rule import Rule
@@ -101,8 +101,8 @@ def _halo_pieces(
 ) -> Iterator[tuple[Box, Box]]:
     """Yield each piece of `source` in the halo of `own`: where it is, and where in the halo."""
     grid = topology.box
-    for dy in laps(outer.top - grid.top, outer.height, grid.height):
-        for dx in laps(outer.left - grid.left, outer.width, grid.width):
+    for dy in copy_starts(outer.top - grid.top, outer.height, grid.height):
+        for dx in copy_starts(outer.left - grid.left, outer.width, grid.width):
             moved = source.moved(dx, dy)
             if moved != own and (there := moved.overlap(outer)).area:
                 yield there.moved(-dx, -dy), there

@@ -9,6 +9,7 @@ from lifecore.life.cells.geometry import Topology
 from lifecore.life.kernel.stepper import Stepper
 from lifecore.life.kernel.trace import Counters, Trace
 from lifecore.life.rules.rule import Rule
+from lifecore.life.stopping import CheckStop, never_stop
 
 
 def rows_needed(topology: Topology, rows: range, generations: int) -> list[range]:
@@ -17,11 +18,11 @@ def rows_needed(topology: Topology, rows: range, generations: int) -> list[range
     Rows count from 0 at the top of the grid. On a torus the halos wrap, even many times.
     """
     reach, height = _reach(topology, rows, generations), topology.height
-    starts = laps(reach.start, len(reach), height)
+    starts = copy_starts(reach.start, len(reach), height)
     return [range(max(reach.start - start, 0), min(reach.stop - start, height)) for start in starts]
 
 
-def laps(start: int, length: int, side: int) -> range:
+def copy_starts(start: int, length: int, side: int) -> range:
     """Return where each copy of a torus begins that the span touches, along one axis."""
     return range(start // side * side, start + length, side)
 
@@ -55,9 +56,15 @@ def advance_rows(
 class SliceStepper:
     """Steps bands of one world, reusing its two buffers. One thread at a time may use it."""
 
-    def __init__(self, rule: Rule, topology: Topology, lanes: int | None = None) -> None:
+    def __init__(
+        self,
+        rule: Rule,
+        topology: Topology,
+        lanes: int | None = None,
+        check_stop: CheckStop = never_stop,
+    ) -> None:
         self._topology = topology
-        self._stepper = Stepper(rule, wrap_x=topology.wraps, lanes=lanes)
+        self._stepper = Stepper(rule, wrap_x=topology.wraps, lanes=lanes, check_stop=check_stop)
         self._buffers = np.empty((2, 0, words_for(topology.width)), np.uint64)
 
     def advance(

@@ -64,7 +64,9 @@ class WorkerCache:
         """Return a stepper whose buffers are not the chunks'. Reuse beats allocating."""
         if definition != self._stepped:
             rule, topology = rule_of(definition), definition.topology
-            self._steppers = deque(SliceStepper(rule, topology) for _ in range(2))
+            self._steppers = deque(
+                SliceStepper(rule, topology, check_stop=self.check_stop) for _ in range(2)
+            )
             self._stepped = definition
         if self.chunks:
             self._steppers.rotate()

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from redis.exceptions import ResponseError
 
 from lifeservice.errors import Unreachable
-from lifeservice.store.server import Server
+from lifeservice.store.connection.server import Server
 
 OLDEST_REDIS = 7
 

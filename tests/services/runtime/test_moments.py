@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from lifecore.errors import BadInput
-from lifectl.pet.queries import parse_moment
+from lifeservice.runtime.moments import parse_moment
 
 NOW = datetime(2026, 3, 1, 12).astimezone()
 
@@ -26,5 +26,5 @@ def test_a_moment_is_a_version_or_a_time(text, moment):
 
 @pytest.mark.parametrize("text", ["", "-1", "1.5", "25:00", "2026-13-01", "soon", "99999999999d"])
 def test_anything_else_is_refused(text):
-    with pytest.raises(BadInput, match="--at must be"):
+    with pytest.raises(BadInput, match="Give a version"):
         parse_moment(text, NOW)

@@ -1,4 +1,4 @@
-"""Redis URLs: what they mean, and how they are shown."""
+"""From a Redis URL to a pool of connections."""
 
 import re
 from contextlib import suppress
@@ -21,12 +21,6 @@ _FIXED_OPTIONS = {
     "socket_timeout": REPLY_SECONDS,
     "max_connections": 1 << 16,
 }
-
-
-def redact(text: str) -> str:
-    """Remove the password from any Redis URL in the text."""
-    text = re.sub(r"(?i)(://[^:/@\s]*):\S*@", r"\1@", text).replace("://@", "://")
-    return re.sub(r"(?i)([?&]\w*password=)[^&\s]*", r"\1***", text)
 
 
 def connection_pool(url: str, role: str) -> ConnectionPool:

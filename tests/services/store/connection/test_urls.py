@@ -1,7 +1,8 @@
 import pytest
 
 from lifecore.errors import BadInput
-from lifeservice.store.urls import connection_pool, redact
+from lifecore.text import redact
+from lifeservice.store.connection.urls import connection_pool
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 from redis.exceptions import ResponseError
 
 from lifeservice import Client, Unreachable
-from lifeservice.store.server import Server
+from lifeservice.store.connection.server import Server
 from tests.support.processes import RedisServer, free_port
 
 

@@ -8,11 +8,10 @@ from typing import Any, TypeVar
 from redis import Redis, exceptions
 from redis.client import Pipeline
 
+from lifecore.text import redact
 from lifeservice.errors import Unreachable
-from lifeservice.store.faults import Fault, classify
-from lifeservice.store.urls import connection_pool, redact
-
-__all__ = ["Closed", "Server", "redact"]
+from lifeservice.store.connection.faults import Fault, classify
+from lifeservice.store.connection.urls import connection_pool
 
 Result = TypeVar("Result")
 

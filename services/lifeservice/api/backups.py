@@ -1,0 +1,66 @@
+"""Backups to and from users' files."""
+
+import shutil
+import tempfile
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from lifecore.errors import BadInput
+from lifecore.text import quote
+from lifeservice.files import check_writable, unusable, write_file
+from lifeservice.store.backup.records import decode, encode
+from lifeservice.store.backup.restore import check, restore
+from lifeservice.store.backup.save import Backup
+from lifeservice.store.log import Log
+from lifeservice.store.records import Head, Json
+
+
+def save(open_log: Callable[[], Log], file: str | Path | BinaryIO) -> Json:
+    """Write a backup. The path is checked before the log is opened."""
+    if isinstance(file, str | Path):
+        check_writable(file)
+    backup = Backup(open_log())
+    if isinstance(file, str | Path):
+        write_file(file, encode(backup.records()))
+    else:
+        file.writelines(encode(backup.records()))
+    return _totals(backup.heads.values())
+
+
+def load(open_log: Callable[[], Log], file: str | Path | BinaryIO) -> Json:
+    """Restore a backup. The whole file is checked before the log is opened."""
+    name = str(file) if isinstance(file, str | Path) else "-"
+    with _rereadable(file, name) as source:
+        start = source.tell()
+        try:
+            heads = check(decode(source))
+        except ValueError as error:
+            raise BadInput(
+                f"{quote(name, 200)} is damaged, or is not a lifectl backup: {error}. "
+                "Nothing was restored. Use another copy."
+            ) from None
+        source.seek(start)
+        restore(open_log(), heads, decode(source))
+    return _totals(heads)
+
+
+@contextmanager
+def _rereadable(file: str | Path | BinaryIO, name: str) -> Iterator[BinaryIO]:
+    """Open an input to be read twice. What comes down a pipe is kept in a temporary file."""
+    with ExitStack() as stack:
+        try:
+            source = (
+                stack.enter_context(Path(file).open("rb")) if isinstance(file, str | Path) else file
+            )
+            if not source.seekable():
+                shutil.copyfileobj(source, source := stack.enter_context(tempfile.TemporaryFile()))
+                source.seek(0)
+        except (OSError, ValueError) as error:
+            raise unusable("read", name, error) from None
+        yield source
+
+
+def _totals(heads: Collection[Head]) -> Json:
+    return {"entities": len(heads), "events": sum(head.version for head in heads)}

@@ -1,0 +1,54 @@
+"""A pet's public commands. Feeding must start quickly, so only `new` loads the rules."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from pathlib import Path
+from typing import Literal, get_args
+
+from lifecore.errors import BadInput
+from lifecore.quantities import parse_seconds
+from lifecore.text import escape_controls
+from lifeservice.files import read_file
+from lifeservice.runtime.commands import NEW, Context, Encoded, Encoder
+from lifeservice.store.records import to_json
+from lifeservice.store.staging import Staging
+
+Action = Literal["feed", "clean", "play", "sleep", "wait", "pause", "resume"]
+RulesSource = Path | bytes | Mapping[str, object]
+Duration = float | timedelta | str
+
+KIND = "pet"
+STATE_VERSION = 1
+ACTIONS: tuple[Action, ...] = get_args(Action)
+
+
+def new(
+    context: Context,
+    preset: str = "classic",
+    rules: RulesSource | str | None = None,
+    tick: Duration | None = None,
+) -> Encoded:
+    """Lay an egg."""
+    from lifecore.pet.rules_file import MAX_RULES_BYTES, create_command
+
+    source, tick_name = "The rules", "--tick" if context.read_file else "tick"
+    if isinstance(rules, str) and context.read_file:
+        source = "stdin" if rules == "-" else escape_controls(rules)
+        rules = context.read_file(rules, MAX_RULES_BYTES)
+    elif isinstance(rules, Path):
+        source, rules = escape_controls(str(rules)), read_file(rules, MAX_RULES_BYTES)
+    if not isinstance(rules, bytes | Mapping | None):
+        raise BadInput("The rules must be a dict, the Path of a TOML file, or its bytes.")
+    if isinstance(tick, str):
+        tick = parse_seconds(tick, tick_name)
+    seconds = tick.total_seconds() if isinstance(tick, timedelta) else tick
+    command = create_command(str(preset), rules, seconds, file_name=source, tick_name=tick_name)
+    return Encoded(to_json(command), stage=Staging)
+
+
+def _action(action: Action) -> Encoder:
+    encoded = Encoded(to_json({"type": action.title()}))
+    return lambda _: encoded
+
+
+COMMANDS: Mapping[str, Encoder] = {NEW: new} | {action: _action(action) for action in ACTIONS}

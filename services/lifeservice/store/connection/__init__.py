@@ -1,0 +1,1 @@
+"""Talking to a Redis server: URLs, retries, faults, and whether it is fit for a log."""
