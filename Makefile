@@ -12,7 +12,12 @@ $(READY): pyproject.toml requirements-dev.txt
 	$(BIN)/pip install --quiet --no-deps --editable .
 	touch $@
 
-demo: $(READY)
+# The tour needs none of the pinned test tools, which may have no wheels for a new Python.
+$(BIN)/lifectl: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+
+demo: $(BIN)/lifectl
 	$(BIN)/lifectl demo
 
 test: $(READY)
