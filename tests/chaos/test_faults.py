@@ -6,9 +6,9 @@ from tests.chaos.trial import run_trial
 
 
 def test_nothing_is_lost_whatever_dies(tmp_path):
-    report = run_trial(tmp_path, faults=11, seed=1)
+    report = run_trial(tmp_path, faults=13, seed=1)
     assert report.objections == []
-    assert len(report.faults) == 9
+    assert len(report.faults) == 11
     assert report.commands > 100
 
 

@@ -9,14 +9,12 @@ import sys
 import time
 from pathlib import Path
 
-from lifeservice.api.client import Client
-from lifeservice.errors import Unreachable
-from lifeservice.runtime import batches
-from lifeservice.simulations.pets import requests as pets
+from lifeservice import Client, Command, Unreachable
 
 PETS = ("ann", "bob")
+COUNTER = "tally"
 WORLDS = {
-    "plots": {"size": (2048, 2048), "topology": "torus", "seed": 1},
+    "blocks": {"size": (2048, 2048), "topology": "torus", "seed": 1},
     "sliced": {"size": (2048, 2048), "seed": 3, "reseed": True},
     "reseeding": {"size": (48, 48), "seed": 2, "reseed": True},
     "plane": {"pattern": "acorn"},
@@ -27,7 +25,9 @@ ACTIONS = ("feed", "clean", "wait")
 def operation(id):
     """What the operation with this id is: a name, and its actions or its generations."""
     dice = random.Random(id)
-    kind = dice.choices(("action", "file", "step"), (12, 2, 3))[0]
+    kind = dice.choices(("action", "file", "step", "plug-in"), (12, 2, 3, 2))[0]
+    if kind == "plug-in":
+        return kind, COUNTER, ["add"]
     if kind == "step":
         return kind, dice.choice(list(WORLDS)), dice.randint(1, 600)
     count = 1 if kind == "action" else dice.randint(2, 1500)
@@ -37,12 +37,11 @@ def operation(id):
 def perform(client, id, acknowledge):
     kind, name, work = operation(id)
     if kind == "file":
-        orders = (batches.BatchItem(name, pets.KIND, pets.COMMANDS[action]) for action in work)
-        batches.store_batch(client, id, list(enumerate(orders, 1)))
+        client.store_batch([Command(name, action, kind="pet") for action in work], id=id)
         acknowledge()
-        assert batches.await_batch(client, id, None, lambda _: None).applied == len(work)
-    elif kind == "action":
-        client.store(pets.action_request(work[0], name, id))
+        assert client.summary(id).applied == len(work)
+    elif kind in ("action", "plug-in"):
+        client.store(Command(name, work[0]), id=id)
         acknowledge()
         client.outcome(id)
     else:

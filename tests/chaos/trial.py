@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 
 from lifecore.errors import LifectlError
 from lifecore.pet.decider import PET
+from lifeservice import Command
 from tests.chaos.cluster import Cluster
-from tests.chaos.traffic import PETS, WORLDS, operation, read_journal
+from tests.chaos.traffic import COUNTER, PETS, WORLDS, operation, read_journal
 from tests.support.pets import CREATE_IMMORTAL, immortal
 from tests.support.processes import eventually
 
@@ -30,6 +31,7 @@ def run_trial(folder, faults, seed, path=(), patience=120):
         client = cluster.client
         for name in PETS:
             immortal(client, name)
+        client.outcome(client.store(Command(COUNTER, "new", kind="counter")))
         for name, options in WORLDS.items():
             client.new_world(name, **options)
             client.step(name, 1)  # Compiling is over before the killing starts.
@@ -60,11 +62,13 @@ def _objections(cluster, report):
     client = cluster.client
     if cluster.crashed_clients:
         yield f"{cluster.crashed_clients} clients met an error: see {cluster.output.name}"
-    logs = {name: list(client.commands(name))[1:] for name in (*PETS, *WORLDS)}
+    logs = {name: list(client.commands(name))[1:] for name in (*PETS, *WORLDS, COUNTER)}
     for name, commands in logs.items():
         report.commands += len(commands)
         if strays := [each for each in commands if each["outcome"] != "applied"]:
-            yield f"{name} did not apply {strays[0]}"
+            yield f"{name} did not apply the healthy command {strays[0]}"
+    if (total := client.show(COUNTER).state["total"]) != 1 + len(logs[COUNTER]):
+        yield f"{COUNTER} has the total {total}, which is not what its commands give"
     for journal in cluster.journals:
         yield from _check_journal(journal, logs, report)
     for name in PETS:
