@@ -16,13 +16,18 @@ from lifectl.common.typer_internals import HELP_OPTIONS, Command, Context, skip_
 _MODULES = {
     "pet": "lifectl.pet.commands",
     "life": "lifectl.life.commands",
+    **dict.fromkeys(
+        ("kinds", "new", "send", "show", "list", "rename", "delete"), "lifectl.commands.entities"
+    ),
     **dict.fromkeys(("submit", "outcome"), "lifectl.commands.submit"),
-    **dict.fromkeys(("tail", "log", "replay", "fork", "delete"), "lifectl.commands.history"),
+    **dict.fromkeys(("tail", "log", "replay", "fork"), "lifectl.commands.history"),
+    "events": "lifectl.commands.feed",
+    "projection": "lifectl.commands.projections",
     "demo": "lifectl.commands.demo",
     **dict.fromkeys(("up", "down", "worker", "status"), "lifectl.commands.service"),
     **dict.fromkeys(("backup", "restore"), "lifectl.commands.backup"),
 }
-_GROUPS = ("pet", "life")
+_GROUPS = ("pet", "life", "projection")
 _PLACE_OPTIONS = ("--url", "--scratch-url", "--home")
 
 

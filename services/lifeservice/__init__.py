@@ -7,37 +7,56 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from lifecore.decider import Decider, Frozen, Refusal, one_of
     from lifecore.errors import BadCommands, BadInput, LifectlError
+    from lifecore.projection import Projection
+    from lifecore.testing import given
+    from lifeservice.api.async_client import AsyncClient
     from lifeservice.api.client import Client
-    from lifeservice.errors import Failed, NotFound, Refused, TimedOut, Unreachable
+    from lifeservice.errors import Conflict, Failed, NotFound, Refused, TimedOut, Unreachable
     from lifeservice.runtime.batches import Summary
     from lifeservice.runtime.commands import Command
+    from lifeservice.runtime.simulation import Simulation
     from lifeservice.runtime.snapshot import Entity, Snapshot
     from lifeservice.simulations.worlds.queries.arrays import step
 
 _EXPORTS = {
+    "lifecore.decider": "Decider Frozen Refusal one_of",
+    "lifecore.projection": "Projection",
+    "lifecore.testing": "given",
+    "lifeservice.api.async_client": "AsyncClient",
+    "lifeservice.runtime.simulation": "Simulation",
     "lifecore.errors": "BadCommands BadInput LifectlError",
     "lifeservice.api.client": "Client",
-    "lifeservice.errors": "Failed NotFound Refused TimedOut Unreachable",
+    "lifeservice.errors": "Conflict Failed NotFound Refused TimedOut Unreachable",
     "lifeservice.runtime.batches": "Summary",
     "lifeservice.runtime.commands": "Command",
     "lifeservice.runtime.snapshot": "Entity Snapshot",
     "lifeservice.simulations.worlds.queries.arrays": "step",
 }
 __all__ = [
+    "AsyncClient",
     "BadCommands",
     "BadInput",
     "Client",
     "Command",
+    "Conflict",
+    "Decider",
     "Entity",
     "Failed",
+    "Frozen",
     "LifectlError",
     "NotFound",
+    "Projection",
+    "Refusal",
     "Refused",
+    "Simulation",
     "Snapshot",
     "Summary",
     "TimedOut",
     "Unreachable",
+    "given",
+    "one_of",
     "step",
 ]
 

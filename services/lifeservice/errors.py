@@ -15,6 +15,12 @@ class Refused(LifectlError):
     code = "refused"
 
 
+class Conflict(Refused):
+    """The entity was not at the version that the command expected."""
+
+    code = "conflict"
+
+
 class Unreachable(LifectlError):
     """The service cannot be reached, started or written to."""
 

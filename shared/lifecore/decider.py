@@ -2,13 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar, Union
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel, Field, TypeAdapter
 
 
 class Frozen(BaseModel, frozen=True, extra="forbid"):
     """The base of every command and event."""
+
+
+def one_of(*models: type[Frozen]) -> TypeAdapter[Any]:
+    """Return the adapter for commands or events that their `type` field tells apart."""
+    tagged: Any = Annotated[Union[models], Field(discriminator="type")]  # noqa: UP007
+    return TypeAdapter(tagged)
 
 
 @dataclass(frozen=True)

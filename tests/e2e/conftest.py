@@ -18,7 +18,7 @@ def client(warm_service):
         yield client
         for head in client.stores.log.heads():
             client.stores.log.delete(head)
-        client.stores.log.redis.delete("lifectl:ids")
+        client.stores.log.redis.delete("lifectl:receipts")
 
 
 @pytest.fixture

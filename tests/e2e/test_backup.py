@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from lifeservice import Command
 from lifeservice.api.client import Client
 from lifeservice.errors import NotFound, Refused
+from lifeservice.store.backup.check import check
 from lifeservice.store.backup.records import decode, encode
-from lifeservice.store.backup.restore import check, restore
 from lifeservice.store.backup.save import Backup
 from tests.support.pets import immortal
 from tests.support.processes import RedisServer
@@ -22,7 +22,7 @@ FORMAT_1 = Path(__file__).parents[1] / "cases" / "format-1.backup"
 
 
 def load(client, data):
-    restore(client.stores.log, check(decode(io.BytesIO(data))), decode(io.BytesIO(data)))
+    client.restore(io.BytesIO(data))
 
 
 def test_a_backup_taken_while_busy_restores_elsewhere_and_verifies(

@@ -1,5 +1,6 @@
 """Going below the public client: raw requests, heads, and a command worker's job."""
 
+from lifeservice import Command
 from lifeservice.runtime.command_handler import handle_commands
 from lifeservice.simulations.worlds.commands import step_command
 from lifeservice.store.records import Request, fresh_id, to_json
@@ -31,3 +32,11 @@ def step_request(name, generations=None, until_stable=False, id=None):
 
 def action_request(action, name, id=None):
     return Request(id or fresh_id(), name, "pet", [to_json({"type": action.title()})])
+
+
+def tell(client, name, verb="add", fields=None, **options):
+    """Send a counter a public command, and return its outcome."""
+    id = options.pop("id", None)
+    id = client.store(Command(name, verb, fields or {}, "counter", **options), id=id)
+    settle(client)
+    return client.outcome(id).state

@@ -10,11 +10,9 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
-from lifecore.decider import Decider, Frozen, Refusal
-from lifeservice.runtime.commands import Encoded
+from lifeservice import Decider, Frozen, Projection, Refusal
 from lifeservice.runtime.simulation import Simulation
 from lifeservice.store.records import Request, fresh_id, to_json
-from lifeservice.store.staging import Staging
 
 
 class Add(Frozen, frozen=True):
@@ -61,11 +59,24 @@ COUNTER = Decider(
 )
 COUNTERS = Simulation(
     COUNTER,
-    commands={
-        "new": lambda _: Encoded('{"type":"Add"}', stage=Staging),
-        "add": lambda _: Encoded('{"type":"Add"}'),
-    },
+    commands={"new": Add, "add": Add},
 )
+
+
+def add_up(document, record):
+    if record["data"].get("amount") == 13:
+        raise ValueError("unlucky")
+    document = document or {"name": record["name"], "records": 0, "total": 0}
+    total = record["data"].get("amount") or record["data"].get("state", {}).get("total", 0)
+    return {**document, "records": document["records"] + 1, "total": document["total"] + total}
+
+
+def by_uid(record):
+    return None if record["type"] == "Deleted" else record["uid"]
+
+
+TOTALS = Projection(by_uid, add_up, kinds=["counter"])
+RECORDS = Projection(lambda record: record["type"], lambda count, _: (count or 0) + 1)
 
 ROOT = Path(__file__).parents[2]
 WITH_COUNTER = os.pathsep.join([str(ROOT), str(ROOT / "tests/support/plugins")])

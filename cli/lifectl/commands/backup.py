@@ -20,7 +20,7 @@ File = Annotated[str, typer.Argument(metavar="FILE", help="The backup, or - for 
 
 @app.command(epilog="Example: lifectl backup life.backup")
 def backup(ctx: typer.Context, file: File, as_json: JsonFlag = False) -> None:
-    """Write every pet's and world's log to one file. The service can stay busy meanwhile."""
+    """Write the whole store to one file. The service can stay busy meanwhile."""
     if file == "-":
         connect(ctx).backup(sys.stdout.buffer)
     else:
@@ -39,5 +39,5 @@ def _report(verb: str, totals: "Json", file: str, as_json: bool) -> None:
     if as_json:
         print_json({"file": file, **totals})
     else:
-        counts = "Pets and worlds: {entities:,}. Events: {events:,}.".format_map(totals)
+        counts = "Entities: {entities:,}. Events: {events:,}.".format_map(totals)
         say(f"{verb} {escape_controls(file)}. {counts}")

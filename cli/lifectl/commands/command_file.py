@@ -11,14 +11,16 @@ from typing import Any
 from lifecore.command_lines import MAX_BAD_LINES, BadLine, numbered_lines, unknown_word, words
 from lifecore.errors import BadInput
 from lifecore.names import canonical_name
+from lifecore.pet import ACTIONS
 from lifecore.text import quote
 from lifectl.common import typer_internals
 from lifectl.common.files import read_input
-from lifectl.pet import ACTIONS
+from lifectl.common.writing import with_options
 from lifeservice import Command
 
 _VERBS = {"pet": ("new", *ACTIONS), "life": ("new", "step")}
-_FIRST_WORDS = (*ACTIONS, *_VERBS, "exit")
+_GENERAL = ("new", "send")
+_FIRST_WORDS = (*ACTIONS, *_VERBS, *_GENERAL, "exit")
 
 
 class CommandFileParser:
@@ -60,6 +62,8 @@ class CommandFileParser:
                     f'"{group}" must stand alone on its line. To name a pet: pet {group} NAME'
                 )
             return Command(pet, group, kind="pet")
+        if group in _GENERAL:
+            return self._parsed("lifectl.commands.entities", group, rest, pet)
         if group not in _VERBS:
             raise unknown_word(first, _FIRST_WORDS)
         if not rest or (verb := rest[0].lower()) not in _VERBS[group]:
@@ -68,7 +72,10 @@ class CommandFileParser:
             )
         if group == "pet" and len(rest) == 2 and not rest[1].startswith("-"):
             return Command(canonical_name(rest[1]), verb, kind="pet")  # It needs no parser.
-        command = _parse(_parser(f"lifectl.{group}.commands", verb), rest[1:])
+        return self._parsed(f"lifectl.{group}.commands", verb, rest[1:], pet)
+
+    def _parsed(self, module: str, verb: str, arguments: Sequence[str], pet: str | None) -> Command:
+        command = _parse(_parser(module, verb), arguments)
         name = pet if command.name is None else canonical_name(command.name)
         return replace(command, name=name, read_file=self._read_file)
 
@@ -92,7 +99,7 @@ def _parse(parser: typer_internals.Command, arguments: Sequence[str]) -> Command
     command: Command = callback.build(
         **{name: params[name] for name in signature(callback.build).parameters}
     )
-    return command
+    return with_options(command, params["expect_version"], params["meta"])
 
 
 _parser = cache(typer_internals.load_command)

@@ -1,6 +1,5 @@
 """Commands for any entity's history."""
 
-import json
 import sys
 import time
 from collections.abc import Iterable
@@ -13,12 +12,16 @@ import typer
 from lifecore.errors import BadInput
 from lifecore.quantities import parse_count
 from lifecore.text import escape_controls
-from lifectl.commands.rendering import render
+from lifectl.commands.rendering import brief, describe_event, render
 from lifectl.common.options import (
     IdOption,
     JsonFlag,
+    Name,
     NoWaitFlag,
+    SinceOption,
     TimeoutOption,
+    TypeOption,
+    UntilOption,
     connect,
     timeout_seconds,
 )
@@ -33,12 +36,9 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Name = Annotated[str, typer.Argument(metavar="NAME", help="A pet or a world.")]
 FromOption = Annotated[
     str | None, typer.Option("--from", metavar="VERSION", help="The first version to show.")
 ]
-
-_DATA_WIDTH = 100
 
 
 @app.command(epilog="Example: lifectl tail rex --from 1")
@@ -49,7 +49,7 @@ def tail(
     no_follow: Annotated[bool, typer.Option("--no-follow", help="Stop at the present.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Show a pet or a world, and again each time it changes."""
+    """Show an entity, and again each time it changes."""
     start = _count(first, "--from")
     with suppress(KeyboardInterrupt):
         for snapshot in connect(ctx).tail(name, first=start, follow=not no_follow):
@@ -64,22 +64,39 @@ def log(
     commands: Annotated[
         bool, typer.Option("--commands", help="List commands and their outcomes, refusals too.")
     ] = False,
+    type: TypeOption = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """List the events of a pet or a world."""
+    """List the events of an entity."""
     client = connect(ctx)
-    describe = _command_line if commands else _event_line
-    for record in client.commands(name) if commands else client.events(name):
+    if commands and (type or since or until):
+        raise BadInput("--type, --since and --until choose events. Leave them or --commands out.")
+    records = (
+        client.commands(name)
+        if commands
+        else client.events(name, type=type, since=since, until=until)
+    )
+    if not (as_json or commands) and (entity := client.entity(name)).forked_at:
+        parent = entity.parent or "an entity that has been deleted"
+        print(f"Forked from {parent} at version {entity.forked_at}.")
+    for record in records:
         if as_json:
             print_json(record)
         else:
-            print(escape_controls(describe(record).rstrip()))
+            line = (
+                _command_line(record)
+                if commands
+                else f"{record['version']:>6}  {describe_event(record)}"
+            )
+            print(escape_controls(line.rstrip()))
 
 
 @app.command(epilog="Examples:\n\nlifectl replay rex --speed 4\n\nlifectl replay --verify")
 def replay(
     ctx: typer.Context,
-    name: Annotated[str | None, typer.Argument(metavar="NAME", help="A pet or a world.")] = None,
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="The entity.")] = None,
     first: FromOption = None,
     to: Annotated[
         str | None, typer.Option("--to", metavar="VERSION", help="The last version to show.")
@@ -106,7 +123,7 @@ def replay(
         _verify(client, name, as_json)
         return
     if name is None:
-        raise BadInput("Name the pet or world to replay, or check them all with --verify.")
+        raise BadInput("Name the entity to replay, or check them all with --verify.")
     start, end = _count(first, "--from") or 1, _count(to, "--to")
     stride, pause = _count(every, "--every"), _pause(speed)
     if stride == 0:
@@ -126,7 +143,8 @@ def fork(
     name: Name,
     new: Annotated[str, typer.Argument(metavar="NEW", help="The name of the copy.")],
     at: Annotated[
-        str | None, typer.Option(metavar="VERSION", help="Copy the past up to this version.")
+        str | None,
+        typer.Option(metavar="VERSION|TIME", help="Copy the past up to this version or time."),
     ] = None,
     gen: Annotated[
         str | None, typer.Option(metavar="G", help="Copy a world's past up to this generation.")
@@ -136,44 +154,17 @@ def fork(
     no_wait: NoWaitFlag = False,
     timeout: TimeoutOption = None,
 ) -> None:
-    """Make a new pet or world with the same past."""
+    """Make a new entity with the same past."""
     if at is not None and gen is not None:
         raise BadInput("Give --at or --gen, not both.")
     client, seconds = connect(ctx), timeout_seconds(timeout)
-    version, generation = _count(at, "--at"), _count(gen, "--gen")
+    generation = _count(gen, "--gen")
     with storing(id := client.new_id() if id is None else id):
-        client.store_fork(name, new, at=version, generation=generation, id=id)
+        client.store_fork(name, new, at=at, generation=generation, id=id)
     if no_wait:
         print_id(id, as_json)
     else:
         show(await_outcome(client, id, seconds), render, as_json)
-
-
-@app.command(epilog="Example: lifectl delete rex --yes")
-def delete(
-    ctx: typer.Context,
-    name: Name,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
-    as_json: JsonFlag = False,
-) -> None:
-    """Remove a pet or a world and its whole history."""
-    client = connect(ctx)
-    entity = client.entity(name)
-    if not yes:
-        if not sys.stdin.isatty():
-            raise BadInput(f"This would remove {entity.name} for good. To confirm, add --yes.")
-        question = (
-            f"Remove the {entity.kind} {entity.name} and its {entity.version:,} events for good?"
-        )
-        if not typer.confirm(question, err=True):
-            notice(f"{entity.name} was kept.")
-            raise typer.Exit(1)
-    with storing(None, f"{entity.name} was deleted."):
-        client.delete(name)
-    if as_json:
-        print_json({"name": entity.name, "deleted": True})
-    else:
-        say(f"Deleted {entity.name}.")
 
 
 def _count(text: str | None, option: str) -> int | None:
@@ -222,20 +213,7 @@ def _verify(client: "Client", name: str | None, as_json: bool) -> None:
         raise typer.Exit(1)
 
 
-def _event_line(event: "Json") -> str:
-    return f"{event['version']:>6}  {event['time']}  {event['type']:<13} {_brief(event['data'])}"
-
-
 def _command_line(command: "Json") -> str:
     origin = command["id"] + (f":{command['line']}" if command["line"] else "")
-    detail = command["message"] or _brief(command["data"])
+    detail = command["message"] or brief(command["data"])
     return f"{command['time']}  {origin}  {command['type']:<7} {command['outcome']:<8} {detail}"
-
-
-def _brief(data: "Json") -> str:
-    text = " ".join(
-        f"{key}={json.dumps(value, ensure_ascii=False, separators=(',', ':'))}"
-        for key, value in data.items()
-        if value is not None
-    )
-    return text if len(text) <= _DATA_WIDTH else text[: _DATA_WIDTH - 3] + "..."

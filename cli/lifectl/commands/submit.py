@@ -12,9 +12,11 @@ from lifectl.common.files import read_input
 from lifectl.common.options import (
     IdOption,
     JsonFlag,
+    MetaOption,
     NoWaitFlag,
     TimeoutOption,
     connect,
+    pairs,
     timeout_seconds,
 )
 from lifectl.common.output import notice, print_json, say, show
@@ -43,11 +45,12 @@ def submit(
     id: IdOption = None,
     no_wait: NoWaitFlag = False,
     timeout: TimeoutOption = None,
+    meta: MetaOption = None,
 ) -> None:
     """Store a file of commands, one a line. If any line is bad, nothing is stored.
 
     A line is a bare feed, clean, play, sleep or wait; or one of these as you would type it:
-    pet new, a pet action, pet pause, pet resume, life new, life step.
+    pet new, a pet action, pet pause, pet resume, life new, life step, new, send.
     "#" starts a comment, and "exit" ends the file.
     """
     from lifectl.commands.command_file import CommandFileParser
@@ -60,7 +63,7 @@ def submit(
         raise bad_lines(source, problems + more)
     try:
         with storing(id := client.new_id() if id is None else id):
-            client.store_batch(commands, id=id)
+            client.store_batch(commands, id=id, metadata=pairs(meta, "--meta", "KEY=VALUE"))
     except BadCommands as error:
         raise bad_lines(source, error.problems) from None
     if no_wait:

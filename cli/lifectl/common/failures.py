@@ -31,6 +31,7 @@ class Interrupted(LifectlError):
 
 _STATUSES = {
     "refused": 1,
+    "conflict": 1,
     "not_found": 1,
     "bad_input": 2,
     "unreachable": 3,

@@ -1,11 +1,15 @@
 """Options that many commands share."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
+from lifecore.errors import BadInput
 from lifecore.quantities import parse_seconds
+from lifecore.text import quote
 from lifectl.common.output import notice
+from lifectl.common.progress import progress_bar
 
 if TYPE_CHECKING:
     from lifeservice import Client
@@ -21,6 +25,36 @@ TimeoutOption = Annotated[
     str | None,
     typer.Option("--timeout", metavar="DURATION", help="Stop waiting after this long, such as 5s."),
 ]
+ExpectOption = Annotated[
+    str | None,
+    typer.Option(
+        "--expect-version", metavar="N", help="Refuse it unless the entity is at version N."
+    ),
+]
+MetaOption = Annotated[
+    list[str] | None,
+    typer.Option("--meta", metavar="KEY=VALUE", help="Metadata to store with it. Repeatable."),
+]
+Name = Annotated[str, typer.Argument(metavar="NAME", help="A pet, a world or another entity.")]
+AtOption = Annotated[
+    str | None,
+    typer.Option(
+        "--at",
+        metavar="VERSION|TIME",
+        help="As it was then: 12, 2026-03-01T09:30, 09:30 or 2h (ago).",
+    ),
+]
+TypeOption = Annotated[
+    list[str] | None,
+    typer.Option("--type", metavar="TYPE", help="Only events of this type. Repeatable."),
+]
+SinceOption = Annotated[
+    str | None,
+    typer.Option("--since", metavar="TIME", help="Only events from then on, such as 2h (ago)."),
+]
+UntilOption = Annotated[
+    str | None, typer.Option("--until", metavar="TIME", help="Only events up to then.")
+]
 
 
 class Place(NamedTuple):
@@ -34,7 +68,23 @@ def connect(ctx: typer.Context) -> "Client":
     from lifeservice import Client
 
     place: Place = ctx.obj
-    return Client(place.url, scratch_url=place.scratch_url, home=place.home, notify=notice)
+    bar = ctx.with_resource(progress_bar("records migrated"))
+    return Client(
+        place.url, scratch_url=place.scratch_url, home=place.home, notify=notice, on_migration=bar
+    )
+
+
+def pairs(words: Sequence[str] | None, what: str, form: str) -> dict[str, str]:
+    """Return KEY=VALUE words as a dict."""
+    found: dict[str, str] = {}
+    for word in words or ():
+        key, is_pair, value = word.partition("=")
+        if not (key and is_pair):
+            raise BadInput(f"{what} must be written {form}, not {quote(word)}.")
+        if key in found:
+            raise BadInput(f"{quote(key)} is given twice. Leave one out.")
+        found[key] = value
+    return found
 
 
 def timeout_seconds(text: str | None) -> float | None:

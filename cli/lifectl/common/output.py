@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -33,6 +33,15 @@ def notice(text: str) -> None:
 
 def print_json(value: Mapping[str, object]) -> None:
     sys.stdout.write(json.dumps(value) + "\n")
+
+
+def table(rows: Sequence[Sequence[str]]) -> str:
+    """Return rows of users' text in columns, each on one line."""
+    from wcwidth import ljust, width
+
+    cells = [[escape_controls(cell).replace("\n", " ") for cell in row] for row in rows]
+    widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join([*map(ljust, row[:-1], widths), row[-1]]).rstrip() for row in cells)
 
 
 def show(snapshot: "Snapshot", render: Renderer, as_json: bool) -> None:

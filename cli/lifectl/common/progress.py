@@ -29,7 +29,9 @@ def progress_bar(unit: str) -> Iterator[OnProgress]:
 
     def update(progress: Mapping[str, int]) -> None:
         nonlocal drawn
-        if is_wanted and (now := time.monotonic()) >= drawn + _REDRAW_SECONDS:
+        if progress["done"] >= progress["total"]:
+            erase_bar()
+        elif is_wanted and (now := time.monotonic()) >= drawn + _REDRAW_SECONDS:
             drawn = now
             _draw(_bar(int(progress["done"]), int(progress["total"]), unit, now - started))
 

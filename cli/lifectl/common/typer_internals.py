@@ -37,7 +37,7 @@ def skip_coercion(command: Command) -> None:
                 param.type_descriptor.parameter_info,
                 param.type_descriptor.annotation,
             )
-            if annotation in (str, bool) and info.parser is None:
+            if annotation in (str, bool, list[str]) and info.parser is None:
                 param._runtime_param = PassThroughRuntimeParam(info, annotation)
             if annotation is bool:
                 param.metavar = " "  # Help would say that a flag takes a <bool>.

@@ -1,6 +1,6 @@
 """What every command that writes does: store, then wait and show, or print the id."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import wraps
 from inspect import Parameter, signature
@@ -8,13 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
+from lifecore.quantities import as_count
 from lifectl.common.files import read_input
 from lifectl.common.options import (
+    ExpectOption,
     IdOption,
     JsonFlag,
+    MetaOption,
     NoWaitFlag,
     TimeoutOption,
     connect,
+    pairs,
     timeout_seconds,
 )
 from lifectl.common.output import Renderer, print_json, say, show
@@ -42,10 +46,13 @@ def sends_command(render: Renderer, if_interrupted: str = "") -> Callable[[Build
         id: IdOption = None,
         no_wait: NoWaitFlag = False,
         timeout: TimeoutOption = None,
+        expect_version: ExpectOption = None,
+        meta: MetaOption = None,
         command: "Command",
     ) -> None:
         client, seconds = connect(ctx), timeout_seconds(timeout)
-        id = store(client, replace(command, read_file=read_input), id)
+        command = replace(with_options(command, expect_version, meta), read_file=read_input)
+        id = store(client, command, id)
         if no_wait:
             print_id(id, as_json)
         else:
@@ -66,6 +73,16 @@ def sends_command(render: Renderer, if_interrupted: str = "") -> Callable[[Build
         return run
 
     return decorate
+
+
+def with_options(
+    command: "Command", expect_version: str | None, meta: Sequence[str] | None
+) -> "Command":
+    expected, metadata = (
+        as_count(expect_version, "--expect-version"),
+        pairs(meta, "--meta", "KEY=VALUE"),
+    )
+    return replace(command, expected_version=expected, metadata=metadata or None)
 
 
 def store(client: "Client", command: "Command", id: str | None = None) -> str:

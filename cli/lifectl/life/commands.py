@@ -6,6 +6,7 @@ import typer
 
 from lifecore.errors import BadInput
 from lifectl.common.options import (
+    AtOption,
     JsonFlag,
     connect,
 )
@@ -85,6 +86,7 @@ def show_world(
     ctx: typer.Context,
     name: Name,
     gen: GenOption = None,
+    at: AtOption = None,
     plain: Annotated[
         bool, typer.Option("--plain", help="Print every cell as O or a dot, and nothing else.")
     ] = False,
@@ -95,7 +97,9 @@ def show_world(
 
     if plain and as_json:
         raise BadInput("Give --plain or --json, not both.")
-    showing.show(connect(ctx), name, count(gen, "--gen"), plain, as_json)
+    if at is not None and gen is not None:
+        raise BadInput("Give --at or --gen, not both.")
+    showing.show(connect(ctx), name, count(gen, "--gen"), at, plain, as_json)
 
 
 @app.command(

@@ -29,7 +29,12 @@ _SPARE_ROWS = 2  # for the headline and the prompt
 _CLOSE_SECONDS = 1.5
 
 
-def show(client: Client, name: str, generation: int | None, plain: bool, as_json: bool) -> None:
+def show(
+    client: Client, name: str, generation: int | None, at: str | None, plain: bool, as_json: bool
+) -> None:
+    """Draw a world: now, at a generation, or as it was at a version or a time."""
+    then = None if at is None else client.show(name, at=at, kind="world").state
+    generation = then["generation"] if then else generation
     columns, rows = shutil.get_terminal_size()
     fitted = TerminalDisplay(columns, max(rows - _SPARE_ROWS, 1), has_colour())
     display: Display = PlainDisplay() if plain else fitted
@@ -38,7 +43,7 @@ def show(client: Client, name: str, generation: int | None, plain: bool, as_json
             grid = world.watcher.history.world.definition.topology.box
             limits().check("max_drawn_cells", grid.area, "The number of cells to print")
         picture = None if as_json else display.draw(world)
-        state = None if plain else world.state()
+        state = None if plain else then or world.state()
     if picture:
         deliver(picture)
     if state:

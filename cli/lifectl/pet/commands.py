@@ -6,15 +6,16 @@ from typing import Annotated
 import typer
 
 from lifecore.errors import BadInput
+from lifecore.pet import ACTIONS
 from lifecore.quantities import parse_seconds
 from lifecore.text import quote
 from lifectl.common.options import (
+    AtOption,
     JsonFlag,
     connect,
 )
 from lifectl.common.output import notice, print_json, say
 from lifectl.common.writing import sends_command
-from lifectl.pet import ACTIONS
 from lifectl.pet.display import EVENTS_IN_A_TURN, STYLES, display_for, render
 from lifeservice import Command
 
@@ -82,12 +83,7 @@ for _action, _help in ACTIONS.items():
 def show(
     ctx: typer.Context,
     name: Name = None,
-    at: Annotated[
-        str | None,
-        typer.Option(
-            metavar="VERSION|TIME", help="As it was then: 12, 2026-03-01T09:30, 09:30 or 2h (ago)."
-        ),
-    ] = None,
+    at: AtOption = None,
     style: StyleOption = "pretty",
     as_json: JsonFlag = False,
 ) -> None:

@@ -9,11 +9,12 @@ from itertools import count
 from lifecore.command_lines import MAX_FILE_BYTES, bare_words
 from lifecore.errors import BadInput
 from lifecore.names import canonical_name
+from lifecore.pet import ACTIONS
 from lifectl.common.files import read_input
 from lifectl.common.output import notice
 from lifectl.common.terminal import is_capable
 from lifectl.common.writing import await_outcome, store
-from lifectl.pet import ACTIONS, inputs
+from lifectl.pet import inputs
 from lifectl.pet.controls import Controls, stdin_controls
 from lifectl.pet.display import EVENTS_IN_A_TURN, Display
 from lifectl.pet.hints import in_words

@@ -1,13 +1,13 @@
 """Every pet in a table: the living, then the graveyard."""
 
-from unicodedata import combining, east_asian_width
+from wcwidth import ljust, width
 
 from lifectl.common.output import Json
 from lifectl.pet.story import COMPLAINTS
 
 
 def roster(pets: list[Json]) -> str:
-    widest = max(_width(pet["name"]) for pet in pets)
+    widest = max(width(pet["name"]) for pet in pets)
     sections = []
     for title, dead in (("Living", False), ("Graveyard", True)):
         rows = [_row(pet, widest) for pet in pets if (pet["stage"] == "dead") == dead]
@@ -17,7 +17,7 @@ def roster(pets: list[Json]) -> str:
 
 
 def _row(pet: Json, name_width: int) -> str:
-    name = pet["name"] + " " * (name_width - _width(pet["name"]))
+    name = ljust(pet["name"], name_width)
     form = "egg" if pet["stage"] == "egg" else pet["species"]
     return f"  {name}  {form:6}  age {pet['age']:<5,}  {_condition(pet)}"
 
@@ -28,7 +28,3 @@ def _condition(pet: Json) -> str:
     notes = [flag for flag in ("asleep", "paused") if pet[flag]]
     notes += [COMPLAINTS[warning] for warning in pet["warnings"].items()]
     return ", ".join(notes) or "well"
-
-
-def _width(name: str) -> int:
-    return sum(2 if east_asian_width(char) in "WF" else not combining(char) for char in name)

@@ -10,11 +10,13 @@ from typing import BinaryIO
 from lifecore.errors import BadInput
 from lifecore.text import quote
 from lifeservice.files import check_writable, unusable, write_file
+from lifeservice.store.backup.check import check
 from lifeservice.store.backup.records import decode, encode
-from lifeservice.store.backup.restore import check, restore
+from lifeservice.store.backup.restore import restore
 from lifeservice.store.backup.save import Backup
 from lifeservice.store.log import Log
 from lifeservice.store.records import Head, Json
+from lifeservice.store.stores import Notify
 
 
 def save(open_log: Callable[[], Log], file: str | Path | BinaryIO) -> Json:
@@ -29,21 +31,21 @@ def save(open_log: Callable[[], Log], file: str | Path | BinaryIO) -> Json:
     return _totals(backup.heads.values())
 
 
-def load(open_log: Callable[[], Log], file: str | Path | BinaryIO) -> Json:
+def load(open_log: Callable[[], Log], file: str | Path | BinaryIO, notify: Notify) -> Json:
     """Restore a backup. The whole file is checked before the log is opened."""
     name = str(file) if isinstance(file, str | Path) else "-"
     with _rereadable(file, name) as source:
         start = source.tell()
         try:
-            heads = check(decode(source))
+            contents = check(decode(source))
         except ValueError as error:
             raise BadInput(
                 f"{quote(name, 200)} is damaged, or is not a lifectl backup: {error}. "
                 "Nothing was restored. Use another copy."
             ) from None
         source.seek(start)
-        restore(open_log(), heads, decode(source))
-    return _totals(heads)
+        restore(open_log(), contents, decode(source), notify)
+    return _totals(contents.heads)
 
 
 @contextmanager

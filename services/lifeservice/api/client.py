@@ -1,31 +1,37 @@
 """The client that the command line and Python programs share."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, Self, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, BinaryIO, Self, TypedDict, Unpack
 
 from lifecore.errors import BadInput, LifectlError
 from lifecore.names import canonical_name
 from lifecore.quantities import as_count, as_integer, parse_seconds
 from lifecore.text import quote
+from lifeservice.api import kinds, projections
+from lifeservice.api.filters import Names, Time, feed_filter
+from lifeservice.api.projections import ProjectionView
 from lifeservice.api.session import Session
-from lifeservice.api.writer import Commands, Writer
-from lifeservice.errors import Failed, NotFound, Refused, Unreachable
+from lifeservice.api.writer import Commands, Metadata, Writer
+from lifeservice.errors import Conflict, Failed, NotFound, Refused, Unreachable
 from lifeservice.runtime.batches import Summary, await_batch, is_stored
 from lifeservice.runtime.commands import NEW, Command
+from lifeservice.runtime.feed import FeedReader, entity_events
+from lifeservice.runtime.moments import as_moment
 from lifeservice.runtime.registry import simulation_for
-from lifeservice.runtime.snapshot import Entity, Snapshot, event_json, snapshot
+from lifeservice.runtime.snapshot import Entity, Snapshot, snapshot
 from lifeservice.runtime.waiting import OnProgress, deleted
 from lifeservice.settings import Settings
 from lifeservice.simulations.pets import commands as pets
 from lifeservice.simulations.worlds import commands as worlds
 from lifeservice.store.records import Id, Json, Request, command_id
 from lifeservice.store.stores import Notify, Stores
+from lifeservice.store.subscriptions import Subscription
 
 if TYPE_CHECKING:
     import numpy as np
@@ -38,12 +44,18 @@ if TYPE_CHECKING:
 logger = logging.getLogger("lifectl")
 
 _EVENTS_SHOWN = 20
+_ERRORS = {"refused": Refused, "conflict": Conflict, "failed": Failed}
 
 
-class WriteOptions(TypedDict, total=False):
+class WaitOptions(TypedDict, total=False):
     id: Id | None
     timeout: float | None
     on_progress: OnProgress | None
+
+
+class WriteOptions(WaitOptions, total=False):
+    expected_version: int | None
+    metadata: Metadata
 
 
 class Client:
@@ -60,8 +72,9 @@ class Client:
         scratch_url: str | None = None,
         home: str | Path | None = None,
         notify: Notify = logger.warning,
+        on_migration: OnProgress | None = None,
     ) -> None:
-        self._session = Session(Settings.resolve(url, scratch_url, home), notify)
+        self._session = Session(Settings.resolve(url, scratch_url, home), notify, on_migration)
         self._writer = Writer(self._session)
 
     def __enter__(self) -> Self:
@@ -109,27 +122,32 @@ class Client:
         try:
             outcome = waiter.outcome(receipt)
             for rejection in outcome.rejections:
-                raise (Refused if rejection.status == "refused" else Failed)(rejection.message)
+                raise _ERRORS[rejection.status](rejection.message)
             if (head := log.head(receipt.uid)) is None:
                 raise deleted()
             before = outcome.version - min(outcome.events, _EVENTS_SHOWN)
             events = log.events(head.uid, before, outcome.version)
-            return snapshot(head, outcome.version, outcome.view, events)
+            view = outcome.view or self._session.view_at(head, outcome.version)
+            return snapshot(head, outcome.version, view, events, kinds.upcasters(head.kind))
         except LifectlError as error:
             error.id, error.stored = id, True
             raise
 
-    def submit(self, commands: Commands, **options: Unpack[WriteOptions]) -> Summary:
+    def submit(
+        self, commands: Commands, *, metadata: Metadata = None, **options: Unpack[WaitOptions]
+    ) -> Summary:
         """Store many commands under one id, all or none, and wait for them."""
-        timeout = _seconds(options.get("timeout"))
-        id = self.store_batch(commands, id=options.get("id"))
-        summary = self.summary(id, timeout=timeout, on_progress=options.get("on_progress"))
+        id, timeout, on_progress = _wait_options(**options)
+        id = self.store_batch(commands, id=id, metadata=metadata)
+        summary = self.summary(id, timeout=timeout, on_progress=on_progress)
         assert summary
         return summary
 
-    def store_batch(self, commands: Commands, *, id: Id | None = None) -> str:
+    def store_batch(
+        self, commands: Commands, *, id: Id | None = None, metadata: Metadata = None
+    ) -> str:
         """Store many commands under one id, and return it without waiting."""
-        return self._writer.store_batch(commands, id)
+        return self._writer.store_batch(commands, id, metadata)
 
     def check_batch(self, commands: Commands) -> list[tuple[int, str]]:
         """Return the number and the fault of each command that `store_batch` would refuse."""
@@ -147,11 +165,12 @@ class Client:
         self,
         command: Command,
         *,
-        id: Id | None = None,
-        timeout: float | None = None,
-        on_progress: OnProgress | None = None,
+        expected_version: int | None = None,
+        metadata: Metadata = None,
+        **options: Unpack[WaitOptions],
     ) -> Snapshot:
-        timeout = _seconds(timeout)
+        id, timeout, on_progress = _wait_options(**options)
+        command = replace(command, expected_version=expected_version, metadata=metadata)
         return self._await_stored(self.store(command, id=id), timeout, on_progress)
 
     def _await_stored(
@@ -165,38 +184,58 @@ class Client:
 
     # Any entity
 
+    def kinds(self) -> list[Json]:
+        """Describe the installed simulations and their commands. It needs no server."""
+        return kinds.listing()
+
+    def new(self, kind: str, name: str, fields: Json | None = None, /, **more: Any) -> Snapshot:
+        """Create an entity of any kind. Keywords are the write options, and else more fields."""
+        fields, options = _split_options(fields, more)
+        return self._execute(Command(name, NEW, fields, kind), **options)
+
+    def send(self, name: str, command: str, fields: Json | None = None, /, **more: Any) -> Snapshot:
+        """Send an entity one of its kind's public commands. The keywords are as for `new`."""
+        fields, options = _split_options(fields, more)
+        return self._execute(Command(canonical_name(name), command, fields), **options)
+
+    def rename(self, name: str, new_name: str) -> Entity:
+        """Give an entity another name. It keeps its uid and its history."""
+        new_name, log = canonical_name(new_name), self._writer.writable_stores().log
+        log.rename(head := self._session.find(name), new_name)
+        return Entity.of(replace(head, name=new_name), log.name_of(head.parent))
+
     def fork(
         self,
         name: str,
         new_name: str,
         *,
-        at: int | None = None,
+        at: int | datetime | str | None = None,
         generation: int | None = None,
-        **options: Unpack[WriteOptions],
+        **options: Unpack[WaitOptions],
     ) -> Snapshot:
         """Make a new entity with the same past, up to a version or a world's generation."""
-        timeout = _seconds(options.get("timeout"))
-        id = self.store_fork(name, new_name, at=at, generation=generation, id=options.get("id"))
-        return self._await_stored(id, timeout, options.get("on_progress"))
+        id, timeout, on_progress = _wait_options(**options)
+        id = self.store_fork(name, new_name, at=at, generation=generation, id=id)
+        return self._await_stored(id, timeout, on_progress)
 
     def store_fork(
         self,
         name: str,
         new_name: str,
         *,
-        at: int | None = None,
+        at: int | datetime | str | None = None,
         generation: int | None = None,
         id: Id | None = None,
     ) -> str:
         """Store a fork, and return its id without waiting."""
         if at is not None and generation is not None:
             raise BadInput("Give a version or a generation to fork at, not both.")
-        point = as_integer(at, "at"), as_integer(generation, "generation")
+        point = None if at is None else as_moment(at), as_integer(generation, "generation")
         build = partial(self._fork_request, name, canonical_name(new_name), *point)
         return self._writer.store_request(build, id)
 
     def _fork_request(
-        self, name: str, new_name: str, at: int | None, generation: int | None, id: str
+        self, name: str, new_name: str, at: int | datetime | None, generation: int | None, id: str
     ) -> Request:
         from lifeservice.runtime.fork import fork_request
 
@@ -206,18 +245,26 @@ class Client:
     def delete(self, name: str) -> None:
         """Remove an entity and its history."""
         head = self._session.find(name)
-        self.stores.log.delete(head)
+        stores = self._session.stores_as_found
+        stores.log.delete(head)
         with suppress(LifectlError):  # What is in scratch expires in any case.
-            simulation_for(head.kind).on_delete(self.stores, head)
+            simulation_for(head.kind).on_delete(stores, head)
 
     def entity(self, name: str, kind: str | None = None) -> Entity:
         """Return an entity as it is stored now, without waiting for any worker."""
-        return Entity.of(self._session.find(name, kind))
+        head = self._session.find(name, kind)
+        return Entity.of(head, self._session.stores_as_found.log.name_of(head.parent))
 
-    def entities(self, kind: str | None = None) -> Iterator[Entity]:
-        """Yield every entity, or those of a kind, by name, without waiting for any worker."""
-        heads = self.stores.log.heads()
-        return (Entity.of(head) for head in heads if head.exists and kind in (None, head.kind))
+    def entities(self, kind: str | None = None, *, up_to_date: bool = False) -> Iterator[Entity]:
+        """Yield every entity, or those of a kind, by name. `up_to_date` waits for due ticks."""
+        log = self.stores.log
+        if kind is not None and not log.has_any(kind):
+            kinds.check_kind(kind)
+        heads, name_of = (
+            self._session.heads(kind) if up_to_date else log.heads(kind),
+            cache(log.name_of),
+        )
+        return (Entity.of(head, name_of(head.parent)) for head in heads if head.exists)
 
     def show(
         self,
@@ -230,22 +277,26 @@ class Client:
         """Return an entity at a version or a time, or else now, with that many latest events."""
         if at is not None:
             from lifeservice.runtime.history import state_at
-            from lifeservice.runtime.moments import as_moment
 
             moment, head = as_moment(at), self._session.head(name, kind)
             return state_at(self.stores.log, head, moment)
         head = self._session.head(name, kind)
         latest = self.stores.log.events(head.uid, max(head.version - events, 0), head.version)
-        return snapshot(head, head.version, head.view, latest)
+        return snapshot(head, head.version, head.view, latest, kinds.upcasters(head.kind))
 
     def states(self, kind: str | None = None) -> list[Json]:
         """Return the state of every entity, or of those of a kind, by name."""
         return [snapshot(head, head.version, head.view).state for head in self._session.heads(kind)]
 
-    def events(self, name: str) -> Iterator[Json]:
-        """Yield an entity's events."""
-        head = self._session.head(name)
-        return map(event_json, self.stores.log.events(head.uid, until=head.version))
+    def events(
+        self, name: str, *, type: Names = None, since: Time = None, until: Time = None
+    ) -> Iterator[Json]:
+        """Yield an entity's events. Those that a fork copied name its parent."""
+        wanted, head = (
+            feed_filter(self._session, None, type, None, since, until),
+            self._session.head(name),
+        )
+        return entity_events(self.stores.log, head, wanted, cache(kinds.upcasters))
 
     def commands(self, name: str) -> Iterator[Json]:
         """Yield the commands that an entity was sent, with what became of each."""
@@ -280,6 +331,82 @@ class Client:
         from lifeservice.runtime.verify import verify
 
         return verify(self.stores, self._session.find(name))
+
+    # The feed
+
+    def position(self) -> int:
+        """Return the feed's last position, which is at or after that of every outcome so far."""
+        return self.stores.log.feed.end()
+
+    def all_events(
+        self,
+        after: int = 0,
+        *,
+        kind: Names = None,
+        type: Names = None,
+        name: str | None = None,
+        since: Time = None,
+        until: Time = None,
+        follow: bool = False,
+    ) -> Generator[Json, None, None]:
+        """Yield the records after a position, in commit order. `follow` waits for new ones."""
+        after = as_count(after, "after") or 0
+        reader = self._feed_reader(kind, type, name, since, until)
+        return reader.read(after, self.stores.log.feed.check_position(after), follow)
+
+    def subscribe(
+        self,
+        name: str,
+        *,
+        after: int | None = None,
+        kind: Names = None,
+        type: Names = None,
+        entity: str | None = None,
+        since: Time = None,
+        until: Time = None,
+        follow: bool = True,
+    ) -> Generator[Json, None, None]:
+        """Yield the records after a named place, which `after` moves: in order, at least once.
+
+        A record counts as taken when the next is asked for. One reader at a time is active.
+        """
+        name, after = canonical_name(name), as_count(after, "after")
+        reader, log = self._feed_reader(kind, type, entity, since, until), self.stores.log
+        log.feed.check_position(after or 0)
+        self._session.subscriptions.add(subscription := Subscription(log.redis, name))
+        return reader.subscribe(subscription, after, follow, self._session.notify)
+
+    def _feed_reader(self, *filters: Any) -> FeedReader:
+        wanted = feed_filter(self._session, *filters)
+        return FeedReader(self.stores, wanted, cache(kinds.upcasters))
+
+    def projections(self) -> list[Json]:
+        """Return how far each projection has come, and why any has stopped."""
+        return projections.listing(self._session)
+
+    def projection(
+        self,
+        name: str,
+        key: str | None = None,
+        *,
+        position: int | None = None,
+        timeout: float | None = None,
+    ) -> ProjectionView:
+        """Return a projection's documents, or just one, once it has counted up to `position`."""
+        return projections.read(
+            self._session, name, key, as_count(position, "position"), _seconds(timeout)
+        )
+
+    def rebuild(
+        self,
+        name: str,
+        *,
+        wait: bool = True,
+        timeout: float | None = None,
+        on_progress: OnProgress | None = None,
+    ) -> Json:
+        """Have a projection folded again from the start. The old documents are served meanwhile."""
+        return projections.rebuild(self._session, name, wait, _seconds(timeout), on_progress)
 
     # Pets
 
@@ -400,13 +527,26 @@ class Client:
         """Write the whole store as it is now, and return its numbers of `entities` and `events`."""
         from lifeservice.api.backups import save
 
-        return save(lambda: self.stores.log, file)
+        return save(lambda: self._session.stores_as_found.log, file)
 
     def restore(self, file: str | Path | BinaryIO) -> Json:
         """Bring back a backup, whole or not at all, and return its `entities` and `events`."""
         from lifeservice.api.backups import load
 
-        return load(lambda: self._writer.writable_stores().log, file)
+        return load(lambda: self._writer.writable_stores().log, file, self._session.notify)
+
+
+def _split_options(fields: Json | None, keywords: Json) -> tuple[Json, Json]:
+    options = {
+        name: keywords.pop(name) for name in WriteOptions.__optional_keys__ & keywords.keys()
+    }
+    return {**(fields or {}), **keywords}, options
+
+
+def _wait_options(
+    id: Id | None = None, timeout: float | None = None, on_progress: OnProgress | None = None
+) -> tuple[Id | None, float | None, OnProgress | None]:
+    return id, _seconds(timeout), on_progress
 
 
 def _seconds(timeout: object) -> float | None:

@@ -25,7 +25,6 @@ def connect(settings: Settings, notify: Notify, role: str = "client") -> Stores:
         stores, revive = Stores.at(*service.urls, role), service.revive
     for server in (stores.log.redis, stores.scratch):
         server.retry_seconds, server.revive = CLIENT_RETRY_SECONDS, revive
-    stores.log.check_format()
     return stores
 
 

@@ -9,8 +9,11 @@ from lifeservice.local.service import LocalService
 from lifeservice.runtime.waiting import why_stalled
 from lifeservice.settings import Settings
 from lifeservice.store.connection.checks import if_allowed
+from lifeservice.store.log import pages
 from lifeservice.store.records import Json
+from lifeservice.store.scripts import FORMAT
 from lifeservice.store.stores import Stores
+from lifeservice.store.subscriptions import places
 
 _MOST_EXAMINED = 10
 
@@ -28,6 +31,9 @@ def status(settings: Settings) -> Json:
         "steps": [],
         "storage": None,
         "obstacle": None,
+        "format": None,
+        "position": None,
+        "subscriptions": {},
         "logs": str(service.home.logs) if service else None,
     }
     if service and report["server_pid"] is None:
@@ -46,10 +52,13 @@ def status(settings: Settings) -> Json:
 
 def _log_status(stores: Stores) -> Json:
     log = stores.log
-    heads = [head for uid in log.due(0) if (head := log.head(uid))]
+    heads = [head for page in pages(log.due(0)) for head in log.heads_of(page)]
     info = if_allowed(log.redis.info)
     return {
         "running": True,
+        "format": FORMAT if log.is_migrated() else 1,
+        "position": log.feed.end(),
+        "subscriptions": places(log.redis),
         "pending": sum(head.pending for head in heads),
         "steps": [
             {

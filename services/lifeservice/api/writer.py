@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import partial
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any
 
 from lifecore.command_lines import MAX_BAD_LINES
 from lifecore.errors import BadCommands, BadInput, LifectlError
 from lifecore.names import canonical_name
-from lifeservice.api.kinds import client_side
+from lifecore.quantities import as_count
+from lifeservice.api.kinds import check_kind, client_side
 from lifeservice.api.session import Session
-from lifeservice.errors import Unreachable
-from lifeservice.runtime.batches import BatchItem, Line, is_stored, store_batch
-from lifeservice.runtime.commands import NEW, Command, Context, Encoded, encode
+from lifeservice.errors import NotFound, Unreachable
+from lifeservice.runtime.batches import BatchItem, Line, entities_of, is_stored, store_batch
+from lifeservice.runtime.commands import NEW, Command, Context, Encoded, encode, encode_metadata
 from lifeservice.simulations.pets import commands as pets
 from lifeservice.simulations.pets.default import chosen_in_environment, default_pet
 from lifeservice.store.records import Id, Request, command_id, fresh_id
@@ -19,6 +22,7 @@ from lifeservice.store.stores import Stores
 
 Commands = Iterable[Command] | Mapping[int, Command]
 """A batch: numbered from 1, or by the mapping's keys."""
+Metadata = Mapping[str, Any] | None
 
 
 class Writer:
@@ -40,6 +44,7 @@ class Writer:
         with self._sending(id) as id:
             with _before_sending():
                 request, log = build(id), self.writable_stores().log
+                self._session.want_plug_in(request.kind)
             try:
                 log.append(request)
             except Unreachable as error:
@@ -48,21 +53,25 @@ class Writer:
                     raise
         return id
 
-    def store_batch(self, commands: Commands, id: Id | None) -> str:
+    def store_batch(self, commands: Commands, id: Id | None, metadata: Metadata) -> str:
         """Check every command, then put them all in the log, and return the batch's id."""
         with self._sending(id) as id:
             with _before_sending():
-                lines, problems = self.check(commands, id)
+                lines, problems = self.check(commands, id, metadata)
                 if problems:
                     raise BadCommands(problems)
                 log = self.writable_stores().log
+                for kind in {item.kind for _, item in lines}:
+                    self._session.want_plug_in(kind)
             store_batch(log, id, lines, self.default_pet)
         return id
 
-    def check(self, commands: Commands, id: str) -> tuple[list[Line], list[tuple[int, str]]]:
+    def check(
+        self, commands: Commands, id: str, metadata: Metadata = None
+    ) -> tuple[list[Line], list[tuple[int, str]]]:
         """Encode a batch. Return its good lines, and why each of the others cannot be stored."""
         numbered = commands.items() if isinstance(commands, Mapping) else enumerate(commands, 1)
-        checker = _BatchChecker(self, self._session, id)
+        checker = _BatchChecker(self, self._session, id, metadata)
         lines: list[Line] = []
         problems: list[tuple[int, str]] = []
         for number, command in numbered:
@@ -82,7 +91,7 @@ class Writer:
         first = None if id is None else stores.log.receipt(id)
         if first and (head := stores.log.head(first.uid)):
             return head.name
-        return default_pet(stores, lambda: self._session.heads(pets.KIND))
+        return default_pet(stores, self._session.up_to_date)
 
     def writable_stores(self) -> Stores:
         self._session.stores.check_writable()
@@ -98,13 +107,22 @@ class Writer:
 
     def _request(self, command: Command, id: str) -> Request:
         name, kind = _target(command)
-        kind = kind or self._session.find(name or "").kind
+        kind, options = kind or self._kind_of(name or "", id), _options(command)
         # Before the pet is chosen, which may lay an egg.
         encoded = self.encode(command, kind, name, id, in_batch=False)
         if isinstance(encoded, Request):
-            return encoded
+            return replace(encoded, expected_version=options[0], metadata=options[1])
         name, log = name or self.default_pet(id), self.writable_stores().log
-        return BatchItem(name, kind, encoded).request(log, id, name, [encoded.text])
+        request = BatchItem(name, kind, encoded, *options).request(log, id, name, [encoded.text])
+        return replace(request, only_new=encoded.only_new)
+
+    def _kind_of(self, name: str, id: str) -> str:
+        try:
+            return self._session.find(name).kind
+        except NotFound:
+            for head in entities_of(self._session.stores.log, id):  # A repeat, after a rename.
+                return head.kind
+            raise
 
     @contextmanager
     def _sending(self, key: Id | None) -> Iterator[str]:
@@ -130,8 +148,9 @@ class Writer:
 class _BatchChecker:
     """Encodes a batch's commands in order, keeping track of the entities that they create."""
 
-    def __init__(self, writer: Writer, session: Session, id: str) -> None:
-        self._writer, self._session, self._id = writer, session, id
+    def __init__(self, writer: Writer, session: Session, id: str, metadata: Metadata) -> None:
+        encode_metadata(metadata)
+        self._writer, self._session, self._id, self._metadata = writer, session, id, metadata
         self._kinds: dict[str, str | None] = {}
         # Long files repeat themselves. Holding the command keeps its address from being reused.
         self._seen: dict[int, tuple[Command, BatchItem]] = {}
@@ -145,13 +164,24 @@ class _BatchChecker:
         assert kind
         encoded = self._writer.encode(command, kind, name, f"{self._id}\t{name}", in_batch=True)
         assert isinstance(encoded, Encoded)
-        self._seen[id(command)] = command, (item := BatchItem(name, kind, encoded))
+        expected, metadata = _options(command, self._metadata)
+        if encoded.only_new and expected is None:
+            expected = 0  # One line's refusal must not stop the rest from being stored.
+        item = BatchItem(name, kind, encoded, expected, metadata)
+        self._seen[id(command)] = command, item
         return item
+
+    @cached_property
+    def _former_kinds(self) -> dict[str, str]:
+        """For a repeat: the kinds under the names that its entities have since given up."""
+        log = self._session.stores.log
+        heads = entities_of(log, self._id)
+        return {name: head.kind for head in heads for name in log.former_names(head.uid)}
 
     def _kind_of(self, name: str, expected: str | None, creates: bool) -> str:
         if name not in self._kinds:
-            head = self._session.stores.log.find(name)
-            self._kinds[name] = head.kind if head and head.exists else None
+            found = self._session.stores.log.kinds_by_name([name])
+            self._kinds[name] = found.get(name) or self._former_kinds.get(name)
         if creates and self._kinds[name] is None:
             self._kinds[name] = expected
         kind = self._kinds[name]
@@ -168,9 +198,20 @@ def _target(command: Command) -> tuple[str | None, str | None]:
         raise BadInput(f"A command must be a lifeservice.Command, not a {type(command).__name__}.")
     if command.verb == NEW and None in (command.name, command.kind):
         raise BadInput('A "new" command needs a name and a kind.')
+    if command.kind is not None:
+        check_kind(command.kind)
     if command.name is None:
         return None, pets.KIND
     return canonical_name(command.name), command.kind
+
+
+def _options(command: Command, shared: Metadata = None) -> tuple[int | None, str]:
+    """Return a command's expected version, and its metadata as JSON, over that of its batch."""
+    own = command.metadata
+    metadata = (
+        shared if own is None else {**shared, **own} if shared and encode_metadata(own) else own
+    )
+    return as_count(command.expected_version, "The expected version"), encode_metadata(metadata)
 
 
 @contextmanager

@@ -15,6 +15,7 @@ COMMANDS = "commands"
 SLICES = "slices"
 QUEUES = (COMMANDS, SLICES)
 COMMANDS_JOB = "drain"  # Workers of every release know the command handler by this name.
+PROJECTION_JOB = "project"
 
 # A job that waits longer is enqueued again, and keeps its place in the queue.
 _COMMANDS_JOB_SECONDS = 10
@@ -86,3 +87,9 @@ def enqueue_commands(scratch: Server, uids: Sequence[str], *, again: bool = Fals
     """Enqueue the command handler for each of these entities."""
     jobs = {f"{COMMANDS_JOB}-{uid}": [uid] for uid in uids}
     enqueue(scratch, COMMANDS, COMMANDS_JOB, jobs, _COMMANDS_JOB_SECONDS, again=again)
+
+
+def enqueue_projections(scratch: Server, names: Sequence[str], *, again: bool = False) -> None:
+    """Enqueue the job that advances each of these projections."""
+    jobs = {f"{PROJECTION_JOB}-{name}": [name] for name in names}
+    enqueue(scratch, COMMANDS, PROJECTION_JOB, jobs, _COMMANDS_JOB_SECONDS, again=again)

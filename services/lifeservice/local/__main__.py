@@ -20,6 +20,7 @@ from lifecore.errors import LifectlError
 from lifeservice.jobs import queues
 from lifeservice.local.daemon import LockFile
 from lifeservice.local.service import LocalService
+from lifeservice.runtime.registry import PROJECTIONS, SIMULATIONS
 from lifeservice.settings import Settings, idle_seconds
 from lifeservice.store.stores import Stores
 from lifeservice.workers.supervisor import Supervisor
@@ -44,6 +45,7 @@ class Watchdog:
         self._last_use = self._last_upkeep = time.monotonic()
         self._connections_seen: object = None
         self._last_warning = ""
+        self._plug_ins: list[str] = []
 
     def run(self) -> None:
         try:
@@ -88,6 +90,7 @@ class Watchdog:
         # The mark is how `down` reaches a supervisor that it cannot signal.
         if not self._has_home() or self._service.home.stopped_mark.exists():
             self._supervisor.stopping = True
+        self._note_plug_ins()
         now = time.monotonic()
         if now < self._last_upkeep + _UPKEEP_SECONDS or self._supervisor.stopping:
             return
@@ -105,6 +108,14 @@ class Watchdog:
         if now > self._last_use + self._idle_limit:
             logger.info("Stopping: the service is idle")
             self._is_idle = self._supervisor.stopping = True
+
+    def _note_plug_ins(self) -> None:
+        found = self._supervisor.plug_ins
+        names = [*found.names(SIMULATIONS), *found.names(PROJECTIONS)]
+        if names != self._plug_ins and not self._supervisor.stopping:
+            with suppress(OSError):
+                self._service.home.remember_plug_ins(names)
+                self._plug_ins = names
 
     def _in_use(self) -> bool:
         """Return whether there is pending work, or has been a client since the last call."""

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import stat
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -67,6 +68,14 @@ class Home:
     def warm_mark(self) -> Path:
         """Present once step workers are wanted."""
         return self.run / "warm"
+
+    @property
+    def plug_ins(self) -> Path:
+        """The names of the simulations and projections that the supervisor finds, one a line."""
+        return self.run / "plug-ins"
+
+    def remember_plug_ins(self, names: Sequence[str]) -> None:
+        self._write(self.plug_ins, "\n".join(names))
 
     def prepare(self) -> None:
         """Make the folders that are missing."""

@@ -120,6 +120,21 @@ class LocalService:
                 self._stop_servers()
                 return running
 
+    def want_plug_in(self, name: str) -> None:
+        """Restart the supervisor from this environment, if it runs in one that lacks a plug-in."""
+
+        def is_lacking() -> bool:
+            with suppress(FileNotFoundError):  # It has only just started.
+                return name not in self.home.plug_ins.read_text().splitlines()
+            return False
+
+        with self._explained():
+            if is_lacking():
+                with self._control():
+                    if is_lacking() and self.supervisor.stop(grace=1):
+                        Restarts(self.supervisor).reset()
+                        self._start_missing()
+
     def want_step_workers(self, count: int | None) -> None:
         """Have the supervisor run `count` step workers from now on, or as many as last time."""
         with self._explained():
@@ -168,6 +183,7 @@ class LocalService:
 
     def _start_supervisor(self) -> None:
         self._back_off("supervisor")
+        self.home.plug_ins.unlink(missing_ok=True)
         with ExitStack() as stack:
             # With these it can tell that its home has been removed, and still find the servers.
             locks = [stack.enter_context(each.inheritable_lock()) for each in self.daemons.values()]

@@ -5,7 +5,7 @@ submit that was cut off can be repeated: the parts already there are skipped.
 """
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import NamedTuple
@@ -14,8 +14,9 @@ from lifecore.errors import LifectlError
 from lifeservice.errors import NotFound
 from lifeservice.runtime.commands import Encoded
 from lifeservice.runtime.waiting import OnProgress, Waiter
-from lifeservice.store.log import Log, id_conflict
-from lifeservice.store.records import BatchHeader, Request
+from lifeservice.store.log import Log, id_conflict, no_such_entity
+from lifeservice.store.receipts import NO_UID, BatchHeader
+from lifeservice.store.records import Head, Request
 
 PART_SIZE = 1000
 _PARTS_AT_ONCE = 16
@@ -27,15 +28,30 @@ class BatchItem(NamedTuple):
     name: str | None
     kind: str
     command: Encoded
+    expected_version: int | None = None
+    metadata: str = ""
 
     def request(
         self, log: Log, id: str, name: str, texts: Sequence[str], lines: Sequence[int] = ()
     ) -> Request:
         """Return the request that begins with this command, staging what that needs."""
-        if self.command.stage is None:
-            return Request(id, name, self.kind, texts, lines=lines)
-        staging = self.command.stage(log)
-        return Request(id, name, self.kind, texts, "main", staging.uid, staging.sizes, lines=lines)
+        staging = self.command.stage(log) if self.command.stage else None
+        return Request(
+            id,
+            name,
+            self.kind,
+            texts,
+            new_uid=staging.uid if staging else None,
+            staged=staging.sizes if staging else "",
+            lines=lines,
+            expected_version=self.expected_version,
+            metadata=self.metadata,
+        )
+
+    @property
+    def is_alone(self) -> bool:
+        """Whether it needs a request of its own."""
+        return self.command.alone or self.expected_version is not None
 
 
 Line = tuple[int, BatchItem]
@@ -65,12 +81,20 @@ def store_batch(log: Log, id: str, lines: Sequence[Line], default_name: Callable
     """Store the parts of a batch that are not stored yet. The default entity is chosen once."""
     fingerprint, cut = _fingerprint(lines), cache(partial(_cut, lines))
     if not log.knows_id(id):
-        name = default_name() if any(item.name is None for _, item in lines) else "-"
-        log.open_batch(id, BatchHeader(fingerprint, len(cut(name)), len(lines), name))
+        uid, name = NO_UID, ""
+        if any(item.name is None for _, item in lines):
+            if (head := log.find(name := default_name())) is None:
+                raise no_such_entity(name)
+            uid = head.uid
+        log.open_batch(id, BatchHeader(fingerprint, len(cut(name)), len(lines), uid))
     header = log.batch_header(id)
     if header is None or header.fingerprint != fingerprint:
         raise id_conflict(id)
-    parts = cut(header.default_name)
+    if is_stored(log, id):
+        return
+    parts = cut(log.name_of(header.default_uid) or "")
+    if len(parts) != header.parts:
+        raise id_conflict(id)  # Other metadata, or a rename, has moved the cuts between the parts.
     try:
         for start in range(0, len(parts), _PARTS_AT_ONCE):
             requests = [
@@ -92,6 +116,13 @@ def is_stored(log: Log, id: str) -> bool | None:
     return True if not header.parts or log.knows_id(_part_id(id, header.parts - 1)) else None
 
 
+def entities_of(log: Log, id: str) -> Iterator[Head]:
+    """Yield the entities that a command or a batch was stored for, as far as they still exist."""
+    header = log.batch_header(id)
+    ids = [_part_id(id, index) for index in range(header.parts)] if header else [id]
+    yield from log.heads_of(list({receipt.uid for receipt in log.receipts(ids) if receipt}))
+
+
 def await_batch(
     log: Log, waiter: Waiter, id: str, header: BatchHeader, on_progress: OnProgress | None
 ) -> Summary:
@@ -110,7 +141,7 @@ def await_batch(
         (request,) = log.requests(*receipt[:2], after=receipt.number - 1, until=receipt.number)
         summary.submitted += len(request.commands)
         for rejection in outcome.rejections:
-            summary.refused += rejection.status == "refused"
+            summary.refused += rejection.status != "failed"
             summary.failed += rejection.status == "failed"
             summary.problems.append((request.lines[rejection.position], rejection.message))
         if on_progress:
@@ -130,9 +161,10 @@ def _cut(lines: Sequence[Line], default_name: str) -> list[_Part]:
         if (
             part is None
             or len(part.texts) == PART_SIZE
-            or command.alone
+            or item.is_alone
             or command.stage
-            or part.first.command.alone
+            or part.first.is_alone
+            or part.first.metadata != item.metadata
         ):
             part = latest[name] = _Part(name, item)
             parts.append(part)
@@ -149,5 +181,6 @@ def _fingerprint(lines: Sequence[Line]) -> str:
     """Hash the commands alone, so that a file saved again with other comments still matches."""
     digest = hashlib.blake2b(digest_size=8)
     for _, item in lines:
-        digest.update(f"{item.name or ''} {item.command.text}\n".encode())
+        expected = "" if item.expected_version is None else f" {item.expected_version}"
+        digest.update(f"{item.name or ''} {item.command.text}{expected}\n".encode())
     return digest.hexdigest()

@@ -20,7 +20,8 @@ from lifeservice.runtime.registry import simulation_for
 from lifeservice.runtime.simulation import Completion, ProcessManager
 from lifeservice.runtime.unit_of_work import CRASHED, UnitOfWork
 from lifeservice.store.keys import Lane
-from lifeservice.store.records import CommitBatch, Head, Rejection, StoredRequest
+from lifeservice.store.records import CommitBatch, Head, Rejection, StoredRequest, cause_of
+from lifeservice.store.scripts import NotMigrated
 from lifeservice.store.stores import Stores
 
 logger = logging.getLogger(__name__)
@@ -39,6 +40,8 @@ def handle_commands(stores: Stores, uid: str) -> None:
                 # Work that has just begun is polled at once.
                 if not (last and last.busy):
                     break
+    except NotMigrated:
+        pass  # The commands wait for the client that migrates the store.
     except Failed as error:
         # No command is at fault, so they all stay pending, for a worker that can take them.
         obstacles.report(stores.scratch, error.message, uid)
@@ -95,7 +98,7 @@ class _Handler:
 
     def _decide(self, lane: Lane, request: StoredRequest) -> list[Rejection]:
         return self._work.decide_all(
-            request, partial(self._claim.admit, f"{lane}:{request.number}")
+            lane, request, partial(self._claim.admit, f"{lane}:{request.number}")
         )
 
     def _poll(self, manager: ProcessManager, now: int) -> bool:
@@ -110,7 +113,9 @@ class _Handler:
             )
         if completion is None:
             return False
-        if refusal := work.decide(completion.command, now):
+        if refusal := work.decide(
+            completion.command, now, cause_of("main", head.answered["main"] + 1)
+        ):
             raise RuntimeError(f"The decider refused to end its own work: {refusal.cause}")
         work.answer("main", [completion.rejection] if completion.rejection else [])
         return True

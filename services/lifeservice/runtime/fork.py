@@ -1,10 +1,11 @@
 """A new entity with the same past as another."""
 
+from datetime import datetime
 from itertools import islice
 
 from lifeservice.errors import NotFound
 from lifeservice.runtime.fold import fold
-from lifeservice.runtime.history import check_version
+from lifeservice.runtime.history import check_version, state_at
 from lifeservice.runtime.registry import simulation_for
 from lifeservice.store.log import PAGE, Log
 from lifeservice.store.records import Head, Request
@@ -25,17 +26,30 @@ def stage_fork(log: Log, head: Head, version: int) -> Staging:
         staging.add_events(page)
     staging.copy_attachment(head.uid)
     state_version = simulation_for(head.kind).state_version
-    staging.set_head(last, decider.states.dump_json(at_rest), state_version, decider.view(at_rest))
+    staging.set_fork(
+        head.uid, last, decider.states.dump_json(at_rest), state_version, decider.view(at_rest)
+    )
     if log.head(head.uid) is None:
         raise NotFound(f"{head.name} was deleted while it was being copied.")
     return staging
 
 
 def fork_request(
-    stores: Stores, parent: Head, name: str, at: int | None, generation: int | None, id: str
+    stores: Stores,
+    parent: Head,
+    name: str,
+    at: int | datetime | None,
+    generation: int | None,
+    id: str,
 ) -> Request:
     """Stage a copy of the parent, and return the request that gives it its name."""
     version, intent = parent.version if at is None else at, f"fork {parent.uid} version {at}"
+    if isinstance(version, datetime):
+        # A time such as "2h ago" moves on between a try and its repeat.
+        version, intent = (
+            state_at(stores.log, parent, version).state["version"],
+            f"fork {parent.uid} time",
+        )
     if own_way := simulation_for(parent.kind).stage_fork:
         staging, then = own_way(stores, parent, version, generation)
         intent += f" generation {generation}"

@@ -2,24 +2,24 @@
 
 import heapq
 import json
-from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
-from itertools import chain, repeat, takewhile
+from itertools import chain, repeat
 from typing import Any, SupportsIndex
 
 from lifecore.errors import BadInput
 from lifecore.text import quote
+from lifeservice.cancellation import Closed
 from lifeservice.errors import NotFound
-from lifeservice.runtime.fold import current_state, fold
+from lifeservice.runtime.fold import current_state, fold, past_state
 from lifeservice.runtime.registry import simulation_for
 from lifeservice.runtime.snapshot import Snapshot, epoch_milliseconds, iso_time, snapshot
 from lifeservice.runtime.waiting import POLL_SECONDS
-from lifeservice.store.connection.server import Closed
 from lifeservice.store.keys import LANES, Lane
 from lifeservice.store.log import Log
-from lifeservice.store.records import Head, Json, StoredEvent
+from lifeservice.store.records import Head, Json, Rejection, StoredEvent
 from lifeservice.store.stores import Stores
 
 
@@ -33,17 +33,16 @@ def check_version(head: Head, version: int) -> None:
 
 
 def state_at(log: Log, head: Head, at: int | datetime) -> Snapshot:
+    """Return an entity as it was at a version or a time."""
     if isinstance(at, int):
         check_version(head, at)
-        events = log.events(head.uid, until=at)
+        version, state = past_state(log, head, at)
     else:
-        moment = epoch_milliseconds(at)
-        events = takewhile(lambda event: event.time <= moment, log.events(head.uid))
-    last = deque(fold(head, events), maxlen=1)
-    if not last:
+        version, state = past_state(log, head, head.version, epoch_milliseconds(at))
+    if not version:
         born = iso_time(next(log.events(head.uid, until=1)).time)
         raise NotFound(f"{head.name} did not exist yet. Choose a time from {born} on.")
-    return _shown(head, *last[0])
+    return _shown(head, next(log.events(head.uid, version - 1, version)), state)
 
 
 def replay(
@@ -71,6 +70,8 @@ def tail(stores: Stores, head: Head, first: int, follow: bool) -> Iterator[Snaps
         version, state = head.version, current_state(log, head)
         if first == head.version:
             yield _shown(head, next(log.events(head.uid, version - 1, version)), state)
+    elif first > 1:
+        version, state = past_state(log, head, first - 1)
     with suppress(Closed):
         yield from _follow(stores, head, version, state, first, follow)
 
@@ -88,8 +89,9 @@ def _follow(
             return
         while not log.await_event(head.uid, version, seconds=POLL_SECONDS):
             stores.revive()
-            if log.head(head.uid) is None:
+            if (name := log.name_of(head.uid)) is None:
                 raise NotFound(f"{head.name} has been deleted.")
+            head = replace(head, name=name)
 
 
 def commands(log: Log, head: Head) -> Iterator[Json]:
@@ -113,9 +115,17 @@ def _lane_commands(log: Log, head: Head, lane: Lane) -> Iterator[Json]:
                 "line": request.lines[position] if request.lines else None,
                 "time": time,
                 **_typed(text),
-                "outcome": rejection.status if rejection else "applied" if outcome else "pending",
+                "outcome": _status(rejection) if outcome else "pending",
                 "message": rejection.message if rejection else None,
+                "expected_version": request.expected_version,
+                "metadata": request.metadata,
             }
+
+
+def _status(rejection: Rejection | None) -> str:
+    if rejection is None:
+        return "applied"
+    return "failed" if rejection.status == "failed" else "refused"
 
 
 def _typed(text: bytes) -> Json:
@@ -127,4 +137,7 @@ def _typed(text: bytes) -> Json:
 
 
 def _shown(head: Head, event: StoredEvent, state: Any) -> Snapshot:
-    return snapshot(head, event.version, simulation_for(head.kind).decider.view(state), [event])
+    simulation = simulation_for(head.kind)
+    return snapshot(
+        head, event.version, simulation.decider.view(state), [event], simulation.upcasters
+    )

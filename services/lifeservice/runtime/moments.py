@@ -7,7 +7,7 @@ from datetime import datetime, time, timedelta
 from typing import SupportsIndex
 
 from lifecore.errors import BadInput
-from lifecore.quantities import parse_seconds
+from lifecore.quantities import parse_count, parse_seconds
 from lifecore.text import quote
 
 
@@ -25,6 +25,9 @@ def parse_moment(text: str, now: datetime) -> int | datetime:
     plain = text.strip().upper()
     if re.fullmatch(r"[0-9]{1,30}", plain):
         return int(plain)
+    with suppress(BadInput):
+        if re.search(r"^[\d.]+E|\^|^[\d_,+]+$", plain):
+            return parse_count(plain, "A version")
     with suppress(ValueError, OverflowError, OSError):
         if re.match(r"\d\d?:", plain):
             hour, rest = plain.split(":", 1)

@@ -1,21 +1,73 @@
-"""The installed simulations, found by entry point and loaded when first needed."""
+"""The installed simulations and projections, found by entry point and loaded when first needed."""
 
 from functools import cache
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
+from typing import TypeVar
 
+from lifecore.projection import Projection
+from lifecore.text import escape_controls, quote
 from lifeservice.errors import Failed
 from lifeservice.runtime.simulation import Simulation
+from lifeservice.runtime.upcasting import Upcasters
 
-GROUP = "lifectl.simulations"
+SIMULATIONS, PROJECTIONS = "lifectl.simulations", "lifectl.projections"
+
+PlugIn = TypeVar("PlugIn")
 
 
-def installed_kinds() -> list[str]:
-    return sorted(entry_points(group=GROUP).names)
+class NotInstalled(Failed):
+    """No package here provides a simulation or a projection of that name."""
+
+
+def installed(group: str) -> dict[str, EntryPoint]:
+    """Return a group's entry points by name. lifectl's own cannot be replaced."""
+    found = sorted(
+        entry_points(group=group), key=lambda each: each.module.startswith("lifeservice.")
+    )
+    return dict(sorted({each.name: each for each in found}.items(), key=lambda item: item[0]))
 
 
 @cache
 def simulation_for(kind: str) -> Simulation:
-    for entry in entry_points(group=GROUP, name=kind):
-        simulation: Simulation = entry.load()
-        return simulation
-    raise Failed(f"This lifectl does not know what a {kind} is. Upgrade lifectl.")
+    """Return a kind's simulation, or raise `Failed` with why it cannot be had."""
+    simulation = _load(SIMULATIONS, kind, Simulation)
+    if simulation.decider.kind != kind:
+        raise Failed(
+            f"The simulation {kind} failed to load: its decider's kind is "
+            f"{quote(simulation.decider.kind)}. Give it and the entry point the same name."
+        )
+    return simulation
+
+
+@cache
+def projection_named(name: str) -> Projection:
+    return _load(PROJECTIONS, name, Projection)
+
+
+def upcasters_of(kind: str) -> Upcasters:
+    """Return a kind's upcasters. Without its simulation, events are shown as they are stored."""
+    try:
+        return simulation_for(kind).upcasters
+    except Failed:
+        return {}
+
+
+def _load(group: str, name: str, expected: type[PlugIn]) -> PlugIn:
+    what = expected.__name__.lower()
+    if (entry := installed(group).get(name)) is None:
+        raise NotInstalled(
+            f"The {what} {quote(name)} is not installed. Install its package beside lifectl, "
+            "wherever workers run too."
+        )
+    try:
+        if not name.replace("-", "_").isidentifier():
+            raise ValueError("its name must be letters, digits, - and _")
+        if not isinstance(loaded := entry.load(), expected):
+            raise TypeError(f"{entry.value} is not a lifeservice.{expected.__name__}")
+    except (Exception, SystemExit) as error:
+        package = entry.dist.name if entry.dist else entry.module
+        cause = escape_controls(" ".join(f"{type(error).__name__}: {error}".split()))
+        raise Failed(
+            f"The {what} {name} failed to load ({cause}). Mend or uninstall the package {package}."
+        ) from error
+    return loaded

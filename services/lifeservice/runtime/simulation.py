@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
-from lifeservice.runtime.commands import Encoder
+from lifeservice.runtime.commands import PublicCommand
+from lifeservice.runtime.upcasting import Upcasters
 from lifeservice.store.records import Head, Json, Rejection
 from lifeservice.store.staging import Staging
 from lifeservice.store.stores import Stores
@@ -45,10 +46,13 @@ class Simulation:
 
     decider: "Decider[Any, Any, Any]"
     _: KW_ONLY
-    commands: Mapping[str, Encoder] = field(default_factory=dict)
+    commands: Mapping[str, PublicCommand] = field(default_factory=dict)
     """What users may send, by verb. "new" creates an entity."""
     state_version: int = 1
     """Raise it when `evolve`, `view` or the state changes, and cached states are folded again."""
+    upcasters: Upcasters = field(default_factory=dict)
+
+    # The rest is for simulations with long work, and is not public.
     process_manager: ProcessManager | None = None
     jobs: Mapping[str, "JobFunction"] = field(default_factory=dict)
     """What step workers may run for this kind. Each takes the stores, then the job's arguments."""

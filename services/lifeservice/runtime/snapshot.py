@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
+from lifeservice.runtime.upcasting import Upcasters, upcast
 from lifeservice.store.records import Head, Json, StoredEvent
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
@@ -33,25 +34,44 @@ class Entity:
     """Whether long work, such as a step, is under way."""
     progress: Json | None
     state: Json
+    parent: str | None
+    """The name of the entity that it was forked from, unless that is deleted."""
+    forked_at: int | None
 
     @staticmethod
-    def of(head: Head) -> "Entity":
+    def of(head: Head, parent: str | None) -> "Entity":
         work = head.pending, head.busy, head.progress
         state = snapshot(head, head.version, head.view).state
-        return Entity(head.name, head.kind, head.uid, head.version, *work, state)
+        return Entity(
+            head.name,
+            head.kind,
+            head.uid,
+            head.version,
+            *work,
+            state,
+            parent,
+            head.forked_at or None,
+        )
 
 
-def snapshot(head: Head, version: int, view: Json, events: Iterable[StoredEvent] = ()) -> Snapshot:
-    state = {"name": head.name, "kind": head.kind, "version": version, **view}
-    return Snapshot(state, [event_json(event) for event in events])
+def snapshot(
+    head: Head,
+    version: int,
+    view: Json,
+    events: Iterable[StoredEvent] = (),
+    upcasters: Upcasters | None = None,
+) -> Snapshot:
+    identity = {"name": head.name, "kind": head.kind, "version": version}
+    shown = [_event_json(event, upcasters or {}) for event in events]
+    return Snapshot(identity | view | identity, shown)  # First in order, and no view's to change.
 
 
-def event_json(stored: StoredEvent) -> Json:
-    data = json.loads(stored.event)
+def _event_json(stored: StoredEvent, upcasters: Upcasters) -> Json:
+    data = upcast(upcasters, json.loads(stored.event))
     return {
         "version": stored.version,
         "type": data.pop("type"),
-        "v": data.pop("v"),
+        "v": data.pop("v", 1),
         "time": iso_time(stored.time),
         "data": data,
     }

@@ -10,7 +10,15 @@ from pydantic import ValidationError
 from lifecore.decider import Frozen, Refusal
 from lifeservice.runtime.simulation import Simulation
 from lifeservice.store.keys import Lane
-from lifeservice.store.records import CommitBatch, Head, Json, Outcome, Rejection, StoredRequest
+from lifeservice.store.records import (
+    CommitBatch,
+    Head,
+    Json,
+    Outcome,
+    Rejection,
+    StoredRequest,
+    cause_of,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -49,21 +57,28 @@ class UnitOfWork:
         """Record the next tick, at the time when it was due."""
         due = self._next_tick()
         assert due is not None
-        self._record(self._decider.tick(self.state), due)
+        self._record(self._decider.tick(self.state), due, cause=0)
         self._room -= 1
 
-    def decide_all(self, request: StoredRequest, admit: Callable[[int], bool]) -> list[Rejection]:
+    def decide_all(
+        self, lane: Lane, request: StoredRequest, admit: Callable[[int], bool]
+    ) -> list[Rejection]:
         """Decide a request's commands in order. A bad one is skipped and blocks nothing.
 
         `admit` is asked before each, by its position, whether it may be tried.
         """
-        rejections = []
+        self._room -= max(len(request.commands), 1)
+        if request.expected_version not in (None, version := self._version + len(self._events)):
+            return [
+                Rejection(0, "conflict", _conflict(self._name, request.expected_version, version))
+            ]
+        rejections, cause = [], cause_of(lane, request.number)
         for position, text in enumerate(request.commands):
             if not admit(position):
                 rejections.append(Rejection(position, "failed", CRASHED))
                 continue
             try:
-                if refusal := self.decide(self._parse(text), request.time):
+                if refusal := self.decide(self._parse(text), request.time, cause):
                     message = f"{refusal.cause} {refusal.fix}".replace("{name}", self._name)
                     rejections.append(Rejection(position, "refused", message))
             except Exception as error:
@@ -73,22 +88,21 @@ class UnitOfWork:
                     f"skipped; {self._name} is unchanged. The workers' log has the details."
                 )
                 rejections.append(Rejection(position, "failed", message))
-        self._room -= max(len(request.commands), 1)
         return rejections
 
-    def decide(self, command: Frozen, time: int) -> Refusal | None:
+    def decide(self, command: Frozen, time: int, cause: int) -> Refusal | None:
         """Record the command's events, or return its refusal."""
         decision = self._decider.decide(self.state, command, time)
         if isinstance(decision, Refusal):
             return decision
-        self._record(decision, time)
+        self._record(decision, time, cause)
         return None
 
     def answer(self, lane: Lane, rejections: Sequence[Rejection]) -> None:
-        """Give the lane's oldest unanswered request the state as it is now."""
+        """Give the lane's oldest unanswered request the version as it is now."""
         version = self._version + len(self._events)
         caused, self._answered_version = version - self._answered_version, version
-        self._outcomes[lane].append(Outcome(version, self._view(), caused, rejections))
+        self._outcomes[lane].append(Outcome(version, caused, rejections))
 
     def flush(self) -> Iterator[CommitBatch]:
         """Yield what has been gathered, if anything, and begin the next batch."""
@@ -117,15 +131,15 @@ class UnitOfWork:
         return True
 
     def _begin(self) -> None:
-        self._events: list[tuple[int, Frozen]] = []
+        self._events: list[tuple[int, int, Frozen]] = []
         self._outcomes: dict[Lane, list[Outcome]] = {"main": [], "urgent": []}
         self._room = COMMIT_SIZE
 
-    def _record(self, events: Sequence[Frozen], time: int) -> None:
+    def _record(self, events: Sequence[Frozen], time: int, cause: int) -> None:
         # Folded before anything is kept, so that a crash leaves no half command.
         self.state = reduce(self._decider.evolve, events, self.state)
         for event in events:
-            self._events.append((time, event))
+            self._events.append((time, cause, event))
 
     def _view(self) -> Json:
         return {} if self.state is None else self._decider.view(self.state)
@@ -134,8 +148,14 @@ class UnitOfWork:
         return None if self.state is None else self._decider.next_tick(self.state)
 
 
-def _encoded(events: Sequence[tuple[int, Frozen]]) -> list[tuple[int, bytes]]:
+def _conflict(name: str, expected: int | None, version: int) -> str:
+    if not expected:
+        return f"{name} exists already, and is at version {version}."
+    return f"{name} is at version {version}, not {expected}. Read it again, and decide anew."
+
+
+def _encoded(events: Sequence[tuple[int, int, Frozen]]) -> list[tuple[int, int, bytes]]:
     # A decider may hand out the same frozen event many times.
-    distinct = {id(event): event for _, event in events}
+    distinct = {id(event): event for _, _, event in events}
     texts = {key: event.model_dump_json().encode() for key, event in distinct.items()}
-    return [(time, texts[id(event)]) for time, event in events]
+    return [(time, cause, texts[id(event)]) for time, cause, event in events]

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from lifeservice.errors import NotFound, TimedOut, Unreachable
 from lifeservice.jobs import obstacles
 from lifeservice.jobs.heartbeats import live_workers
-from lifeservice.store.records import Head, Json, Outcome, Receipt
+from lifeservice.store.receipts import Receipt
+from lifeservice.store.records import Head, Json, Outcome
 from lifeservice.store.stores import Notify, Stores
 
 OnProgress = Callable[[Json], None]
@@ -79,7 +80,7 @@ class Waiter:
 
 
 def deleted() -> NotFound:
-    return NotFound("The command's pet or world has been deleted.")
+    return NotFound("The command's entity has been deleted.")
 
 
 def why_stalled(stores: Stores, head: Head | None = None) -> str | None:

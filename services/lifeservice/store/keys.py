@@ -4,11 +4,19 @@ from typing import Literal
 
 PREFIX = "lifectl:"
 FORMAT = PREFIX + "format"
+MIGRATION = PREFIX + "migration"
 NAMES = PREFIX + "names"
-IDS = PREFIX + "ids"
+RECEIPTS = PREFIX + "receipts"
 DUE = PREFIX + "due"
 COMMITS = PREFIX + "commits"
+FEED = PREFIX + "feed"
+POSITION = PREFIX + "position"
+DELETED = PREFIX + "deleted"
+SUBSCRIPTIONS = PREFIX + "subscriptions"
+PROJECTIONS = PREFIX + "projections"
+REWRITES = PREFIX + "rewrites"
 UNCHECKED = PREFIX + "unchecked"
+FORMAT_1_IDS = PREFIX + "ids"
 
 Lane = Literal["main", "urgent"]
 LANES: tuple[Lane, ...] = ("urgent", "main")
@@ -20,8 +28,10 @@ Part = Literal[
     "main:outcomes",
     "urgent:commands",
     "urgent:outcomes",
+    "records",
     "attachment",
     "cache",
+    "snapshots",
 ]
 
 
@@ -35,3 +45,7 @@ def commands(uid: str, lane: Lane) -> str:
 
 def outcomes(uid: str, lane: Lane) -> str:
     return part(uid, "main:outcomes" if lane == "main" else "urgent:outcomes")
+
+
+def kind(name: str) -> str:
+    return f"{PREFIX}kind:{name}"

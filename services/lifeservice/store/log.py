@@ -1,22 +1,25 @@
 """The log: for each entity, streams of requests, outcomes and events. It knows no game rules."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from typing import Any, TypeVar
 
 from lifecore.errors import BadInput, LifectlError
 from lifecore.text import quote
-from lifeservice.errors import NotFound, Refused, Unreachable
+from lifeservice.errors import Conflict, NotFound, Refused, Unreachable
 from lifeservice.store import keys, scripts
 from lifeservice.store.connection.server import Server
+from lifeservice.store.feed import Feed
 from lifeservice.store.keys import Lane
+from lifeservice.store.receipts import BatchHeader, Receipt, decode, id_hash
 from lifeservice.store.records import (
-    BatchHeader,
     CommitBatch,
     Head,
     Json,
     Outcome,
-    Receipt,
     Request,
     StoredEvent,
     StoredRequest,
@@ -24,16 +27,18 @@ from lifeservice.store.records import (
     to_json,
 )
 
-Entry = tuple[int, list[bytes]]
-"""A stream entry's number, and its fields' names and values in turn."""
+Item = TypeVar("Item")
+Entry = tuple[bytes, list[bytes]]
+"""A stream entry's id, and its fields' names and values in turn."""
 
 PAGE = 1000
+PROJECTIONS_NOTICE = "projections"
+_LAST_SEQUENCE = 2**64 - 1
 
 
-def no_such_entity(name: str, kind: str = "pet or world") -> NotFound:
+def no_such_entity(name: str, kind: str = "entity") -> NotFound:
     return NotFound(
-        f"There is no {kind} named {quote(name)}. "
-        "To see what there is, run: lifectl pet list, or lifectl life list"
+        f"There is no {kind} named {quote(name)}. To see what there is, run: lifectl list"
     )
 
 
@@ -51,14 +56,18 @@ def evicted() -> Unreachable:
 class Log:
     def __init__(self, redis: Server) -> None:
         self.redis = redis
+        self.feed = Feed(redis)
         # Making a dict of each entry would take a third of a replay's time.
         redis.set_response_callback("XRANGE", lambda reply, **_: reply)
         # Channels, unlike keys, are shared by all the databases of a server.
-        self.channel = f"{keys.PREFIX}bell:{redis.get_connection_kwargs().get('db', 0)}"
+        self.channel = f"{keys.PREFIX}notifications:{redis.get_connection_kwargs().get('db', 0)}"
 
-    def check_format(self) -> None:
-        if int(self.redis.get(keys.FORMAT) or scripts.FORMAT) > scripts.FORMAT:
+    def is_migrated(self) -> bool:
+        """Return whether the store has the current format. Raise if it has a newer one."""
+        stored: Any = self.redis.mget(keys.FORMAT, keys.MIGRATION)
+        if (format := int(stored[0] or scripts.FORMAT)) > scripts.FORMAT:
             raise scripts.newer_store()
+        return format == scripts.FORMAT and stored[1] is None
 
     def check_writable(self) -> None:
         """Raise `Unreachable`, with the cause, if the server would refuse a write now."""
@@ -83,18 +92,27 @@ class Log:
     def append_many(self, requests: Sequence[Request]) -> list[Receipt | LifectlError]:
         calls = [
             (
-                *(self.channel, each.id, each.fingerprint, each.name, each.kind, each.lane),
+                *(
+                    self.channel,
+                    each.id,
+                    id_hash(each.id),
+                    each.fingerprint,
+                    each.name,
+                    each.kind,
+                    each.lane,
+                ),
                 *(each.new_uid or "", each.staged, "only" if each.only_new else ""),
                 *("\n".join(each.commands), to_json(list(each.lines))),
+                *("" if each.expected_version is None else each.expected_version, each.metadata),
             )
             for each in requests
         ]
         replies = scripts.run_many(self.redis, "append", calls)
-        return [_appended(each, *reply) for each, reply in zip(requests, replies, strict=True)]
+        return [self._appended(each, *reply) for each, reply in zip(requests, replies, strict=True)]
 
     def open_batch(self, id: str, header: BatchHeader) -> None:
         """Store a batch's header, unless its id is taken."""
-        self.redis.hsetnx(keys.IDS, id, "{} batch {} {} {}".format(*header))
+        self.redis.hsetnx(keys.RECEIPTS, id_hash(id), header.encode())
 
     def commit(self, head: Head, batches: Iterable[CommitBatch]) -> CommitBatch | None:
         """Write the batches that follow from `head`, and return the last.
@@ -124,12 +142,24 @@ class Log:
 
         return batch if scripts.run_in_turn(self.redis, "commit", calls()) else None
 
+    def notify_projections(self) -> None:
+        """Have the supervisors look at the projections now. It only saves time, so it may fail."""
+        with suppress(Unreachable):
+            self.redis.publish(self.channel, PROJECTIONS_NOTICE)
+
     def report_progress(self, uid: str, version: int, progress: Json) -> bool:
         """Set `Head.progress` until the next commit. False if the entity has left `version`."""
         return bool(scripts.run(self.redis, "progress", (uid, version, to_json(progress))))
 
     def delete(self, head: Head) -> None:
-        scripts.run(self.redis, "delete", (head.uid, head.name))
+        scripts.run(self.redis, "delete", [head.uid])
+
+    def rename(self, head: Head, new_name: str) -> None:
+        status, kind = scripts.run(self.redis, "rename", (head.uid, new_name))
+        if status == b"missing":
+            raise no_such_entity(head.name)
+        if status == b"taken":
+            raise _name_taken(kind.decode(), new_name)
 
     # Finding entities
 
@@ -141,56 +171,135 @@ class Log:
         uid: Any = self.redis.hget(keys.NAMES, name)
         return self.head(uid.decode()) if uid else None
 
-    def uids(self) -> list[str]:
-        """Every entity's, by name."""
-        named: Any = dict(self.redis.hscan_iter(keys.NAMES, count=PAGE))
-        return [uid.decode() for _, uid in sorted(named.items())]
+    def heads(self, kind: str | None = None) -> Iterator[Head]:
+        """Yield every entity's head, or those of a kind, by name. They are read in pages."""
+        named: Any = self.redis.hgetall(keys.NAMES)
+        uids = [uid for _, uid in sorted(named.items())]
+        if kind is not None:
+            of_kind: Any = self.redis.zrange(keys.kind(kind), 0, -1)
+            uids = list(filter(set(of_kind).__contains__, uids))
+        for start in range(0, len(uids), PAGE):
+            yield from self.heads_of([uid.decode() for uid in uids[start : start + PAGE]])
 
-    def heads(self) -> list[Head]:
-        uids = self.uids()
+    def heads_of(self, uids: Sequence[str]) -> list[Head]:
+        """Return the heads of those of these entities that exist, in one round trip."""
         replies = self.redis.batch(
             lambda pipe: [pipe.hgetall(keys.part(uid, "head")) for uid in uids]
         )
-        return [Head.decode(*found) for found in zip(uids, replies, strict=True) if found[1]]
+        found = zip(uids, replies, strict=True)
+        return [Head.decode(uid, stored) for uid, stored in found if b"name" in stored]
+
+    def kinds_by_name(self, names: Sequence[str]) -> dict[str, str]:
+        """Return the kind of each of these names that is taken."""
+        kinds: dict[str, str] = {}
+        for start in range(0, len(names), PAGE):
+            uids: Any = self.redis.hmget(keys.NAMES, names[start : start + PAGE])
+            heads = self.heads_of([uid.decode() for uid in uids if uid])
+            kinds |= {head.name: head.kind for head in heads if head.exists}
+        return kinds
+
+    def has_any(self, kind: str) -> bool:
+        return bool(self.redis.exists(keys.kind(kind)))
+
+    def unended(self, kind: str) -> list[str]:
+        """Return the uids of a kind that `mark_ended` has not been told of."""
+        uids: Any = self.redis.zrangebyscore(keys.kind(kind), 0, 0)
+        return [uid.decode() for uid in uids]
+
+    def mark_ended(self, kind: str, times: Mapping[str, int]) -> None:
+        if times:
+            scripts.run(
+                self.redis,
+                "end",
+                (keys.kind(kind), *(each for pair in times.items() for each in pair)),
+            )
+
+    def last_ended(self, kind: str) -> str | None:
+        uids: Any = self.redis.zrevrangebyscore(keys.kind(kind), "+inf", "(0", start=0, num=1)
+        return uids[0].decode() if uids else None
+
+    def name_of(self, uid: str | None) -> str | None:
+        name: Any = uid and self.redis.hget(keys.part(uid, "head"), "name")
+        return name.decode() if name else None
+
+    def former_names(self, uid: str) -> list[str]:
+        stored: Any = self.redis.hvals(keys.part(uid, "records"))
+        records = (json.loads(each.partition(b" ")[2]) for each in stored)
+        return [record["from"] for record in records if record["type"] == "Renamed"]
 
     def due(self, until: int, limit: int = -1) -> list[str]:
-        """Entities with a tick by `until`, or with pending requests, which are due at time 0."""
-        uids: Any = self.redis.zrangebyscore(keys.DUE, 0, until, start=0, num=limit)
+        """Return the entities with pending requests, then those with a tick by `until`."""
+        uids: Any = self.redis.zrangebyscore(keys.DUE, "-inf", until, start=0, num=limit)
         return [uid.decode() for uid in uids]
+
+    # Command ids
+
+    def receipt(self, id: str) -> Receipt | None:
+        return self.receipts([id])[0]
+
+    def receipts(self, ids: Sequence[str]) -> list[Receipt | None]:
+        stored: Any = self.redis.hmget(keys.RECEIPTS, list(map(id_hash, ids))) if ids else []
+        return [each if isinstance(each, Receipt) else None for each in map(decode, stored)]
+
+    def batch_header(self, id: str) -> BatchHeader | None:
+        found = decode(self._stored_under(id))
+        return found if isinstance(found, BatchHeader) else None
+
+    def knows_id(self, id: str) -> bool:
+        return self._stored_under(id) is not None
+
+    def has_stored(self, request: Request) -> bool:
+        stored = self._stored_under(request.id)
+        return stored is not None and self._is_repeat(request, stored)
+
+    def _stored_under(self, id: str) -> bytes | None:
+        stored: Any = self.redis.hget(keys.RECEIPTS, id_hash(id))
+        return bytes(stored) if stored else None
+
+    def _is_repeat(self, request: Request, stored: bytes) -> bool:
+        """Whether a request is the one behind a receipt, which may be from before a rename."""
+        names, receipt = [request.name], decode(stored)
+        if isinstance(receipt, Receipt) and (head := self.head(receipt.uid)):
+            names += self.former_names(head.uid) if head.name == request.name else []
+        return any(
+            stored.startswith(replace(request, name=name).fingerprint.encode()) for name in names
+        )
+
+    def _appended(self, request: Request, status: bytes, detail: bytes) -> Receipt | LifectlError:
+        match status:
+            case b"missing":
+                return no_such_entity(request.name, request.kind)
+            case b"evicted":
+                return evicted()
+            case b"taken" if request.new_uid:
+                return _name_taken(detail.decode(), request.name, request.expected_version)
+            case b"taken":
+                return wrong_kind(request.name, detail.decode(), request.kind)
+        receipt = decode(detail)
+        if isinstance(receipt, Receipt) and (
+            status == b"stored" or self._is_repeat(request, detail)
+        ):
+            return receipt
+        return id_conflict(request.id)
 
     # Reading streams
 
-    def receipt(self, id: str) -> Receipt | None:
-        stored: Any = self.redis.hget(keys.IDS, id)
-        return parse_receipt(stored) if stored else None
-
-    def knows_id(self, id: str) -> bool:
-        return bool(self.redis.hexists(keys.IDS, id))
-
-    def batch_header(self, id: str) -> BatchHeader | None:
-        stored: Any = self.redis.hget(keys.IDS, id)
-        match (stored or b"").decode().split():
-            case [fingerprint, "batch", parts, commands, default_name]:
-                return BatchHeader(fingerprint, int(parts), int(commands), default_name)
-        return None
-
-    def has_stored(self, request: Request) -> bool:
-        stored: Any = self.redis.hget(keys.IDS, request.id)
-        return bool(stored and stored.startswith(request.fingerprint.encode()))
-
     def events(self, uid: str, after: int = 0, until: int | None = None) -> Iterator[StoredEvent]:
         entries = self.entries(keys.part(uid, "events"), after, until, PAGE)
-        for version, (_, time, _, event, _, checksum) in entries:
-            yield StoredEvent(version, int(time), event, int(checksum))
+        for id, (_, time, _, event, _, checksum) in entries:
+            yield StoredEvent(int(id.partition(b"-")[0]), int(time), event, int(checksum))
 
     def requests(
         self, uid: str, lane: Lane, after: int = 0, until: int | None = None
     ) -> Iterator[StoredRequest]:
         # Small pages, since one request can hold a thousand commands.
-        for number, fields in self.entries(keys.commands(uid, lane), after, until, 16):
-            id, time, commands, lines = fields[1::2]
+        for entry_id, fields in self.entries(keys.commands(uid, lane), after, until, 16):
+            number = int(entry_id.partition(b"-")[0])
+            id, time, commands, lines, *more = fields[1::2]
+            expected, metadata = more or (b"", b"")  # Format 1 has neither.
+            options = int(expected) if expected else None, json.loads(metadata) if metadata else {}
             yield StoredRequest(
-                number, id.decode(), int(time), commands.splitlines(), json.loads(lines)
+                number, id.decode(), int(time), commands.splitlines(), json.loads(lines), *options
             )
 
     def outcomes(
@@ -208,52 +317,42 @@ class Log:
         return self._await(keys.part(uid, "events"), after, seconds) is not None
 
     def _await(self, key: str, after: int, seconds: float) -> dict[bytes, bytes] | None:
-        reply: Any = self.redis.xread({key: after}, count=1, block=max(int(seconds * 1000), 1))
+        reply: Any = self.redis.xread(
+            {key: f"{after}-{_LAST_SEQUENCE}"}, count=1, block=max(int(seconds * 1000), 1)
+        )
         return reply[0][1][0][1] if reply else None
 
     def entries(self, key: str, after: int, until: int | None, page: int) -> Iterator[Entry]:
         while until is None or after < until:
             entries: Any = self.redis.xrange(key, after + 1, until or "+", count=page)
-            for entry_id, fields in entries:
-                after = int(entry_id.partition(b"-")[0])
-                yield after, fields
+            yield from entries
             if len(entries) < page:
                 return
+            after = int(entries[-1][0].partition(b"-")[0])
 
 
-def _event_lines(checksum: int, events: Sequence[tuple[int, bytes]]) -> tuple[bytes, int]:
-    """One argument for them all, and the last checksum.
+def _event_lines(checksum: int, events: Sequence[tuple[int, int, bytes]]) -> tuple[bytes, int]:
+    """Return one argument for all the events, and the last checksum.
 
     redis-py packs arguments more slowly than Redis stores events.
     """
     lines = []
-    for time, event in events:
+    for time, cause, event in events:
         checksum = chain(checksum, time, event)
-        lines.append(b"%d %d %b\n" % (time, checksum, event))
+        lines.append(b"%d %d %d %b\n" % (time, checksum, cause, event))
     return b"".join(lines), checksum
 
 
-def parse_receipt(stored: bytes) -> Receipt | None:
-    """Read a value of the ids hash. A batch's id has no receipt: its parts do."""
-    match stored.decode().split():
-        case [_, uid, "main" | "urgent" as lane, number]:
-            return Receipt(uid, "main" if lane == "main" else "urgent", int(number))
-    return None
-
-
-def _appended(request: Request, status: bytes, detail: bytes) -> Receipt | LifectlError:
-    if status == b"stored" and (receipt := parse_receipt(detail)):
-        return receipt
-    if status == b"missing":
-        return no_such_entity(request.name, request.kind)
-    if status == b"evicted":
-        return evicted()
-    if status != b"taken":
-        return id_conflict(request.id)
-    if request.new_uid:
-        return Refused(f"A {detail.decode()} is already named {request.name}. Choose another name.")
-    return wrong_kind(request.name, detail.decode(), request.kind)
+def _name_taken(kind: str, name: str, expected_version: int | None = None) -> Refused:
+    error = Refused if expected_version is None else Conflict
+    return error(f"A {kind} is already named {name}. Choose another name.")
 
 
 def wrong_kind(name: str, kind: str, wanted: str) -> NotFound:
     return NotFound(f"{name} is a {kind}, not a {wanted}. Give the name of a {wanted}.")
+
+
+def pages(items: Iterable[Item], size: int = PAGE) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    while page := list(islice(remaining, size)):
+        yield page

@@ -67,27 +67,16 @@ class Request:
     """What a repeat of this id must match, where that is not the commands themselves."""
     lines: Sequence[int] = ()
     """The commands' places in a command file."""
+    expected_version: int | None = None
+    metadata: str = ""
+    """A JSON object, if there is any. A repeat of the id need not match it."""
 
     @property
     def fingerprint(self) -> str:
-        return fingerprint(self.name, *(self.commands if self.intent is None else [self.intent]))
-
-
-class Receipt(NamedTuple):
-    """Where a request is stored."""
-
-    uid: str
-    lane: Lane
-    number: int
-
-
-class BatchHeader(NamedTuple):
-    """What is stored under a batch's own id."""
-
-    fingerprint: str
-    parts: int
-    commands: int
-    default_name: str
+        """What a repeat of this id must match."""
+        contents = self.commands if self.intent is None else [self.intent]
+        expected = [] if self.expected_version is None else [str(self.expected_version)]
+        return fingerprint(self.name, *contents, *expected)
 
 
 class StoredRequest(NamedTuple):
@@ -96,33 +85,43 @@ class StoredRequest(NamedTuple):
     time: int
     commands: list[bytes]
     lines: list[int]
+    expected_version: int | None
+    metadata: Json
 
 
 class Rejection(NamedTuple):
     """Why the command at `position` in its request had no effect."""
 
     position: int
-    status: Literal["refused", "failed"]
+    status: Literal["refused", "conflict", "failed"]
     message: str
 
 
 class Outcome(NamedTuple):
-    """A request's answer: the entity right after it, and how many events it caused."""
+    """A request's answer: the entity's version right after it, and how many events it caused."""
 
     version: int
-    view: Json
     events: int = 0
     rejections: Sequence[Rejection] = ()
+    view: Json | None = None
+    """Only format 1 stored it. A fold gives it again."""
 
     def encode(self) -> str:
-        stored = {"version": self.version, "view": self.view, "events": self.events}
-        return to_json(stored | {"problems": self.rejections})
+        return to_json([self.version, self.events, *self.rejections])
 
     @staticmethod
     def decode(raw: bytes) -> "Outcome":
         stored = json.loads(raw)
-        rejections = [Rejection(*rejection) for rejection in stored["problems"]]
-        return Outcome(stored["version"], stored["view"], stored["events"], rejections)
+        if isinstance(stored, dict):
+            old = [Rejection(*each) for each in stored["problems"]]
+            return Outcome(stored["version"], stored["events"], old, stored["view"])
+        version, events, *rejections = stored
+        return Outcome(version, events, [Rejection(*each) for each in rejections])
+
+
+def cause_of(lane: Lane, number: int) -> int:
+    """Return the number by which an event names its request, in the second half of its entry id."""
+    return 2 * number + (lane == "urgent")
 
 
 class StoredEvent(NamedTuple):
@@ -154,6 +153,9 @@ class Head:
     next_tick: int | None
     busy: bool
     progress: Json | None
+    parent: str | None
+    """The uid that it was forked from."""
+    forked_at: int
 
     @property
     def pending(self) -> int:
@@ -163,6 +165,10 @@ class Head:
     def exists(self) -> bool:
         """Whether it has events or may yet have. If not, its name is free."""
         return bool(self.version or self.pending)
+
+    @staticmethod
+    def from_text(uid: str, stored: Mapping[str, str]) -> "Head":
+        return Head.decode(uid, {name.encode(): value.encode() for name, value in stored.items()})
 
     @staticmethod
     def decode(uid: str, stored: Mapping[bytes, bytes]) -> "Head":
@@ -183,6 +189,8 @@ class Head:
             next_tick=int(tick) if (tick := stored.get(b"next_tick")) else None,
             busy=bool(stored.get(b"busy")),
             progress=json.loads(stored.get(b"progress", "null")),
+            parent=stored[b"parent"].decode() if b"parent" in stored else None,
+            forked_at=number(b"forked_at"),
         )
 
 
@@ -195,6 +203,6 @@ class CommitBatch:
     next_tick: int | None = None
     busy: bool = False
     state_version: int = 1
-    events: Sequence[tuple[int, bytes]] = ()
-    """Each with its time."""
+    events: Sequence[tuple[int, int, bytes]] = ()
+    """Each after its time and its cause, which is 0 for a tick."""
     outcomes: Mapping[Lane, Sequence[Outcome]] = field(default_factory=dict)

@@ -9,12 +9,20 @@ from typing import Any
 
 from redis.exceptions import ResponseError
 
-from lifeservice.errors import Unreachable
+from lifeservice.errors import Failed, Unreachable
 from lifeservice.store.connection.server import Server
 
 Arguments = Sequence[str | bytes | int]
 
-FORMAT = 1
+FORMAT = 2
+DAMAGED = "Part of the history is missing or damaged. To see where, run: lifectl replay --verify"
+
+_ANY_FORMAT = {"delete", "heads", "migrate", "probe", "unmigrate"}
+_CHANGING_ENTITIES = {"adopt", "append", "commit", "delete", "migrate", "rename", "stage"}
+
+
+class NotMigrated(Unreachable):
+    """The store is in an older format, which the next client to connect migrates."""
 
 
 def newer_store() -> Unreachable:
@@ -36,6 +44,10 @@ def run_many(server: Server, script: str, calls: Sequence[Arguments]) -> list[An
     except ResponseError as error:
         if error.status_code == "NEWERFORMAT":
             raise newer_store() from None
+        if error.status_code == "OLDERFORMAT":
+            raise NotMigrated("This log is in format 1. To migrate it, run: lifectl list") from None
+        if error.status_code == "DAMAGED":
+            raise Failed(DAMAGED) from None
         raise Unreachable(
             f"The server at {server.label} could not run a script ({str(error)[-200:]}). "
             "See that nothing else writes to the lifectl:* keys.",
@@ -58,11 +70,14 @@ def run_in_turn(server: Server, script: str, calls: Iterator[Arguments]) -> bool
 def _load(script: str) -> tuple[str, str]:
     """Return a script's whole source, and its SHA-1."""
     folder = Path(__file__).with_name("lua")
-    prelude, body = ((folder / f"{name}.lua").read_text() for name in ("prelude", script))
+    shared = ["prelude", "entities"] if script in _CHANGING_ENTITIES else ["prelude"]
+    prelude = "".join((folder / f"{name}.lua").read_text() for name in shared)
     # The first line must stay first. With it, a full server refuses a script whole, not half way.
-    shebang, _, body = body.partition("\n")
-    assert shebang.startswith("#!lua")
-    needed = sorted(set(re.findall(r"redis\.call\('(\w+)'", prelude + body)))
-    commands = "" if "no-writes" in shebang else ", ".join(map(repr, needed))
-    source = f"{shebang}\nlocal COMMANDS = {{ {commands} }}\n{prelude}{body}"
+    shebang, _, body = (folder / f"{script}.lua").read_text().partition("\n")
+    called = sorted(set(re.findall(r"redis\.call\('(\w+)'", prelude + body)))
+    commands = "" if "no-writes" in shebang else ", ".join(map(repr, called))
+    any_format = "true" if script in _ANY_FORMAT else "false"
+    source = (
+        f"{shebang}\nlocal COMMANDS, ANY_FORMAT = {{ {commands} }}, {any_format}\n{prelude}{body}"
+    )
     return source, sha1(source.encode(), usedforsecurity=False).hexdigest()

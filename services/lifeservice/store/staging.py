@@ -29,29 +29,47 @@ class Staging:
         return " ".join(f"{part}={size}" for part, size in sizes.items())
 
     def add_events(self, events: Sequence[StoredEvent]) -> None:
-        self.add_entries("events", ("time", "event", "checksum"), ((e[0], e[1:]) for e in events))
+        """Extend the events with another entity's. They name no cause: its commands are its own."""
+        entries = ((f"{event.version}-0", event[1:]) for event in events)
+        self.add_entries("events", ("time", "event", "checksum"), entries)
 
     def add_entries(
         self,
         part: keys.Part,
         names: Sequence[str],
-        entries: Iterable[tuple[int, scripts.Arguments]],
+        entries: Iterable[tuple[str, scripts.Arguments]],
     ) -> None:
-        """Extend a stream. Each entry is its number, then a value for each of the names."""
-        arguments: list[str | bytes | int] = [self.uid, part, EXPIRY_SECONDS, 2 * len(names)]
-        for number, values in entries:
-            arguments.append(number)
-            self._lengths[part] = number
+        """Extend a stream. Each entry is its id, then a value for each of the names."""
+        length = self._lengths.get(part, 0)
+        arguments: list[str | bytes | int] = [
+            self.uid,
+            part,
+            EXPIRY_SECONDS,
+            2 * len(names),
+            length,
+        ]
+        for id, values in entries:
+            arguments.append(id)
+            self._lengths[part] = length = length + 1
             for pair in zip(names, values, strict=True):
                 arguments += pair
         scripts.run(self._log.redis, "stage", arguments)
 
+    def is_there(self) -> bool:
+        return bool(self._log.redis.exists(keys.part(self.uid, "head")))
+
     def discard(self) -> None:
         self._log.redis.unlink(*(keys.part(self.uid, part) for part in get_args(keys.Part)))
 
-    def set_head(self, last: StoredEvent, state: bytes, state_version: int, view: Json) -> None:
+    def set_fork(
+        self, parent: str, last: StoredEvent, state: bytes, state_version: int, view: Json
+    ) -> None:
+        """Give the copied events their head, and the record that the feed shows in their place."""
         caches = {"state": state, "state_version": state_version, "view": to_json(view)}
-        self.put("head", {"version": last.version, "checksum": last.checksum, **caches})
+        origin = {"parent": parent, "forked_at": last.version}
+        self.put("head", {"version": last.version, "checksum": last.checksum, **origin, **caches})
+        forked = {"type": "Forked", "v": 1, "parent": parent, "at": last.version, "state": view}
+        self.put("records", {1: to_json(forked)})
 
     def attach(self, chunks: Iterable[tuple[str, bytes]]) -> None:
         """Keep named chunks, of a few MiB at most, that the entity's events will refer to."""

@@ -8,10 +8,11 @@ import socket
 import sys
 
 from lifeservice.jobs.heartbeats import Heartbeat
-from lifeservice.jobs.queues import COMMANDS, COMMANDS_JOB
+from lifeservice.jobs.queues import COMMANDS, COMMANDS_JOB, PROJECTION_JOB
 from lifeservice.jobs.worker import JobFunction, Worker
 from lifeservice.runtime.command_handler import handle_commands
-from lifeservice.runtime.registry import installed_kinds, simulation_for
+from lifeservice.runtime.projections import project
+from lifeservice.runtime.registry import SIMULATIONS, installed, simulation_for
 from lifeservice.settings import Settings
 from lifeservice.store.stores import Stores
 from lifeservice.workers import health
@@ -27,9 +28,11 @@ def load_jobs(queue: str) -> dict[str, JobFunction]:
     A simulation that fails to load is left to other workers. If that leaves nothing to run, the
     process exits with the cause as its last output, which the supervisor passes on.
     """
-    jobs: dict[str, JobFunction] = {COMMANDS_JOB: handle_commands} if queue == COMMANDS else {}
+    jobs: dict[str, JobFunction] = {}
+    if queue == COMMANDS:
+        jobs = {COMMANDS_JOB: handle_commands, PROJECTION_JOB: project}
     cause = "No installed simulation has jobs for a step worker."
-    for kind in installed_kinds():
+    for kind in installed(SIMULATIONS):
         try:
             simulation = simulation_for(kind)
             if queue != COMMANDS:

@@ -3,6 +3,7 @@
 import logging
 import os
 import signal
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,12 +11,17 @@ from contextlib import suppress
 from redis.exceptions import RedisError
 
 from lifecore.errors import LifectlError
+from lifeservice.cancellation import is_cancelled
 from lifeservice.jobs import heartbeats, obstacles, queues
 from lifeservice.jobs.worker import ServerErrors
+from lifeservice.runtime.registry import PROJECTIONS
 from lifeservice.settings import Settings
+from lifeservice.store.documents import all_progress
+from lifeservice.store.log import PROJECTIONS_NOTICE
 from lifeservice.store.records import fresh_id
 from lifeservice.store.stores import Stores
 from lifeservice.workers.notifications import Notifications
+from lifeservice.workers.plugins import PlugInWatcher
 from lifeservice.workers.pool import WorkerPool
 
 logger = logging.getLogger(__name__)
@@ -37,6 +43,7 @@ class Supervisor:
         self._step_workers = step_workers
         self._pool = WorkerPool(settings, self.name)
         self._notifications = Notifications(self.stores.log, self.name)
+        self.plug_ins = PlugInWatcher()
         self._errors = ServerErrors(self.stores)
         self._check_at = time.monotonic() + _CHECK_SECONDS
         self._unseen_supervisors: set[str] = set()
@@ -44,14 +51,18 @@ class Supervisor:
 
     def run(self, grace: float, upkeep: Callable[[], None] = lambda: None) -> None:
         """Work until SIGTERM or SIGINT, then give the workers `grace` seconds to finish."""
-        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-            signal.signal(number, self._stop)
+        if (
+            threading.current_thread() is threading.main_thread()
+        ):  # Else it ends by being cancelled.
+            for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+                signal.signal(number, self._stop)
         try:
-            while not self.stopping:
+            while not (self.stopping or is_cancelled()):
                 try:
                     self._maintain_pool()
                     self._check_workers()
                     self._reconcile()
+                    self._reconcile_projections()
                     self._enqueue_notified()
                     self._errors.clear()
                 except (LifectlError, RedisError) as error:
@@ -70,6 +81,10 @@ class Supervisor:
 
     def _maintain_pool(self) -> None:
         """Replace the dead workers, and tell waiting clients if they keep dying."""
+        if self.plug_ins.has_changed():
+            logger.info("The plug-ins have changed, so the workers are replaced")
+            for queue in queues.QUEUES:
+                self._pool.resize(queue, 0)
         try:
             heartbeats.withdraw(self.stores.scratch, self._pool.reap(), queues.QUEUES)
         finally:
@@ -84,11 +99,27 @@ class Supervisor:
         if due := log.due(log.now(), _RECONCILE_SIZE):
             queues.enqueue_commands(scratch, due, again=not queues.length(scratch, queues.COMMANDS))
 
+    def _reconcile_projections(self, all_of_them: bool = False) -> None:
+        """Enqueue the projections that are behind. Only a worker can tell if one is outdated."""
+        if not (names := self.plug_ins.names(PROJECTIONS)):
+            return
+        log, scratch = self.stores.log, self.stores.scratch
+        stored, end = all_progress(log.redis), log.feed.end()
+        due = [
+            name
+            for name in names
+            if all_of_them or (name in stored and stored[name].is_behind(end))
+        ]
+        queues.enqueue_projections(scratch, due, again=not queues.length(scratch, queues.COMMANDS))
+
     def _enqueue_notified(self) -> None:
         """Until the next pass, enqueue each entity as soon as its request is appended."""
         deadline = time.monotonic() + RECONCILE_SECONDS
         while (wait := deadline - time.monotonic()) > 0 and not self.stopping:
             if uids := self._notifications.receive(wait):
+                if PROJECTIONS_NOTICE in uids:
+                    self._reconcile_projections(all_of_them=True)
+                uids = [uid for uid in uids if uid != PROJECTIONS_NOTICE]
                 queues.enqueue_commands(self.stores.scratch, uids)
 
     def _check_workers(self) -> None:
@@ -99,6 +130,7 @@ class Supervisor:
         self._pool.check_health()
         heartbeats.prune(self.stores.scratch, queues.QUEUES)
         self._warn_of_other_scratch_servers()
+        self._reconcile_projections(all_of_them=True)
 
     def _warn_of_other_scratch_servers(self) -> None:
         """Warn once of each supervisor on this log whose workers' heartbeats are elsewhere."""

@@ -7,11 +7,11 @@ A pet is nothing but its events folded through `evolve`. Every rule of the game 
 side, so mending a rule changes what happens next and never what has happened.
 """
 
-from typing import Annotated, assert_never
+from typing import assert_never, get_args
 
-from pydantic import Field, TypeAdapter
+from pydantic import TypeAdapter
 
-from lifecore.decider import Decider, Refusal
+from lifecore.decider import Decider, Refusal, one_of
 from lifecore.pet.commands import Command, Create, Move, Pause, Resume
 from lifecore.pet.events import Created, Event, Paused, Resumed, Turn
 from lifecore.pet.state import Pet, Stats
@@ -112,8 +112,8 @@ def tick(pet: Pet) -> list[Event]:
 
 PET: Decider[Pet, Command, Event] = Decider(
     kind="pet",
-    commands=TypeAdapter(Annotated[Command, Field(discriminator="type")]),
-    events=TypeAdapter(Annotated[Event, Field(discriminator="type")]),
+    commands=one_of(*get_args(Command)),
+    events=one_of(*get_args(Event)),
     states=TypeAdapter(Pet),
     decide=decide,
     evolve=evolve,

@@ -5,11 +5,11 @@ the cells, outside the log; and its `Finish` command becomes `StepFinished`. Not
 a cell, so a world of any size is decided and folded as quickly as a pet.
 """
 
-from typing import Annotated, assert_never
+from typing import assert_never, get_args
 
-from pydantic import Field, TypeAdapter
+from pydantic import TypeAdapter
 
-from lifecore.decider import Decider, Refusal
+from lifecore.decider import Decider, Refusal, one_of
 from lifecore.world.commands import Cancel, Command, Create, Finish, Step
 from lifecore.world.events import Created, Event, StepCancelled, StepFinished, StepStarted
 from lifecore.world.facts import Definition
@@ -70,8 +70,8 @@ def decide(world: World | None, command: Command, _now: int) -> list[Event] | Re
 
 WORLD: Decider[World, Command, Event] = Decider(
     kind="world",
-    commands=TypeAdapter(Annotated[Command, Field(discriminator="type")]),
-    events=TypeAdapter(Annotated[Event, Field(discriminator="type")]),
+    commands=one_of(*get_args(Command)),
+    events=one_of(*get_args(Event)),
     states=TypeAdapter(World),
     decide=decide,
     evolve=evolve,

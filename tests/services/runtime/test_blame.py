@@ -109,7 +109,7 @@ def test_a_real_time_pet_keeps_its_clock_when_a_command_is_given_up(client, mort
 @pytest.mark.parametrize(
     ("unknown", "words"),
     [
-        ({"kind": "martian"}, "what a martian is"),
+        ({"kind": "martian"}, "martian.* is not installed"),
         ({"commands": ['{"amount":1}', '{"type":"Multiply"}']}, "does not know a command"),
         ({"commands": ['{"amount":1,"colour":"red"}']}, "does not know a command"),
     ],

@@ -4,6 +4,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from datetime import datetime
 
 import pytest
 
@@ -64,7 +65,7 @@ def test_of_two_commits_from_one_head_only_the_first_is_written(client):
     log = client.stores.log
     stale = log.head(client.stores.log.append(add("c", 1)).uid)
     settle(client)
-    assert not log.commit(stale, [CommitBatch(b"", {}, outcomes={"main": [Outcome(0, {})]})])
+    assert not log.commit(stale, [CommitBatch(b"", {}, outcomes={"main": [Outcome(0)]})])
     assert client.show("c").state["total"] == 1
 
 
@@ -73,7 +74,7 @@ def test_a_commit_that_only_moved_the_cursor_also_beats_a_rival(client):
     log = client.stores.log
     stale = log.head(client.stores.log.append(add("c", -1)).uid)
     settle(client)
-    assert not log.commit(stale, [CommitBatch(b"", {}, outcomes={"main": [Outcome(1, {})]})])
+    assert not log.commit(stale, [CommitBatch(b"", {}, outcomes={"main": [Outcome(1)]})])
 
 
 def test_a_commit_for_a_deleted_entity_does_not_reach_its_namesake(client):
@@ -81,7 +82,7 @@ def test_a_commit_for_a_deleted_entity_does_not_reach_its_namesake(client):
     stale = log.head(client.stores.log.append(add("c", 1)).uid)
     client.delete("c")
     client.stores.log.append(add("c", 5))
-    assert not log.commit(stale, [CommitBatch(b"", {}, outcomes={"main": [Outcome(0, {})]})])
+    assert not log.commit(stale, [CommitBatch(b"", {}, outcomes={"main": [Outcome(0)]})])
     settle(client)
     assert amounts(client, "c") == [5]
 
@@ -90,7 +91,7 @@ def test_no_change_is_written_after_one_that_lost(client):
     def changes():
         settle(client)  # The rival leaves the very version and cursor that the next one expects.
         for _ in range(2):
-            yield CommitBatch(b"", {}, events=[(0, b"{}")], outcomes={"main": [Outcome(0, {})]})
+            yield CommitBatch(b"", {}, events=[(0, 0, b"{}")], outcomes={"main": [Outcome(0)]})
 
     log = client.stores.log
     assert not log.commit(log.head(client.stores.log.append(add("c", 1)).uid), changes())
@@ -113,10 +114,11 @@ def test_racing_workers_apply_each_command_once(client):
     assert client.verify("c") is None
 
 
-def test_deleting_leaves_only_the_ids(client, server):
+def test_deleting_leaves_no_key_of_the_entity(client, server):
     send(client, add("c", 1, id="gone"))
     client.delete("c")
-    assert set(server.redis.keys()) == {b"lifectl:format", b"lifectl:ids", b"lifectl:commits"}
+    lasting = ["format", "receipts", "commits", "feed", "position", "deleted", "rewrites"]
+    assert set(server.redis.keys()) == {f"lifectl:{key}".encode() for key in lasting}
     with pytest.raises(NotFound, match="deleted"):
         client.outcome("gone")
 
@@ -135,7 +137,7 @@ def test_a_flushed_script_cache_is_refilled(client, server):
 
 def test_a_newer_store_is_refused_when_connecting_and_when_writing(client, server):
     send(client, add("c", 1))
-    server.redis.set(keys.FORMAT, 2)
+    server.redis.set(keys.FORMAT, 3)
     with pytest.raises(Unreachable, match="newer lifectl"):
         client.stores.log.append(add("c", 1))
     with pytest.raises(Unreachable, match="newer lifectl"):
@@ -187,7 +189,7 @@ def rewrite(server, key, number, field, value):
     entries = server.redis.xrange(key)
     server.redis.delete(key)
     for id, fields in entries:
-        if id != b"%d-0" % number:
+        if not id.startswith(b"%d-" % number):
             server.redis.xadd(key, fields, id=id)
         elif value is not None:
             server.redis.xadd(key, fields | {field: value}, id=id)
@@ -217,10 +219,10 @@ def test_verify_notices_a_wrong_cache(client, server, cache):
     assert "stored state" in client.verify("c").detail
 
 
-def test_verify_notices_a_wrong_outcome(client, server):
+def test_verify_notices_a_wrong_view_in_an_outcome_of_format_1(client, server):
     send(client, add("c", 1))
     send(client, add("c", 1))
-    wrong = Outcome(1, {"total": 9}).encode()
+    wrong = '{"version":1,"view":{"total":9},"events":1,"problems":[]}'
     rewrite(server, keys.outcomes(client.entity("c").uid, "main"), 1, b"outcome", wrong)
     assert client.verify("c").version == 1
 
@@ -259,3 +261,31 @@ def test_closing_the_client_ends_a_tail_in_another_thread(client):
         time.sleep(0.1)
         client.close()
         assert rest.result(timeout=30) == []
+
+
+def test_an_outcome_is_the_same_when_a_fold_must_give_it(client):
+    first = send(client, add("c", *[1] * 300, id="first"))
+    for _ in range(3):
+        send(client, add("c", *[1] * 300))
+    assert client.outcome("first").state == first
+    assert [client.show("c", at=version).state["total"] for version in (1, 299, 601)] == [
+        1,
+        299,
+        601,
+    ]
+
+
+def test_a_past_version_is_folded_from_a_snapshot(client, server):
+    for _ in range(4):
+        send(client, add("c", *[1] * 300))
+    rewrite(server, keys.part(client.entity("c").uid, "events"), 1, b"event", "rubbish")
+    assert client.show("c", at=700).state["total"] == 700
+    assert client.show("c", at=datetime.now()).state["total"] == 1200
+
+
+def test_a_long_fold_leaves_snapshots_for_the_next(client, server):
+    send(client, add("c", *[1] * 6000))
+    key = keys.part(client.entity("c").uid, "snapshots")
+    server.redis.delete(key)
+    assert client.show("c", at=5500).state["total"] == 5500
+    assert [version for _, version in server.redis.zrange(key, 0, -1, withscores=True)] == [5000]

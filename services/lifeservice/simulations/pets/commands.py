@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from datetime import timedelta
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal
 
 from lifecore.errors import BadInput
+from lifecore.pet import ACTIONS
 from lifecore.quantities import parse_seconds
 from lifecore.text import escape_controls
 from lifeservice.files import read_file
@@ -19,7 +20,6 @@ Duration = float | timedelta | str
 
 KIND = "pet"
 STATE_VERSION = 1
-ACTIONS: tuple[Action, ...] = get_args(Action)
 
 
 def new(
@@ -46,9 +46,14 @@ def new(
     return Encoded(to_json(command), stage=Staging)
 
 
-def _action(action: Action) -> Encoder:
+def _action(action: str) -> Encoder:
     encoded = Encoded(to_json({"type": action.title()}))
-    return lambda _: encoded
+
+    def encode(_: Context) -> Encoded:
+        return encoded
+
+    encode.__doc__ = ACTIONS[action]
+    return encode
 
 
 COMMANDS: Mapping[str, Encoder] = {NEW: new} | {action: _action(action) for action in ACTIONS}

@@ -6,10 +6,11 @@ import zlib
 from collections.abc import Iterable, Iterator
 from typing import Annotated, BinaryIO, Literal
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field, NonNegativeInt, PositiveInt, TypeAdapter, ValidationError
 
 from lifecore.decider import Frozen
 
+Uid = Annotated[str, Field(pattern=r"^[0-9a-f]{24}$")]
 Stream = Literal["events", "main:commands", "main:outcomes", "urgent:commands", "urgent:outcomes"]
 
 COUNTERS: dict[Stream, str] = {
@@ -34,8 +35,10 @@ class Entity(Frozen, frozen=True):
     """Starts an entity: the entries and chunks that follow are its own."""
 
     record: Literal["entity"] = "entity"
-    uid: str
+    uid: Uid
     head: dict[str, str]
+    records: list[str] | None = None
+    """Its fork and its renames, as the feed shows them."""
 
 
 class Entries(Frozen, frozen=True):
@@ -45,6 +48,7 @@ class Entries(Frozen, frozen=True):
     stream: Stream
     names: tuple[str, ...]
     rows: list[list[str]]
+    causes: list[NonNegativeInt] | None = None
 
 
 class Chunk(Frozen, frozen=True):
@@ -65,23 +69,37 @@ class Ids(Frozen, frozen=True):
     receipts: dict[str, str]
 
 
+class FeedEntries(Frozen, frozen=True):
+    """The feed's next entries: a last position, a uid, a first version and a size for each."""
+
+    record: Literal["feed"] = "feed"
+    rows: list[tuple[PositiveInt, Uid, NonNegativeInt, NonNegativeInt]]
+    deleted: dict[Uid, Annotated[str, Field(pattern=r"^\d+ ")]]
+
+
+class FeedEnd(Frozen, frozen=True):
+    record: Literal["feed end"] = "feed end"
+    position: NonNegativeInt
+    subscriptions: dict[str, NonNegativeInt]
+
+
 class End(Frozen, frozen=True):
     record: Literal["end"] = "end"
 
 
-Record = Header | Entity | Entries | Chunk | Ids | End
+Record = Header | Entity | Entries | Chunk | Ids | FeedEntries | FeedEnd | End
 _RECORDS: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="record")])
 
 
 def encode(records: Iterable[Record]) -> Iterator[bytes]:
     packer = zlib.compressobj(level=3, wbits=_GZIP_WINDOW)
     for record in records:
-        yield packer.compress(record.model_dump_json().encode() + b"\n")
+        yield packer.compress(record.model_dump_json(exclude_none=True).encode() + b"\n")
     yield packer.flush()
 
 
 def decode(file: BinaryIO) -> Iterator[Record]:
-    """Raises ValueError where the file stops making sense."""
+    """Yield the records, and raise ValueError where the file stops making sense."""
     try:
         with gzip.open(file) as lines:
             while line := lines.readline(_MAX_LINE_BYTES):

@@ -1,126 +1,160 @@
-"""Putting a backup into a store: checked first, staged out of sight, then named in one step."""
+"""Putting a backup into a store: staged out of sight, then named in one step.
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+A store whose feed is empty becomes the backup's own, with its uids, positions and subscriptions.
+In any other, the entities get new uids, and new positions after the last.
+"""
+
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from itertools import repeat
 
-from lifecore.errors import BadInput, LifectlError
-from lifecore.names import canonical_name
-from lifeservice.errors import Refused
-from lifeservice.store import scripts
+from lifecore.errors import LifectlError
+from lifeservice.errors import Refused, Unreachable
+from lifeservice.store import receipts, scripts
+from lifeservice.store.backup.check import Contents
 from lifeservice.store.backup.records import (
-    COUNTERS,
     Chunk,
-    End,
     Entity,
     Entries,
-    Header,
+    FeedEnd,
+    FeedEntries,
     Ids,
     Record,
 )
-from lifeservice.store.log import Log, evicted
-from lifeservice.store.records import Head, chain
+from lifeservice.store.log import Log, evicted, pages
+from lifeservice.store.migration import order_by_time
 from lifeservice.store.staging import Staging
 
 
-def check(records: Iterable[Record]) -> list[Head]:
-    """Return the backup's entities, or raise ValueError with what is wrong."""
-    stream = iter(records)
-    header = next(stream, None)
-    if not isinstance(header, Header):
-        raise ValueError("it does not start as a backup does")
-    if header.format > scripts.FORMAT:
-        raise BadInput(f"This backup has the newer format {header.format}. Upgrade lifectl.")
-    entities: list[_Totals] = []
-    last: Record = header
-    for last in stream:
-        try:
-            if isinstance(last, Entity):
-                entities.append(_Totals(last))
-            elif isinstance(last, Entries):
-                entities[-1].add(last)
-            elif isinstance(last, Chunk):
-                last.data()
-        except (LookupError, ValueError, BadInput):
-            raise ValueError("a record is malformed or out of place") from None
-    if not isinstance(last, End):
-        raise ValueError("it is cut short")
-    return [totals.finish() for totals in entities]
-
-
-class _Totals:
-    def __init__(self, entity: Entity) -> None:
-        self._stored = entity.head
-        self._head = Head.decode(
-            entity.uid, {k.encode(): v.encode() for k, v in entity.head.items()}
-        )
-        self._lengths: Counter[str] = Counter()
-        self._checksum = 0
-        canonical_name(self._head.name)
-
-    def add(self, entries: Entries) -> None:
-        self._lengths[entries.stream] += len(entries.rows)
-        for row in entries.rows:
-            fields = dict(zip(entries.names, row, strict=True))
-            if entries.stream == "events":
-                self._checksum = chain(
-                    self._checksum, int(fields["time"]), fields["event"].encode()
-                )
-
-    def finish(self) -> Head:
-        lengths = Counter({part: int(self._stored.get(at, 0)) for part, at in COUNTERS.items()})
-        if self._lengths != lengths or self._checksum != self._head.checksum:
-            raise ValueError(f"the history of {self._head.name} is not the one that was recorded")
-        return self._head
-
-
-def restore(log: Log, heads: Sequence[Head], records: Iterable[Record]) -> None:
-    """Restore records that `check` has passed, and for which it gave `heads`."""
-    for head in heads:
-        if log.find(head.name):
-            raise _name_taken(head.name)
-    # New uids, so that nothing left by an earlier life of these entities can reach them.
-    staged, ids = {head.uid: Staging(log) for head in heads}, Staging(log)
+def restore(
+    log: Log, contents: Contents, records: Iterable[Record], notify: Callable[[str], None]
+) -> None:
+    """Restore records that `check` has passed, and for which it gave `contents`."""
+    taken = log.kinds_by_name([head.name for head in contents.heads])
+    if taken:
+        raise _name_taken(min(taken))
+    restoring = _Restore(log, contents)
     try:
-        _stage(records, staged, ids)
+        restoring.stage(records)
+        restoring.adopt()
     except BaseException:
         with suppress(LifectlError):
-            for staging in (*staged.values(), ids):
-                staging.discard()
+            restoring.discard()
         raise
-    names = (word for head in heads for word in (head.name, *_key(staged[head.uid])))
-    status, name = scripts.run(log.redis, "adopt", (*_key(ids), *names))
-    if status == b"taken":
-        raise _name_taken(name.decode())
-    if status == b"evicted":
-        raise evicted()
+    if restoring.left_out:
+        notify(
+            "This store was not empty, so the events have new positions, and these subscriptions "
+            f"were left out: {', '.join(restoring.left_out)}."
+        )
 
 
-def _key(staging: Staging) -> tuple[str, str]:
-    return staging.uid, staging.sizes
+class _Restore:
+    def __init__(self, log: Log, contents: Contents) -> None:
+        self.left_out: list[str] = []
+        self._log, self._contents = log, contents
+        self._as_it_was = log.feed.end() == 0 and contents.format > 1
+        self._staged = {head.uid: Staging(log) for head in contents.heads}
+        self._uids = {old: old if self._as_it_was else new.uid for old, new in self._staged.items()}
+        # adopt.lua says which of its parts holds what.
+        self._shared = Staging(log)
+        self._last_position = 0
 
+    def stage(self, records: Iterable[Record]) -> None:
+        is_format_1 = self._contents.format == 1
+        uids_by_name = {head.name: head.uid for head in self._contents.heads}
+        times: defaultdict[str, array[int]] = defaultdict(lambda: array("q"))
+        lengths: Counter[str] = Counter()
+        self._shared.put("head", {"restoring": 1})
+        for record in records:
+            match record:
+                case Entity(uid=uid):
+                    self._stage_entity(record)
+                    lengths.clear()
+                case Entries():
+                    numbered = enumerate(
+                        zip(record.causes or repeat(0), record.rows, strict=False),
+                        lengths[record.stream] + 1,
+                    )
+                    entries = ((f"{number}-{cause}", row) for number, (cause, row) in numbered)
+                    self._staged[uid].add_entries(record.stream, record.names, entries)
+                    lengths[record.stream] += len(record.rows)
+                    if is_format_1 and record.stream == "events":
+                        times[uid].extend(
+                            int(row[record.names.index("time")]) for row in record.rows
+                        )
+                case Chunk():
+                    self._staged[uid].attach([(record.name, record.data())])
+                case Ids(receipts=stored) if stored:
+                    stored = receipts.from_format_1(stored, uids_by_name) if is_format_1 else stored
+                    self._shared.put("cache", {id: self._moved(at) for id, at in stored.items()})
+                case FeedEntries():
+                    self._stage_feed([row for row in record.rows if row[2] or self._as_it_was])
+                    if record.deleted and self._as_it_was:
+                        self._shared.put("records", record.deleted)
+                case FeedEnd():
+                    self._stage_end(record)
+        for entries_by_time in pages(order_by_time(times)):
+            self._stage_feed(entries_by_time)
 
-def _stage(records: Iterable[Record], staged: dict[str, Staging], ids: Staging) -> None:
-    lengths: Counter[str] = Counter()
-    for record in records:
-        match record:
-            case Entity():
-                staging = staged[record.uid]
-                staging.put("head", record.head)
-                lengths.clear()
-            case Entries():
-                numbered = enumerate(record.rows, lengths[record.stream] + 1)
-                staging.add_entries(record.stream, record.names, numbered)
-                lengths[record.stream] += len(record.rows)
-            case Chunk():
-                staging.attach([(record.name, record.data())])
-            case Ids() if record.receipts:
-                ids.put("cache", {id: _moved(at, staged) for id, at in record.receipts.items()})
+    def adopt(self) -> None:
+        arguments = [
+            self._shared.uid,
+            self._shared.sizes,
+            "yes" * self._as_it_was,
+            str(self._last_position),
+        ]
+        for head in self._contents.heads:
+            staging = self._staged[head.uid]
+            arguments += head.name, staging.uid, staging.sizes, self._uids[head.uid]
+        status, name = scripts.run(self._log.redis, "adopt", arguments)
+        if status == b"taken":
+            raise _name_taken(name.decode())
+        if status == b"evicted":
+            raise evicted()
+        if status == b"changed":
+            raise Unreachable(
+                "The store was written to meanwhile, so nothing was restored. Run it again."
+            )
 
+    def discard(self) -> None:
+        """Remove what was staged, unless it has been adopted after all."""
+        if self._shared.is_there():
+            for staging in (self._shared, *self._staged.values()):
+                staging.discard()
 
-def _moved(receipt: str, staged: dict[str, Staging]) -> str:
-    fingerprint, uid, rest = receipt.split(" ", 2)
-    return f"{fingerprint} {staged[uid].uid if uid in staged else uid} {rest}"
+    def _stage_entity(self, entity: Entity) -> None:
+        staging, head, records = (
+            self._staged[entity.uid],
+            dict(entity.head),
+            list(entity.records or ()),
+        )
+        if parent := head.get("parent"):
+            head["parent"] = self._uids.get(parent, parent)
+            records[0] = records[0].replace(parent, head["parent"], 1)
+        staging.put("head", head)
+        if records:
+            staging.put("records", dict(enumerate(records, 1)))
+
+    def _stage_feed(self, rows: Sequence[tuple[int, str, int, int]]) -> None:
+        entries = (
+            (f"{end}-0", (self._uids.get(uid, uid), first, size)) for end, uid, first, size in rows
+        )
+        if rows:
+            self._shared.add_entries("events", ("uid", "first", "size"), entries)
+            self._last_position = rows[-1][0]
+
+    def _stage_end(self, end: FeedEnd) -> None:
+        if not self._as_it_was:
+            self.left_out = sorted(end.subscriptions)
+            return
+        self._last_position = end.position
+        if end.subscriptions:
+            self._shared.put("attachment", end.subscriptions)
+
+    def _moved(self, receipt: str) -> str:
+        return " ".join(self._uids.get(word, word) for word in receipt.split())
 
 
 def _name_taken(name: str) -> Refused:

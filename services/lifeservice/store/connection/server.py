@@ -9,6 +9,7 @@ from redis import Redis, exceptions
 from redis.client import Pipeline
 
 from lifecore.text import redact
+from lifeservice.cancellation import Closed, is_cancelled
 from lifeservice.errors import Unreachable
 from lifeservice.store.connection.faults import Fault, classify
 from lifeservice.store.connection.urls import connection_pool
@@ -16,10 +17,6 @@ from lifeservice.store.connection.urls import connection_pool
 Result = TypeVar("Result")
 
 _RETRY_PAUSE_SECONDS = 0.05
-
-
-class Closed(Unreachable):
-    """Another thread closed the client during this call."""
 
 
 class Server(Redis):
@@ -103,7 +100,7 @@ class Server(Redis):
     def _retry(self, call: Callable[[], Result]) -> Result:
         deadline: float | None = None
         may_have_run = False
-        while not self._closed:
+        while not (self._closed or is_cancelled()):
             try:
                 return call()
             except exceptions.RedisError as error:
@@ -121,8 +118,11 @@ class Server(Redis):
                 except Unreachable as error:
                     error.stored = None if may_have_run else False
                     raise
-        self.close()  # This thread's connection was in use when the others were closed.
-        raise Closed("The client was closed.", stored=None if may_have_run else False)
+        if self._closed:
+            self.close()  # This thread's connection was in use when the others were closed.
+        raise Closed(
+            "The call was cancelled, or the client closed.", stored=None if may_have_run else False
+        )
 
     def _unreachable(self, fault: Fault, may_have_run: bool) -> Unreachable:
         message = f"The server at {self.label} {fault.advice}."

@@ -1,30 +1,54 @@
 #!lua flags=no-cluster
--- Give staged entities their names, and their commands their ids: all of them, or none.
--- After the uid and sizes of the staged ids come a name, a uid and sizes for each entity.
-local staged_ids = key(ARGV[1], 'cache')
+-- Make a staged backup part of the store: all of it, or none. What belongs to no entity is staged
+-- as if it did, under `shared`. Then come a name, a staged uid, its sizes and a final uid for each.
+local shared, sizes, as_it_was, last_position = unpack(ARGV, 1, 4)
+local FEED, RECEIPTS, DELETED, SUBSCRIPTIONS = 'events', 'cache', 'records', 'attachment'
 
-for i = 3, #ARGV, 3 do
-  local owner = redis.call('HGET', 'lifectl:names', ARGV[i])
-  if owner == ARGV[i + 1] then return { 'done', '' } end -- A repeat, after a lost reply.
-  if owner then return { 'taken', ARGV[i] } end
-  if not is_whole(ARGV[i + 1], ARGV[i + 2]) then return { 'evicted', '' } end
+for i = 5, #ARGV, 4 do
+  local name, staged, its_sizes, uid = unpack(ARGV, i, i + 3)
+  local found = owner(name)
+  if found == uid and redis.call('EXISTS', key(shared, 'head')) == 0 then
+    return { 'done', '' } -- A repeat, after a lost reply.
+  end
+  if found then return { 'taken', name } end
+  if not is_whole(staged, its_sizes) then return { 'evicted', '' } end
 end
-if not is_whole(ARGV[1], ARGV[2]) then return { 'evicted', '' } end
+if not is_whole(shared, sizes) then return { 'evicted', '' } end
+local offset = tonumber(redis.call('GET', 'lifectl:position') or 0)
+if as_it_was ~= '' and offset > 0 then return { 'changed', '' } end
+
+local function move(from, to)
+  if redis.call('EXISTS', from) == 0 then return end
+  redis.call('PERSIST', from)
+  if redis.call('RENAMENX', from, to) == 1 or from == to then return end
+  local fields = redis.call('HGETALL', from)
+  for i = 1, #fields, 2 do redis.call('HSETNX', to, fields[i], fields[i + 1]) end
+  redis.call('UNLINK', from)
+end
 
 redis.call('SETNX', 'lifectl:format', FORMAT)
-for i = 3, #ARGV, 3 do
-  local uid = ARGV[i + 1]
-  for _, part in ipairs(PARTS) do redis.call('PERSIST', key(uid, part)) end
-  redis.call('HSET', 'lifectl:names', ARGV[i], uid)
-  local due = is_pending(uid) and 0 or tonumber(redis.call('HGET', key(uid, 'head'), 'next_tick') or '')
-  if due then redis.call('ZADD', 'lifectl:due', due, uid) end
+for i = 5, #ARGV, 4 do
+  local name, staged, its_sizes, uid = unpack(ARGV, i, i + 3)
+  for part in its_sizes:gmatch('(%S+)=') do move(key(staged, part), key(uid, part)) end
+  redis.call('HSET', 'lifectl:names', name, uid)
+  redis.call('ZADD', 'lifectl:kind:' .. redis.call('HGET', key(uid, 'head'), 'kind'), 0, uid)
+  schedule(uid)
 end
 
-if redis.call('EXISTS', staged_ids) == 1 and redis.call('RENAMENX', staged_ids, 'lifectl:ids') == 1 then
-  redis.call('PERSIST', 'lifectl:ids')
+if offset == 0 then
+  move(key(shared, FEED), 'lifectl:feed')
 else
-  local ids = redis.call('HGETALL', staged_ids)
-  for i = 1, #ids, 2 do redis.call('HSETNX', 'lifectl:ids', ids[i], ids[i + 1]) end
-  redis.call('UNLINK', staged_ids)
+  local page = redis.call('XRANGE', key(shared, FEED), '-', '+', 'COUNT', 1000)
+  while #page > 0 do
+    for _, entry in ipairs(page) do
+      redis.call('XADD', 'lifectl:feed', entry_id(offset + entry[1]:match('%d+')), unpack(entry[2]))
+    end
+    page = redis.call('XRANGE', key(shared, FEED), '(' .. page[#page][1], '+', 'COUNT', 1000)
+  end
 end
+redis.call('INCRBY', 'lifectl:position', last_position)
+move(key(shared, RECEIPTS), 'lifectl:receipts')
+move(key(shared, DELETED), 'lifectl:deleted')
+move(key(shared, SUBSCRIPTIONS), 'lifectl:subscriptions')
+redis.call('UNLINK', key(shared, 'head'), key(shared, FEED))
 return { 'done', '' }

@@ -14,6 +14,7 @@ from lifecore.world.boards import summary_of
 from lifecore.world.events import Created
 from lifecore.world.facts import GenerationSummary
 from lifecore.world.state import World, view
+from lifeservice.cancellation import check_cancelled
 from lifeservice.errors import Failed, NotFound
 from lifeservice.runtime.fold import current_state
 from lifeservice.runtime.snapshot import snapshot
@@ -33,7 +34,7 @@ _REPORT_SECONDS = 0.5
 
 def engine_for(board: Board) -> Engine:
     """Return an engine that uses all of this machine's cores."""
-    return open_engine(board, limits(), usable_cores())
+    return open_engine(board, limits(), usable_cores(), check_cancelled)
 
 
 def stepped(board: Board, generation: int, on_progress: OnProgress | None = None) -> Board:

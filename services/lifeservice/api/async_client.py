@@ -1,0 +1,145 @@
+"""`Client` for asyncio. Each call runs the blocking one in a thread, which a cancel really ends."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Callable, Coroutine, Generator, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextvars import copy_context
+from functools import partial, wraps
+from pathlib import Path
+from threading import Event
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+from lifeservice.api.client import Client, logger
+from lifeservice.cancellation import cancelled
+from lifeservice.runtime.waiting import OnProgress
+from lifeservice.store.stores import Notify
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+# Threads are made as needed. Most of them only wait, so asyncio's own pool is far too small.
+_threads = ThreadPoolExecutor(max_workers=4096, thread_name_prefix="lifectl")
+_END: Any = object()
+
+
+async def _in_thread(call: Callable[[], Result], begun: list[Future[Any]] | None = None) -> Result:
+    context, event = copy_context(), Event()
+    context.run(cancelled.set, event)
+    future = _threads.submit(context.run, call)
+    if begun is not None:
+        begun[:] = [future]
+    try:
+        return await asyncio.wrap_future(future)
+    except asyncio.CancelledError:
+        event.set()
+        raise
+
+
+def _awaited(
+    method: Callable[Concatenate[Client, Arguments], Result],
+) -> Callable[Concatenate["AsyncClient", Arguments], Coroutine[Any, Any, Result]]:
+    @wraps(method)
+    async def call(
+        self: "AsyncClient", /, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
+        return await _in_thread(partial(method, self._client, *args, **kwargs))
+
+    return call
+
+
+def _iterated(
+    method: Callable[Concatenate[Client, Arguments], Iterator[Result]],
+) -> Callable[Concatenate["AsyncClient", Arguments], AsyncGenerator[Result, None]]:
+    @wraps(method)
+    async def iterate(
+        self: "AsyncClient", /, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> AsyncGenerator[Result, None]:
+        items = await _in_thread(partial(method, self._client, *args, **kwargs))
+        latest: list[Future[Any]] = []
+
+        def close() -> None:
+            wait(latest)  # A generator cannot be closed while a cancelled call is still inside it.
+            if isinstance(items, Generator):
+                items.close()
+
+        try:
+            while (item := await _in_thread(partial(next, items, _END), latest)) is not _END:
+                yield item
+        finally:
+            await asyncio.shield(asyncio.wrap_future(_threads.submit(close)))
+
+    return iterate
+
+
+class AsyncClient:
+    """Has every method of `Client`, to await or, where that yields, to use with `async for`.
+
+    Callbacks such as `notify` are called from other threads.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        *,
+        scratch_url: str | None = None,
+        home: str | Path | None = None,
+        notify: Notify = logger.warning,
+        on_migration: OnProgress | None = None,
+    ) -> None:
+        self._client = Client(
+            url, scratch_url=scratch_url, home=home, notify=notify, on_migration=on_migration
+        )
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    close = _awaited(Client.close)
+    new_id = _awaited(Client.new_id)
+    store = _awaited(Client.store)
+    is_stored = _awaited(Client.is_stored)
+    outcome = _awaited(Client.outcome)
+    submit = _awaited(Client.submit)
+    store_batch = _awaited(Client.store_batch)
+    check_batch = _awaited(Client.check_batch)
+    summary = _awaited(Client.summary)
+    kinds = _awaited(Client.kinds)
+    new = _awaited(Client.new)
+    send = _awaited(Client.send)
+    fork = _awaited(Client.fork)
+    store_fork = _awaited(Client.store_fork)
+    rename = _awaited(Client.rename)
+    delete = _awaited(Client.delete)
+    entity = _awaited(Client.entity)
+    show = _awaited(Client.show)
+    states = _awaited(Client.states)
+    verify = _awaited(Client.verify)
+    position = _awaited(Client.position)
+    projection = _awaited(Client.projection)
+    projections = _awaited(Client.projections)
+    rebuild = _awaited(Client.rebuild)
+    new_pet = _awaited(Client.new_pet)
+    act = _awaited(Client.act)
+    default_pet = _awaited(Client.default_pet)
+    hint = _awaited(Client.hint)
+    new_world = _awaited(Client.new_world)
+    step = _awaited(Client.step)
+    cancel = _awaited(Client.cancel)
+    cells = _awaited(Client.cells)
+    watch = _awaited(Client.watch)
+    status = _awaited(Client.status)
+    up = _awaited(Client.up)
+    down = _awaited(Client.down)
+    work = _awaited(Client.work)
+    backup = _awaited(Client.backup)
+    restore = _awaited(Client.restore)
+
+    entities = _iterated(Client.entities)
+    events = _iterated(Client.events)
+    commands = _iterated(Client.commands)
+    tail = _iterated(Client.tail)
+    replay = _iterated(Client.replay)
+    all_events = _iterated(Client.all_events)
+    subscribe = _iterated(Client.subscribe)

@@ -1,0 +1,164 @@
+"""The job that keeps a projection up with the feed, and rebuilds it beside the served copy.
+
+Documents and their checkpoint are committed together, and only if the checkpoint is still the one
+that was read. So each record counts exactly once, whoever dies and however many jobs race.
+"""
+
+import json
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache, partial
+from typing import Any
+
+from lifecore.projection import Projection
+from lifeservice.errors import Failed
+from lifeservice.jobs import queues
+from lifeservice.jobs.worker import current_worker
+from lifeservice.runtime.blame import Claim
+from lifeservice.runtime.feed import Filter, records
+from lifeservice.runtime.registry import NotInstalled, projection_named, upcasters_of
+from lifeservice.store.documents import Checkpoint, Copy, Documents, Progress
+from lifeservice.store.feed import Page, Selection
+from lifeservice.store.records import Json
+from lifeservice.store.scripts import NotMigrated
+from lifeservice.store.stores import Stores
+
+logger = logging.getLogger(__name__)
+
+_PAGES_A_TURN = 4  # Then the commands that wait have theirs.
+
+
+def project(stores: Stores, name: str) -> None:
+    """Advance a projection by some pages, and enqueue it again if more is left."""
+    try:
+        projection = projection_named(name)
+    except Failed as error:
+        _log_once(error.message, isinstance(error, NotInstalled))
+        return
+    claim = Claim(stores.scratch, f"projection:{name}", current_worker())
+    try:
+        with claim.held():
+            projector = _Projector(stores, name, projection, claim)
+            has_more = all(projector.advance() for _ in range(_PAGES_A_TURN))
+    except NotMigrated:
+        return
+    if has_more:
+        queues.enqueue_projections(stores.scratch, [name])
+
+
+class _Projector:
+    def __init__(self, stores: Stores, name: str, projection: Projection, claim: Claim) -> None:
+        self._feed, self._documents = stores.log.feed, Documents(stores.log.redis, name)
+        self._name, self._projection, self._claim = name, projection, claim
+        self._filter = Filter(Selection(kinds=projection.kinds))
+
+    def advance(self) -> bool:
+        """Fold a page into each copy that is behind, and return whether anything was done."""
+        progress, version = self._documents.progress(), self._projection.version
+        rewrites, end = self._documents.rewrites(self._projection.kinds), self._feed.end()
+        served, rebuilding = progress
+        # In an upgrade the older workers stand back, unless a rebuild asks for their version.
+        if any(each and each.version > version and each.rewrites == rewrites for each in progress):
+            return False
+
+        # A rebuild is not restarted by each delete, or it might never end. Another follows it.
+        is_under_way = rebuilding and rebuilding.version == version and not rebuilding.error
+        latest = rebuilding or served
+        if not is_under_way and (latest is None or latest.is_outdated(version, rewrites)):
+            begun = Progress(served, Checkpoint(version, rewrites))
+            self._documents.commit(progress, begun, "rebuilding", {}, clear_first=True)
+            return True
+        is_behind = (
+            served and served.version == version and not served.error and served.position < end
+        )
+        if served and is_behind:
+            served, changes = self._fold("served", served, end)
+            if not self._documents.commit(
+                progress, progress := Progress(served, rebuilding), "served", changes
+            ):
+                return False
+        if not (rebuilding and is_under_way):
+            return bool(is_behind)
+
+        rebuilding, changes = self._fold("rebuilding", rebuilding, end)
+        # Documents that may hold a deleted entity are given up even for a copy that has stopped.
+        may_replace = served is None or served.rewrites != rebuilding.rewrites
+        is_ready = may_replace if rebuilding.error else rebuilding.position >= end
+        after = Progress(rebuilding) if is_ready else Progress(served, rebuilding)
+        return self._documents.commit(progress, after, "rebuilding", changes, then_serve=is_ready)
+
+    def _fold(
+        self, copy: Copy, checkpoint: Checkpoint, end: int
+    ) -> tuple[Checkpoint, dict[str, str]]:
+        """Return a copy's next checkpoint, and its changed documents as JSON."""
+        pages = self._feed.pages(checkpoint.position, end, self._filter.selection)
+        page = next(pages, Page([], checkpoint.position))
+        get = partial(self._documents.get, copy)
+        try:
+            if not self._claim.admit(f"{copy}:{checkpoint.position}"):
+                raise _Stopped(
+                    checkpoint.position + 1,
+                    "It crashed its worker every time, at or after this record.",
+                )
+            changes = _changes(self._projection, self._records(page), get)
+        except _Stopped as stop:
+            if stop.position - 1 > checkpoint.position and stop.__cause__:
+                # The fold may have changed documents in place, so the earlier records are reread.
+                return self._fold(copy, checkpoint, stop.position - 1)
+            logger.error("The projection %s stopped", self._name, exc_info=stop.__cause__)
+            return checkpoint._replace(
+                error={"position": stop.position, "message": stop.message}
+            ), {}
+        return checkpoint._replace(position=page.end), changes
+
+    def _records(self, page: Page) -> Iterable[Json]:
+        try:
+            return list(records(page.runs, self._filter, cache(upcasters_of)))
+        except Failed as error:
+            raise _Stopped(page.runs[0][0], error.message) from None
+
+
+class _Stopped(Exception):
+    def __init__(self, position: int, message: str) -> None:
+        self.position, self.message = position, message
+
+
+def _changes(
+    projection: Projection, page: Iterable[Json], get: Callable[[list[str]], dict[str, Any]]
+) -> dict[str, str]:
+    """Fold records into the documents that they name. Raise `_Stopped` if the projection raises."""
+    keyed: list[tuple[str, int, Json]] = []
+    with _blaming() as at:
+        for record in page:
+            at[0] = record["position"]
+            if (key := projection.key(record)) is not None:
+                if not isinstance(key, str):
+                    raise TypeError(f"A document's key must be text, not {key!r}")
+                keyed.append((key, at[0], record))
+    last_positions = {key: position for key, position, _ in keyed}
+    documents = get(list(last_positions))
+    with _blaming() as at:
+        for key, at[0], record in keyed:
+            documents[key] = projection.evolve(documents.get(key), record)
+        changes = {}
+        for key, at[0] in last_positions.items():
+            changes[key] = (
+                "" if documents[key] is None else json.dumps(documents[key], allow_nan=False)
+            )
+    return changes
+
+
+@contextmanager
+def _blaming() -> Iterator[list[int]]:
+    """Yield a place for the current record's position, at which any exception stops the fold."""
+    position = [0]
+    try:
+        yield position
+    except Exception as error:
+        raise _Stopped(position[0], f"{type(error).__name__}: {error}"[:1000]) from error
+
+
+@cache
+def _log_once(message: str, is_expected: bool) -> None:
+    logger.log(logging.INFO if is_expected else logging.WARNING, "%s", message)

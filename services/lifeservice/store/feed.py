@@ -1,0 +1,76 @@
+"""The feed: every event in the store, in the order of their commits.
+
+An entry names an entity and a range of its versions, and its id is the last of their positions. So
+a commit costs one entry however many events it has, and a deleted entity's events just vanish.
+"""
+
+import json
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+from lifecore.errors import BadInput
+from lifeservice.errors import Failed
+from lifeservice.store import keys, scripts
+from lifeservice.store.connection.server import Server
+from lifeservice.store.records import Json
+
+PAGE = 2000
+
+Run = tuple[int, str, str | None, str, int | None, list[Any], dict[str, tuple[str | None, Json]]]
+"""Consecutive records of one entity, as read.lua describes them."""
+
+
+class Selection(NamedTuple):
+    """Whose records to read. An empty field allows all."""
+
+    uid: str = ""
+    kinds: Collection[str] = ()
+
+
+class Page(NamedTuple):
+    runs: list[Run]
+    end: int
+    """The last position that it covers, whether or not that record was selected."""
+
+
+class Feed:
+    def __init__(self, redis: Server) -> None:
+        self._redis = redis
+
+    def end(self) -> int:
+        """Return the last position that has been given."""
+        return int(self._redis.get(keys.POSITION) or 0)
+
+    def check_position(self, position: int) -> int:
+        """Refuse a position that the feed has not reached, and return the feed's end."""
+        if not 0 <= position <= (end := self.end()):
+            raise BadInput(
+                f"The feed has no position {position}. Choose one from 0 to its end, {end}. "
+                "A position from another store means nothing here."
+            )
+        return end
+
+    def pages(self, after: int, last: int, selection: Selection) -> Iterator[Page]:
+        """Yield the records from one position to another."""
+        return self._read("feed", after, last, selection)
+
+    def history(self, uid: str, last: int) -> Iterator[Page]:
+        """Yield one entity's events, in the same form. Their positions are not looked up."""
+        return self._read("entity", 0, last, Selection(uid))
+
+    def await_more(self, after: int, seconds: float) -> int:
+        """Block until the feed passes a position or the time is up, and return its end."""
+        self._redis.xread({keys.FEED: after}, count=1, block=max(int(seconds * 1000), 1))
+        return self.end()
+
+    def _read(self, source: str, after: int, last: int, selection: Selection) -> Iterator[Page]:
+        kinds = f" {' '.join(selection.kinds)} " if selection.kinds else ""
+        while after < last:
+            after, text = scripts.run(
+                self._redis, "read", (source, after, last, PAGE, selection.uid, kinds)
+            )
+            try:
+                runs = json.loads(text)
+            except ValueError:
+                raise Failed(scripts.DAMAGED) from None
+            yield Page(runs, after)
