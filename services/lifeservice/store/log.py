@@ -56,7 +56,7 @@ def evicted() -> Unreachable:
 class Log:
     def __init__(self, redis: Server) -> None:
         self.redis = redis
-        self.feed = Feed(redis)
+        self.feed = Feed(redis.confirmed)
         # Making a dict of each entry would take a third of a replay's time.
         redis.set_response_callback("XRANGE", lambda reply, **_: reply)
         # Channels, unlike keys, are shared by all the databases of a server.
@@ -107,7 +107,7 @@ class Log:
             )
             for each in requests
         ]
-        replies = scripts.run_many(self.redis, "append", calls)
+        replies = scripts.run_many(self.redis.confirmed, "append", calls)
         return [self._appended(each, *reply) for each, reply in zip(requests, replies, strict=True)]
 
     def open_batch(self, id: str, header: BatchHeader) -> None:
@@ -152,10 +152,10 @@ class Log:
         return bool(scripts.run(self.redis, "progress", (uid, version, to_json(progress))))
 
     def delete(self, head: Head) -> None:
-        scripts.run(self.redis, "delete", [head.uid])
+        scripts.run(self.redis.confirmed, "delete", [head.uid])
 
     def rename(self, head: Head, new_name: str) -> None:
-        status, kind = scripts.run(self.redis, "rename", (head.uid, new_name))
+        status, kind = scripts.run(self.redis.confirmed, "rename", (head.uid, new_name))
         if status == b"missing":
             raise no_such_entity(head.name)
         if status == b"taken":
@@ -238,7 +238,9 @@ class Log:
         return self.receipts([id])[0]
 
     def receipts(self, ids: Sequence[str]) -> list[Receipt | None]:
-        stored: Any = self.redis.hmget(keys.RECEIPTS, list(map(id_hash, ids))) if ids else []
+        stored: Any = (
+            self.redis.confirmed.hmget(keys.RECEIPTS, list(map(id_hash, ids))) if ids else []
+        )
         return [each if isinstance(each, Receipt) else None for each in map(decode, stored)]
 
     def batch_header(self, id: str) -> BatchHeader | None:
@@ -253,7 +255,7 @@ class Log:
         return stored is not None and self._is_repeat(request, stored)
 
     def _stored_under(self, id: str) -> bytes | None:
-        stored: Any = self.redis.hget(keys.RECEIPTS, id_hash(id))
+        stored: Any = self.redis.confirmed.hget(keys.RECEIPTS, id_hash(id))
         return bytes(stored) if stored else None
 
     def _is_repeat(self, request: Request, stored: bytes) -> bool:
@@ -310,16 +312,20 @@ class Log:
 
     def await_outcome(self, receipt: Receipt, seconds: float) -> Outcome | None:
         key = keys.outcomes(receipt.uid, receipt.lane)
-        fields = self._await(key, receipt.number - 1, seconds)
+        fields = self._await(self.redis, key, receipt.number - 1, seconds)
+        if fields and self.redis.confirmed is not self.redis:
+            fields = self._await(self.redis.confirmed, key, receipt.number - 1, None)
         return Outcome.decode(fields[b"outcome"]) if fields else None
 
     def await_event(self, uid: str, after: int, seconds: float) -> bool:
-        return self._await(keys.part(uid, "events"), after, seconds) is not None
+        return self._await(self.redis, keys.part(uid, "events"), after, seconds) is not None
 
-    def _await(self, key: str, after: int, seconds: float) -> dict[bytes, bytes] | None:
-        reply: Any = self.redis.xread(
-            {key: f"{after}-{_LAST_SEQUENCE}"}, count=1, block=max(int(seconds * 1000), 1)
-        )
+    @staticmethod
+    def _await(
+        redis: Server, key: str, after: int, seconds: float | None
+    ) -> dict[bytes, bytes] | None:
+        block = None if seconds is None else max(int(seconds * 1000), 1)
+        reply: Any = redis.xread({key: f"{after}-{_LAST_SEQUENCE}"}, count=1, block=block)
         return reply[0][1][0][1] if reply else None
 
     def entries(self, key: str, after: int, until: int | None, page: int) -> Iterator[Entry]:

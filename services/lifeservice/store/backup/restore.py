@@ -108,7 +108,7 @@ class _Restore:
         for head in self._contents.heads:
             staging = self._staged[head.uid]
             arguments += head.name, staging.uid, staging.sizes, self._uids[head.uid]
-        status, name = scripts.run(self._log.redis, "adopt", arguments)
+        status, name = scripts.run(self._log.redis.confirmed, "adopt", arguments)
         if status == b"taken":
             raise _name_taken(name.decode())
         if status == b"evicted":

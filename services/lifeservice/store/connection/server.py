@@ -39,6 +39,11 @@ class Server(Redis):
         server.label = redact(url)
         return server
 
+    @property
+    def confirmed(self) -> "Server":
+        """The same server, for calls that users rely on: writes, outcomes and the feed."""
+        return self
+
     def close(self) -> None:
         """Disconnect. A thread that is in a call gets `Closed` from its next."""
         self._closed = True
