@@ -7,9 +7,10 @@ import json
 import random
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
-from lifeservice import Client, Command, Unreachable
+from lifeservice import Client, Command, NotFound, Unreachable
 
 PETS = ("ann", "bob")
 COUNTER = "tally"
@@ -19,13 +20,18 @@ WORLDS = {
     "reseeding": {"size": (48, 48), "seed": 2, "reseed": True},
     "plane": {"pattern": "acorn"},
 }
+SHARES = {"action": 24, "file": 4, "step": 6, "plug-in": 4, "throwaway": 1, "rebuild": 0.5}
 ACTIONS = ("feed", "clean", "wait")
 
 
 def operation(id):
     """What the operation with this id is: a name, and its actions or its generations."""
     dice = random.Random(id)
-    kind = dice.choices(("action", "file", "step", "plug-in"), (12, 2, 3, 2))[0]
+    kind = dice.choices(list(SHARES), SHARES.values())[0]
+    if kind == "throwaway":
+        return kind, id, []
+    if kind == "rebuild":
+        return kind, dice.choice(["totals", "records"]), []
     if kind == "plug-in":
         return kind, COUNTER, ["add"]
     if kind == "step":
@@ -44,9 +50,31 @@ def perform(client, id, acknowledge):
         client.store(Command(name, work[0]), id=id)
         acknowledge()
         client.outcome(id)
+    elif kind == "throwaway":
+        fork_rename_and_delete(client, name)
+        acknowledge()
+    elif kind == "rebuild":
+        client.rebuild(name, wait=False)
+        acknowledge()
     else:
         client.step(name, work, id=id)
         acknowledge()
+
+
+def fork_rename_and_delete(client, name):
+    """Make a counter, and leave only a fork of it under a third name."""
+    fork = f"{name}-fork"
+    for step in (
+        lambda: client.new("counter", name, id=f"{name}-new"),
+        lambda: client.fork(name, fork, at=1, id=fork),
+        lambda: client.outcome(
+            client.store(Command(fork, "add", kind="counter"), id=f"{name}-add")
+        ),
+        lambda: client.rename(fork, f"{name}-kept"),
+        lambda: client.delete(name),
+    ):
+        with suppress(NotFound):  # An earlier try got further.
+            step()
 
 
 def read_journal(path):

@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from lifecore.errors import LifectlError
 from lifecore.pet.decider import PET
 from lifeservice import Command
-from tests.chaos.cluster import Cluster
+from tests.chaos.feed_checks import feed_objections
+from tests.chaos.single_servers import SingleServers
 from tests.chaos.traffic import COUNTER, PETS, WORLDS, operation, read_journal
 from tests.support.pets import CREATE_IMMORTAL, immortal
 from tests.support.processes import eventually
@@ -21,13 +22,14 @@ class Report:
     faults: Counter = field(default_factory=Counter)
     operations: Counter = field(default_factory=Counter)
     commands: int = 0
+    records: int = 0
     objections: list = field(default_factory=list)
 
 
-def run_trial(folder, faults, seed, path=(), patience=120):
+def run_trial(folder, faults, seed, path=(), patience=120, cluster_class=SingleServers):
     """The seed fixes the faults and the operations; how they interleave is up to the machine."""
     dice, report = random.Random(seed), Report()
-    with Cluster(folder, dice, seed, path) as cluster:
+    with cluster_class(folder, dice, seed, path) as cluster:
         client = cluster.client
         for name in PETS:
             immortal(client, name)
@@ -44,17 +46,19 @@ def run_trial(folder, faults, seed, path=(), patience=120):
             fault = deck.pop()
             fault()
             report.faults[fault.__name__] += 1
-            time.sleep(dice.uniform(0.2, 1.8))
-            cluster.thaw()
+            time.sleep(dice.uniform(0.2, 1.6))
+            cluster.tend()
         try:
             cluster.stop_traffic(patience)
             eventually(lambda: not client.stores.log.due(0), patience)
         except (AssertionError, subprocess.TimeoutExpired):
             report.objections.append(f"work is stuck {patience} s after the last fault")
-        try:
-            report.objections += _objections(cluster, report)
-        except LifectlError as error:
-            report.objections.append(error.message)
+        for objections in (feed_objections(cluster, patience), _objections(cluster, report)):
+            try:
+                report.objections += objections
+            except LifectlError as error:
+                report.objections.append(error.message)
+        report.records = len(cluster.follower.positions)
     return report
 
 
