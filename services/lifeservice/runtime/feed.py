@@ -18,8 +18,6 @@ from lifeservice.store.subscriptions import LEASE_SECONDS, Subscription
 
 UpcastersOf = Callable[[str], Upcasters]
 
-_NO_CAUSE: tuple[None, Json] = (None, {})
-
 
 class Filter(NamedTuple):
     """Which records are wanted. Times are milliseconds: from `since`, and up to `until`."""
@@ -33,30 +31,39 @@ class Filter(NamedTuple):
 def records(runs: Iterable[Run], wanted: Filter, upcasters_of: UpcastersOf) -> Iterator[Json]:
     """Yield the wanted records of a page, with old events lifted to their current schema."""
     _, types, since, until = wanted
-    for position, uid, name, kind, version, events, causes in runs:
-        upcasters, values, last_time = upcasters_of(kind), iter(events), None
-        for offset, (at, cause, data) in enumerate(zip(values, values, values, strict=True)):
-            if upcasters and version:
+    last_time, shown_time = None, ""
+    for position, uid, name, kind, version, at, command_id, metadata, events in runs:
+        if not since <= at <= until:
+            continue
+        if at != last_time:
+            last_time, shown_time = at, iso_time(at)
+        upcasters = version and upcasters_of(kind)
+        # Copying this is quicker than making each record anew.
+        shared = {
+            "position": position,
+            "name": name,
+            "uid": uid,
+            "kind": kind,
+            "version": version,
+            "type": None,
+            "v": None,
+            "time": shown_time,
+            "data": None,
+            # A batch's parts have its id, a tab and their number.
+            "command_id": command_id and command_id.partition("\t")[0],
+            "metadata": None,
+        }
+        for offset, data in enumerate(events):
+            if upcasters:
                 data = upcast(upcasters, data)
-            if (types and data["type"] not in types) or not since <= at <= until:
+            if types and data["type"] not in types:
                 continue
-            if at != last_time:  # A file's commands share their time.
-                last_time, shown_time = at, iso_time(at)
-            command_id, metadata = causes.get(cause, _NO_CAUSE)
-            yield {
-                "position": position + offset,
-                "name": name,
-                "uid": uid,
-                "kind": kind,
-                "version": version and version + offset,
-                "type": data.pop("type"),
-                "v": data.pop("v", 1),
-                "time": shown_time,
-                "data": data,
-                # A batch's parts have its id, a tab and their number.
-                "command_id": command_id and command_id.partition("\t")[0],
-                "metadata": metadata.copy(),
-            }
+            record: Json = shared.copy()
+            if offset and version:
+                record["position"], record["version"] = position + offset, version + offset
+            record["type"], record["v"] = data.pop("type"), data.pop("v", 1)
+            record["data"], record["metadata"] = data, metadata.copy()
+            yield record
 
 
 def entity_events(

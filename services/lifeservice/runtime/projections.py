@@ -6,9 +6,10 @@ that was read. So each record counts exactly once, whoever dies and however many
 
 import json
 import logging
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import closing
 from functools import cache, partial
+from itertools import islice
 from typing import Any
 
 from lifecore.projection import Projection
@@ -26,7 +27,8 @@ from lifeservice.store.stores import Stores
 
 logger = logging.getLogger(__name__)
 
-_PAGES_A_TURN = 4  # Then the commands that wait have theirs.
+_PAGES_A_TURN = 8  # Then the commands that wait have theirs.
+_to_json = json.JSONEncoder(allow_nan=False).encode
 
 
 def project(stores: Stores, name: str) -> None:
@@ -39,8 +41,7 @@ def project(stores: Stores, name: str) -> None:
     claim = Claim(stores.scratch, f"projection:{name}", current_worker())
     try:
         with claim.held():
-            projector = _Projector(stores, name, projection, claim)
-            has_more = all(projector.advance() for _ in range(_PAGES_A_TURN))
+            has_more = _Projector(stores, name, projection, claim).advance()
     except NotMigrated:
         return
     if has_more:
@@ -54,7 +55,7 @@ class _Projector:
         self._filter = Filter(Selection(kinds=projection.kinds))
 
     def advance(self) -> bool:
-        """Fold a page into each copy that is behind, and return whether anything was done."""
+        """Fold some pages into each copy that is behind, and return whether anything was done."""
         progress, version = self._documents.progress(), self._projection.version
         rewrites, end = self._documents.rewrites(self._projection.kinds), self._feed.end()
         served, rebuilding = progress
@@ -68,7 +69,7 @@ class _Projector:
         if not is_under_way and (latest is None or latest.is_outdated(version, rewrites)):
             begun = Progress(served, Checkpoint(version, rewrites))
             self._documents.commit(progress, begun, "rebuilding", {}, clear_first=True)
-            return True
+            return self.advance()
         is_behind = (
             served and served.version == version and not served.error and served.position < end
         )
@@ -92,16 +93,20 @@ class _Projector:
         self, copy: Copy, checkpoint: Checkpoint, end: int
     ) -> tuple[Checkpoint, dict[str, str]]:
         """Return a copy's next checkpoint, and its changed documents as JSON."""
-        pages = self._feed.pages(checkpoint.position, end, self._filter.selection)
-        page = next(pages, Page([], checkpoint.position))
-        get = partial(self._documents.get, copy)
+        pages = self._feed.pages(checkpoint.position, end, self._filter.selection, _PAGES_A_TURN)
+        fold = _Fold(self._projection, partial(self._documents.get, copy))
+        position = checkpoint.position
         try:
             if not self._claim.admit(f"{copy}:{checkpoint.position}"):
                 raise _Stopped(
                     checkpoint.position + 1,
                     "It crashed its worker every time, at or after this record.",
                 )
-            changes = _changes(self._projection, self._records(page), get)
+            with closing(pages):
+                for page in pages:
+                    fold.add(self._records(page))
+                    position = page.end
+            changes = fold.changes()
         except _Stopped as stop:
             if stop.position - 1 > checkpoint.position and stop.__cause__:
                 # The fold may have changed documents in place, so the earlier records are reread.
@@ -110,13 +115,13 @@ class _Projector:
             return checkpoint._replace(
                 error={"position": stop.position, "message": stop.message}
             ), {}
-        return checkpoint._replace(position=page.end), changes
+        return checkpoint._replace(position=position), changes
 
-    def _records(self, page: Page) -> Iterable[Json]:
+    def _records(self, page: Page) -> list[Json]:
         try:
             return list(records(page.runs, self._filter, cache(upcasters_of)))
         except Failed as error:
-            raise _Stopped(page.runs[0][0], error.message) from None
+            raise _Stopped(page.runs[0][0], error.message) from error
 
 
 class _Stopped(Exception):
@@ -124,39 +129,59 @@ class _Stopped(Exception):
         self.position, self.message = position, message
 
 
-def _changes(
-    projection: Projection, page: Iterable[Json], get: Callable[[list[str]], dict[str, Any]]
-) -> dict[str, str]:
-    """Fold records into the documents that they name. Raise `_Stopped` if the projection raises."""
-    keyed: list[tuple[str, int, Json]] = []
-    with _blaming() as at:
-        for record in page:
-            at[0] = record["position"]
-            if (key := projection.key(record)) is not None:
-                if not isinstance(key, str):
-                    raise TypeError(f"A document's key must be text, not {key!r}")
-                keyed.append((key, at[0], record))
-    last_positions = {key: position for key, position, _ in keyed}
-    documents = get(list(last_positions))
-    with _blaming() as at:
-        for key, at[0], record in keyed:
-            documents[key] = projection.evolve(documents.get(key), record)
+class _Fold:
+    """Folds records into the documents that they name. Raises `_Stopped` if the projection raises.
+
+    A page is folded when the next is added. The server is then free to read a third meanwhile,
+    since it has already been asked for the documents of the first.
+    """
+
+    def __init__(self, projection: Projection, get: Callable[[list[str]], dict[str, Any]]) -> None:
+        self._projection, self._get = projection, get
+        self._documents: dict[str, Any] = {}
+        self._last_positions: dict[str, int] = {}
+        self._waiting: list[tuple[str, int, Json]] = []
+
+    def add(self, page: list[Json]) -> None:
+        self._evolve()
+        key_of, waiting, last_positions = self._projection.key, self._waiting, self._last_positions
+        known = len(last_positions)
+        try:
+            for record in page:
+                position = record["position"]
+                if (key := key_of(record)) is not None:
+                    if not isinstance(key, str):
+                        raise TypeError(f"A document's key must be text, not {key!r}")
+                    waiting.append((key, position, record))
+                    last_positions[key] = position
+        except Exception as error:
+            raise _raised(position, error) from error
+        self._documents |= self._get(list(islice(last_positions, known, None)))
+
+    def changes(self) -> dict[str, str]:
+        """Return each document that was named as JSON, or "" if it is to be removed."""
+        self._evolve()
         changes = {}
-        for key, at[0] in last_positions.items():
-            changes[key] = (
-                "" if documents[key] is None else json.dumps(documents[key], allow_nan=False)
-            )
-    return changes
+        for key, position in self._last_positions.items():
+            try:
+                document = self._documents[key]
+                changes[key] = "" if document is None else _to_json(document)
+            except Exception as error:
+                raise _raised(position, error) from error
+        return changes
+
+    def _evolve(self) -> None:
+        evolve, documents = self._projection.evolve, self._documents
+        for key, position, record in self._waiting:
+            try:
+                documents[key] = evolve(documents.get(key), record)
+            except Exception as error:
+                raise _raised(position, error) from error
+        self._waiting.clear()
 
 
-@contextmanager
-def _blaming() -> Iterator[list[int]]:
-    """Yield a place for the current record's position, at which any exception stops the fold."""
-    position = [0]
-    try:
-        yield position
-    except Exception as error:
-        raise _Stopped(position[0], f"{type(error).__name__}: {error}"[:1000]) from error
+def _raised(position: int, error: Exception) -> _Stopped:
+    return _Stopped(position, f"{type(error).__name__}: {error}"[:1000])
 
 
 @cache

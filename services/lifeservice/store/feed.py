@@ -5,8 +5,12 @@ a commit costs one entry however many events it has, and a deleted entity's even
 """
 
 import json
-from collections.abc import Collection, Iterator
+import sys
+from collections.abc import Callable, Collection, Generator, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
+
+from redis.exceptions import RedisError
 
 from lifecore.errors import BadInput
 from lifeservice.errors import Failed
@@ -16,8 +20,8 @@ from lifeservice.store.records import Json
 
 PAGE = 2000
 
-Run = tuple[int, str, str | None, str, int | None, list[Any], dict[str, tuple[str | None, Json]]]
-"""Consecutive records of one entity, as read.lua describes them."""
+Run = tuple[int, str, str | None, str, int | None, int, str | None, Json, list[Json]]
+"""Consecutive records of one entity, time and cause, as read.lua describes them."""
 
 
 class Selection(NamedTuple):
@@ -50,27 +54,62 @@ class Feed:
             )
         return end
 
-    def pages(self, after: int, last: int, selection: Selection) -> Iterator[Page]:
-        """Yield the records from one position to another."""
-        return self._read("feed", after, last, selection)
+    def pages(
+        self, after: int, last: int, selection: Selection, limit: int = sys.maxsize
+    ) -> Generator[Page, None, None]:
+        """Yield the records from one position to another, in at most `limit` pages."""
+        return self._read("feed", after, last, selection, limit)
 
     def history(self, uid: str, last: int) -> Iterator[Page]:
         """Yield one entity's events, in the same form. Their positions are not looked up."""
-        return self._read("entity", 0, last, Selection(uid))
+        return self._read("entity", 0, last, Selection(uid), sys.maxsize)
 
     def await_more(self, after: int, seconds: float) -> int:
         """Block until the feed passes a position or the time is up, and return its end."""
         self._redis.xread({keys.FEED: after}, count=1, block=max(int(seconds * 1000), 1))
         return self.end()
 
-    def _read(self, source: str, after: int, last: int, selection: Selection) -> Iterator[Page]:
+    def _read(
+        self, source: str, after: int, last: int, selection: Selection, limit: int
+    ) -> Generator[Page, None, None]:
+        """Yield pages. The server reads each while the caller works on the one before."""
         kinds = f" {' '.join(selection.kinds)} " if selection.kinds else ""
-        while after < last:
-            after, text = scripts.run(
-                self._redis, "read", (source, after, last, PAGE, selection.uid, kinds)
-            )
-            try:
-                runs = json.loads(text)
-            except ValueError:
-                raise Failed(scripts.DAMAGED) from None
-            yield Page(runs, after)
+        rest, reply = (last, PAGE, selection.uid, kinds), None
+        for left in reversed(range(limit if after < last else 0)):
+            after, text = reply or scripts.run(self._redis, "read", (source, after, *rest))
+            if after >= last or not left:
+                yield _page(text, after)
+                return
+            with _sent_ahead(self._redis, (source, after, *rest)) as receive:
+                yield _page(text, after)
+                reply = receive()
+
+
+def _page(text: bytes, end: int) -> Page:
+    try:
+        return Page(json.loads(text), end)
+    except ValueError:
+        raise Failed(scripts.DAMAGED) from None
+
+
+@contextmanager
+def _sent_ahead(server: Server, arguments: scripts.Arguments) -> Iterator[Callable[[], Any]]:
+    """Start the script, and yield a function for its reply, which is None if that try fails."""
+    connection: Any = server._retry(server.connection_pool.get_connection)
+    was_sent, reply = False, None
+
+    def receive() -> Any:
+        nonlocal reply
+        with suppress(RedisError):
+            reply = connection.read_response() if was_sent else None
+        return reply
+
+    try:
+        with suppress(RedisError):
+            connection.send_command("EVALSHA", scripts._load("read")[1], 0, *arguments)
+            was_sent = True
+        yield receive
+    finally:
+        if reply is None:
+            connection.disconnect()  # Or the next call could be given this one's reply.
+        server.connection_pool.release(connection)

@@ -85,6 +85,41 @@ def test_reading_can_start_at_any_position_whatever_the_page(client, monkeypatch
         ]
 
 
+def test_interleaved_commits_keep_their_own_causes(client):
+    sent = []
+    for number in range(40):
+        name, amount = "abc"[number % 3], -1 if number % 7 == 6 else number
+        command = Command(
+            name,
+            "add" if number > 2 else "new",
+            {"amount": amount},
+            "counter",
+            metadata={"n": number},
+        )
+        client.store(command, id=f"id{number}")
+        settle(client)
+        if amount >= 0:  # A refused command has no event.
+            sent.append((name, amount, f"id{number}", {"n": number}))
+    assert sent == [
+        (each["name"], each["data"]["amount"], each["command_id"], each["metadata"])
+        for each in client.all_events()
+    ]
+
+
+def test_a_page_that_was_read_ahead_may_be_lost_or_left(client, server, monkeypatch):
+    monkeypatch.setattr(feed, "PAGE", 2)
+    send(client, add("a", *[1] * 9))
+    left, records = client.all_events(), client.all_events()
+    next(left)
+    left.close()
+    assert client.position() == 9
+    first = next(records)
+    server.redis.script_flush()
+    middle = list(islice(records, 4))
+    server.redis.client_kill_filter(_type="normal")
+    assert positions([first, *middle, *records]) == list(range(1, 10))
+
+
 def test_filters_choose_records_and_name_their_choices(client):
     send(client, add("a", 1))
     time.sleep(0.002)
