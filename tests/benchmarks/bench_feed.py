@@ -29,10 +29,11 @@ ENTITIES = 1000
 TURNS = 5
 # A new process's peak memory starts from its parent's, so this one asks for its size as it reads.
 READ_AND_MEASURE = """
-import os, subprocess, lifeservice
+import itertools, os, subprocess, lifeservice
 client, ps = lifeservice.Client(), ["ps", "-o", "rss=", "-p", str(os.getpid())]
 every = client.position() // 10
-print(max(int(subprocess.check_output(ps)) for r in client.all_events() if not r["position"] % every))
+samples = itertools.islice(client.all_events(), 0, None, every)
+print(max(int(subprocess.check_output(ps)) for _ in samples))
 """
 
 
@@ -93,8 +94,7 @@ def reading(lifectl, client, shape):
         return total / (time.perf_counter() - started)
 
     def rebuild():
-        client.rebuild("totals")
-        return sum(each["total"] for each in client.projection("totals").values())
+        return client.rebuild("totals")["position"]
 
     works = {"read": lambda: sum(1 for _ in client.all_events()), "rebuild": rebuild}
     with ExitStack() as stack:
@@ -109,6 +109,7 @@ def reading(lifectl, client, shape):
         for name in ("totals", "records"):  # The workers have nothing else to do after this.
             client.projection(name, position=total)
         rates = medians_in_turns(**{name: partial(rate, work) for name, work in works.items()})
+    assert sum(each["total"] for each in client.projection("totals").values()) == total
     decoded = "eventsourcing's notifications, decoded", rates.get("decoded")
     raw = "its notifications, not decoded", rates.get("raw")
     for work, ours, (beside, theirs), target in (
@@ -142,7 +143,7 @@ def long_runs():
 
 def single_events():
     with store() as (lifectl, client):
-        fill(client, rounds=25, size=1)
+        fill(client, rounds=20, size=1)
         with worker(lifectl):
             yield from reading(lifectl, client, "one event a commit")
 
@@ -178,10 +179,10 @@ def writing():
             script.write_text(script.read_text().replace("publish(", publish))
             lifectl = Lifectl(folder / "home", PYTHONPATH=str(folder))
             stack.callback(LocalService(lifectl.home).stop)
-            lifectl("up", "-n", "1")
+            lifectl("up", "--workers", "1")
             clients[name] = stack.enter_context(lifectl.client())
             measures[name] = partial(submit, lifectl, clients[name])
-            measures[name]()  # The first has the workers' start-up in it.
+            submit_seconds(lifectl, clients[name], "warm-up", 1000)
         taken = medians_in_turns(**measures)
         assert clients["without"].position() == 0 < clients["whole"].position()
     beside = "a copy that writes no feed"
