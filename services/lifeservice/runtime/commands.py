@@ -87,9 +87,11 @@ def encode(
 ) -> Encoded | Request:
     """Encode a command with the public commands of its kind, or raise `BadInput`."""
     verb = str(command.verb)
-    if (public := commands.get(verb) or commands.get(verb.lower())) is None:
-        choices = ", ".join(each for each in commands if each != NEW)
-        raise BadInput(f"{quote(verb)} is not a command for a {kind}. Choose from: {choices}.")
+    # Only the exact verb creates, so "NEW" must not reach an entity that exists.
+    others = {name: each for name, each in commands.items() if name != NEW}
+    if (public := commands.get(verb) or others.get(verb.lower())) is None:
+        choices = f"Choose from: {', '.join(others)}." if others else "It has none."
+        raise BadInput(f"{quote(verb)} is not a command for a {kind}. {choices}")
     fields = {str(name).replace("-", "_"): value for name, value in command.fields.items()}
     for name in fields:
         if name not in (known := field_names(public)):
@@ -100,7 +102,7 @@ def encode(
     from lifecore.fields import parse_fields  # pydantic is loaded already, but only for a model.
 
     text = parse_fields(cast("type[Frozen]", public), fields).model_dump_json()
-    if len(text) > MAX_COMMAND_BYTES:
+    if len(text.encode()) > MAX_COMMAND_BYTES:
         raise BadInput(f"The command is too large: the limit is {MAX_COMMAND_BYTES >> 20} MiB.")
     return Encoded(text, stage=Staging, only_new=True) if command.verb == NEW else Encoded(text)
 

@@ -31,11 +31,8 @@ def installed(group: str) -> dict[str, EntryPoint]:
 def simulation_for(kind: str) -> Simulation:
     """Return a kind's simulation, or raise `Failed` with why it cannot be had."""
     simulation = _load(SIMULATIONS, kind, Simulation)
-    if simulation.decider.kind != kind:
-        raise Failed(
-            f"The simulation {kind} failed to load: its decider's kind is "
-            f"{quote(simulation.decider.kind)}. Give it and the entry point the same name."
-        )
+    if fault := _fault(kind, simulation):
+        raise Failed(f"The simulation {kind} failed to load: {fault}")
     return simulation
 
 
@@ -50,6 +47,22 @@ def upcasters_of(kind: str) -> Upcasters:
         return simulation_for(kind).upcasters
     except Failed:
         return {}
+
+
+def _fault(kind: str, simulation: Simulation) -> str | None:
+    """Return what does not fit together in a simulation, and how to mend it."""
+    if (own_kind := simulation.decider.kind) != kind:
+        return (
+            f"its decider's kind is {quote(own_kind)}. Give it and the entry point the same name."
+        )
+    # Workers would take such a command for a newer release's, and leave it pending for good.
+    schema = simulation.decider.commands.core_schema
+    if schema["type"] == "tagged-union":
+        for public in simulation.commands.values():
+            tag = getattr(public, "model_fields", {}).get("type")
+            if isinstance(public, type) and not (tag and tag.default in schema["choices"]):
+                return f"its decider does not take {public.__name__}. Add it to `commands` there."
+    return None
 
 
 def _load(group: str, name: str, expected: type[PlugIn]) -> PlugIn:
