@@ -1,4 +1,4 @@
-"""Commands that read the feed of every event, and the projections made from it."""
+"""The command that reads the feed of every event."""
 
 import sys
 from contextlib import closing, suppress
@@ -62,7 +62,8 @@ def events(
             if as_json:
                 print_json(record)
             else:
-                entity = f"{record['name'] or record['uid']}:{record['version'] or '-'}"
+                entity = record["name"] or record["uid"]
+                entity += f":{record['version']}" if record["version"] else ""
                 print(escape_controls(f"{record['position']:>8}  {describe_event(record, entity)}"))
             if follow or subscription:  # A subscription moves on when the next record is asked for.
                 sys.stdout.flush()

@@ -34,7 +34,7 @@ def list_projections(ctx: typer.Context, as_json: JsonFlag = False) -> None:
         notice("No projection is installed. The manual's tutorial shows how to write one.")
 
 
-@app.command(epilog="Example: lifectl projection show savings rex")
+@app.command(epilog="Example: lifectl projection show savings")
 def show(
     ctx: typer.Context,
     name: Name,
