@@ -30,6 +30,7 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	MYPYPATH=examples/piggybank $(BIN)/mypy examples/piggybank
 	$(BIN)/lint-imports
 
 bench: $(READY)
