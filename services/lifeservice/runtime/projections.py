@@ -6,6 +6,7 @@ that was read. So each record counts exactly once, whoever dies and however many
 
 import json
 import logging
+import time
 from collections.abc import Callable
 from contextlib import closing
 from functools import cache, partial
@@ -27,7 +28,8 @@ from lifeservice.store.stores import Stores
 
 logger = logging.getLogger(__name__)
 
-_PAGES_A_TURN = 8  # Then the commands that wait have theirs.
+# After either of these, the commands that wait have their turn.
+_PAGES_A_TURN, _SECONDS_A_TURN = 16, 0.2
 _to_json = json.JSONEncoder(allow_nan=False).encode
 
 
@@ -95,7 +97,7 @@ class _Projector:
         """Return a copy's next checkpoint, and its changed documents as JSON."""
         pages = self._feed.pages(checkpoint.position, end, self._filter.selection, _PAGES_A_TURN)
         fold = _Fold(self._projection, partial(self._documents.get, copy))
-        position = checkpoint.position
+        position, deadline = checkpoint.position, time.monotonic() + _SECONDS_A_TURN
         try:
             if not self._claim.admit(f"{copy}:{checkpoint.position}"):
                 raise _Stopped(
@@ -106,6 +108,8 @@ class _Projector:
                 for page in pages:
                     fold.add(self._records(page))
                     position = page.end
+                    if time.monotonic() > deadline:
+                        break
             changes = fold.changes()
         except _Stopped as stop:
             if stop.position - 1 > checkpoint.position and stop.__cause__:
@@ -132,8 +136,8 @@ class _Stopped(Exception):
 class _Fold:
     """Folds records into the documents that they name. Raises `_Stopped` if the projection raises.
 
-    A page is folded when the next is added. The server is then free to read a third meanwhile,
-    since it has already been asked for the documents of the first.
+    The server answers for documents only when it has read the next page. So a page's documents
+    are asked for last, and it is folded when the next is added, while the server reads a third.
     """
 
     def __init__(self, projection: Projection, get: Callable[[list[str]], dict[str, Any]]) -> None:

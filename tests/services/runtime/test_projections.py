@@ -137,3 +137,12 @@ def test_a_key_or_a_document_that_cannot_be_stored_stops_it(client, install, bro
     install(**broken)
     run(client)
     assert line(client)["error"]["position"] == 1
+
+
+def test_a_slow_projection_ends_its_turn_early(client, monkeypatch):
+    monkeypatch.setattr(projections, "_SECONDS_A_TURN", 0)
+    send(client, add("a", *[1] * 20))
+    project(client.stores, "totals")
+    assert line(client)["rebuilt_to"] == 5
+    run(client)
+    assert totals(client) == {"a": 20}
