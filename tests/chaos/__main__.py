@@ -1,12 +1,15 @@
 """A long fault test: python -m tests.chaos FAULTS SEED"""
 
+import os
 import shutil
 import sys
 import tempfile
 from pathlib import Path
 
 from tests.chaos.trial import run_trial
+from tests.support.counter import WITH_COUNTER
 
+sys.path += WITH_COUNTER.split(os.pathsep)
 faults, seed = map(int, sys.argv[1:])
 folder = Path(tempfile.mkdtemp(prefix="lifectl-chaos-"))
 report = run_trial(folder, faults, seed)

@@ -58,7 +58,9 @@ class Readers:
             for line in lines:
                 if line == b"\n":
                     self._drained.release()
-                elif (record := json.loads(line))["position"] <= self.last:
+                elif "error" in (record := json.loads(line)):
+                    pass  # The exit status tells whether it was to be expected.
+                elif record["position"] <= self.last:
                     self.repeats += 1
                 else:
                     self.positions.append(record["position"])
