@@ -1,6 +1,7 @@
 """Where the service is and how large things may be: arguments first, then the environment."""
 
 import os
+import re
 from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from lifecore.errors import BadInput
 from lifecore.life.limits import Limits
 from lifecore.quantities import parse_count, parse_seconds
+from lifecore.text import quote
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,17 @@ def usable_cores() -> int:
 def idle_seconds() -> float:
     """Return how long the private service stays up with nothing to do."""
     return parse_seconds(os.environ.get("LIFECTL_IDLE") or "30m", "LIFECTL_IDLE")
+
+
+def required_replicas(default: int = 0) -> int:
+    """Return how many replicas of the log must hold a write before it is acknowledged."""
+    text = os.environ.get("LIFECTL_REPLICAS", "").strip() or str(default)
+    if not re.fullmatch("[0-9]{1,3}", text):
+        raise BadInput(
+            f"LIFECTL_REPLICAS is {quote(text)}, which is not a number of replicas. "
+            "Set it to how many must hold each write, such as 1, or to 0 to wait for none."
+        )
+    return int(text)
 
 
 def limits() -> Limits:

@@ -17,6 +17,7 @@ _PLAIN = {
     **dict.fromkeys(_INVISIBLE, ""),
     **dict.fromkeys("\u2028\u2029", "\n"),
 }
+_QUERY_PASSWORD = re.compile(r"(?i)([?&]\w*password=)[^&]*")
 _ACTIVE_CATEGORIES = {"Cc", "Cf", "Cs", "Zl", "Zp"}
 
 
@@ -70,5 +71,6 @@ def quote(text: str, limit: int = 80) -> str:
 
 def redact(text: str) -> str:
     """Remove the password from any Redis URL in the text."""
-    text = re.sub(r"(?i)(://[^:/@\s]*):\S*@", r"\1@", text).replace("://@", "://")
-    return re.sub(r"(?i)([?&]\w*password=)[^&\s]*", r"\1***", text)
+    # The query goes first: an @ in a password there would pass for the end of USER:PASSWORD@.
+    text = re.sub(r"\?\S*", lambda query: _QUERY_PASSWORD.sub(r"\1***", query[0]), text)
+    return re.sub(r"(://[^:/@\s]*):\S*@", r"\1@", text).replace("://@", "://")

@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from redis.exceptions import ConnectionError, TimeoutError
 
+from lifecore.errors import BadInput
 from lifeservice.errors import Unreachable
 from lifeservice.local.service import LocalService
-from lifeservice.settings import Settings
+from lifeservice.settings import Settings, required_replicas
 from lifeservice.store import keys
 from lifeservice.store.connection.checks import check_server, check_version
+from lifeservice.store.connection.urls import is_sentinel
 from lifeservice.store.stores import Notify, Stores
 
 CLIENT_RETRY_SECONDS = 10
@@ -18,7 +20,13 @@ CLIENT_RETRY_SECONDS = 10
 def connect(settings: Settings, notify: Notify, role: str = "client") -> Stores:
     """Return stores that have answered, starting the private service if that is where they are."""
     if settings.url:
-        stores, revive = _checked(Stores.at(settings.url, settings.scratch_url, role), notify), None
+        stores = Stores.at(settings.url, settings.scratch_url, role)
+        stores, revive = _checked(stores, is_sentinel(settings.url), notify), None
+    elif required_replicas():
+        raise BadInput(
+            "LIFECTL_REPLICAS is set, and the private service has no replicas. "
+            "Unset it, or give the --url of a server that has some."
+        )
     else:
         service = LocalService(settings.home, notify)
         service.start()
@@ -28,9 +36,12 @@ def connect(settings: Settings, notify: Notify, role: str = "client") -> Stores:
     return stores
 
 
-def _checked(stores: Stores, notify: Notify) -> Stores:
+def _checked(stores: Stores, has_sentinels: bool, notify: Notify) -> Stores:
     log_server = stores.log.redis
     log_server.retry_seconds = 0.2  # A wrong URL is reported at once.
+    if has_sentinels:
+        log_server.locate()
+        log_server.retry_seconds = CLIENT_RETRY_SECONDS  # The URL is right, so await a failover.
     findings = check_server(log_server)
     if findings.warning and (findings.is_complete or _is_first_notice(stores)):
         notify(f"Warning: {findings.warning}")

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from lifeservice.errors import Unreachable
+from lifeservice.settings import required_replicas
 from lifeservice.store.connection.server import Server
+from lifeservice.store.connection.urls import is_sentinel
 from lifeservice.store.log import Log
 
 Notify = Callable[[str], None]
@@ -21,7 +23,8 @@ class Stores:
 
     @staticmethod
     def at(url: str, scratch_url: str | None, role: str = "client") -> "Stores":
-        return Stores(Log(Server.at(url, role)), Server.at(scratch_url or url, role))
+        replicas = required_replicas(default=1 if is_sentinel(url) else 0)
+        return Stores(Log(Server.at(url, role, replicas)), Server.at(scratch_url or url, role))
 
     def check_writable(self) -> None:
         if self.write_refusal:

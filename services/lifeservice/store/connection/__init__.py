@@ -1,1 +1,1 @@
-"""Talking to a Redis server: URLs, retries, faults, and whether it is fit for a log."""
+"""Talking to a Redis server: URLs, retries, faults, failover, and whether it is fit for a log."""

@@ -14,6 +14,14 @@ class Fault(NamedTuple):
     may_have_run: bool = False
 
 
+class KnownFault(exceptions.RedisError):
+    """A fault that was found here, and is in no reply of the server's."""
+
+    def __init__(self, fault: Fault) -> None:
+        super().__init__(f"It {fault.advice}.")
+        self.fault = fault
+
+
 _BY_CODE = {
     "OOM": Fault("is out of memory. Raise its maxmemory, or delete something"),
     "MISCONF": Fault("cannot write to its disk. Free some space"),
@@ -41,6 +49,8 @@ def classify(error: exceptions.RedisError) -> Fault | None:
     if code == "EXECABORT":
         code = next((each for each in _BY_CODE if f": {each} " in text), None)
     match error:
+        case KnownFault():
+            return error.fault
         case _ if code in _BY_CODE:
             return _BY_CODE[code]
         case exceptions.AuthenticationError():
@@ -54,6 +64,8 @@ def classify(error: exceptions.RedisError) -> Fault | None:
         case exceptions.ConnectionError() | exceptions.TimeoutError():
             advice = f"cannot be reached ({text}). Check the URL, and that the server is running"
             return Fault(advice, passes=True, may_have_run=True)
+    if text.startswith("UNBLOCKED"):
+        return Fault("has become a replica. Give the primary's URL", passes=True, may_have_run=True)
     if "'no-cluster' flag" in text:
         return _CLUSTER
     if re.search("DB index is out of range|SELECT is not allowed", text):

@@ -12,11 +12,14 @@ from lifecore.text import redact
 from lifeservice.cancellation import Closed, is_cancelled
 from lifeservice.errors import Unreachable
 from lifeservice.store.connection.faults import Fault, classify
+from lifeservice.store.connection.replication import Barrier
 from lifeservice.store.connection.urls import connection_pool
 
 Result = TypeVar("Result")
 
 _RETRY_PAUSE_SECONDS = 0.05
+_POLLS = ("GET", "XREAD")
+"""How a follower asks whether the feed has grown."""
 
 
 class Server(Redis):
@@ -31,18 +34,29 @@ class Server(Redis):
     revive: Callable[[], None] | None = None
     """Called between tries, to restart a private server."""
     _closed = False
+    _confirmed: "Server | None" = None
 
     @classmethod
-    def at(cls, url: str, role: str = "client") -> "Server":
+    def at(cls, url: str, role: str = "client", replicas: int = 0) -> "Server":
         """Return a client of the server at `url`. It connects at its first call."""
         server = cls(connection_pool=connection_pool(url, role))
         server.label = redact(url)
+        if replicas:
+            server._confirmed = _Confirmed(server, Barrier(replicas, server.label))
         return server
 
     @property
     def confirmed(self) -> "Server":
-        """The same server, for calls that users rely on: writes, outcomes and the feed."""
-        return self
+        """The same server, for calls that users rely on: writes, outcomes and the feed.
+
+        If replicas are required, a call returns only once they hold all that it wrote or saw.
+        """
+        return self._confirmed or self
+
+    def locate(self) -> None:
+        """Raise `Unreachable` unless Sentinels name the server, whether or not it is up."""
+        pool: Any = self.connection_pool
+        self._retry(pool.get_master_address)
 
     def close(self) -> None:
         """Disconnect. A thread that is in a call gets `Closed` from its next."""
@@ -132,3 +146,57 @@ class Server(Redis):
     def _unreachable(self, fault: Fault, may_have_run: bool) -> Unreachable:
         message = f"The server at {self.label} {fault.advice}."
         return Unreachable(message, stored=None if may_have_run else False)
+
+
+class _Confirmed(Server):
+    """A server's sibling on the same pool, whose every try ends with the barrier."""
+
+    def __init__(self, server: Server, barrier: Barrier) -> None:
+        super().__init__(connection_pool=server.connection_pool)
+        self.label, self.response_callbacks = server.label, server.response_callbacks
+        self._server, self._barrier = server, barrier
+        self._last_polls: dict[str, object] = {}
+
+    def close(self) -> None:
+        self._server.close()
+
+    def execute_command(self, *args: Any, **options: Any) -> Any:
+        return self.batch(lambda pipe: pipe.execute_command(*args, **options))[0]  # type: ignore[no-untyped-call]
+
+    def pipeline(self, transaction: bool = True, shard_hint: Any = None) -> Pipeline:
+        pipe = _ConfirmedPipeline(self.connection_pool, self.response_callbacks, transaction, None)
+        pipe.confirm = self._confirm
+        return pipe
+
+    def _confirm(self, connection: Any, commands: list[Any], replies: list[Any]) -> None:
+        name = commands[0][0]
+        # A poll that gets the answer last confirmed shows nothing new, so idling writes nothing.
+        poll = repr((commands, replies)) if len(commands) == 1 and name in _POLLS else None
+        if poll is None or poll != self._last_polls.get(name):
+            self._barrier.wait(connection)
+            self._last_polls[name] = poll
+
+    def _retry(self, call: Callable[[], Result]) -> Result:
+        return self._server._retry(call)
+
+
+class _ConfirmedPipeline(Pipeline):
+    """Confirms on its own connection: another one might lead to a newer primary."""
+
+    confirm: Callable[[Any, list[Any], list[Any]], None]
+    _is_executing = False
+
+    def execute(self, raise_on_error: bool = True) -> list[Any]:
+        commands = [arguments for arguments, _ in self.command_stack]
+        self._is_executing = True
+        try:
+            if replies := super().execute(raise_on_error):
+                self.confirm(self.connection, commands, replies)
+            return replies
+        finally:
+            self._is_executing = False
+            self.reset()
+
+    def reset(self) -> None:  # type: ignore[override]
+        if not self._is_executing:  # It gives the connection back.
+            super().reset()
