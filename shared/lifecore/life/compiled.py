@@ -13,9 +13,10 @@ from functools import cache
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba.core import cgutils, event
-from numba.core.ccallback import CFunc
+from numba.core.caching import FunctionCache
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.extending import register_jitable
 
@@ -23,6 +24,9 @@ from lifecore import __version__
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+
+RULES_KEPT = 8
+"""How many rules keep their machine code loaded while nothing steps under them."""
 
 # For intrinsics, which write LLVM instructions themselves.
 alloca_once = cgutils.alloca_once
@@ -63,15 +67,55 @@ def _dispatcher(
     return cast("Callable[Arguments, Result]", dispatcher)
 
 
-def compiled_address(function: Callable[..., None], arguments: int) -> int:
-    """Compile a function of that many integers, once per machine, for calls by address.
+class MachineCode:
+    """A function of integers, to be called by `address` for as long as this object lives.
 
-    Its qualified name becomes a symbol, so it must be unique. The code is never unloaded.
+    `write` is given a builder, the function's arguments and then the `design`, whose repr keys the
+    disk cache. Numba never unloads code, so each function has an LLVM engine of its own.
     """
-    callback = CFunc(function, ((numba.int64,) * arguments, numba.void), locals={}, options={})
-    _keep_on_disk(callback, function.__module__)
-    callback.compile()
-    return cast("int", callback.address)
+
+    def __init__(self, write: Callable[..., None], arguments: int, *design: object) -> None:
+        with global_compiler_lock:
+            code = binding.ObjectFileRef.from_data(_object_code(write, arguments, design))
+            machine = binding.Target.from_default_triple().create_target_machine(jit=True)
+            self._engine = binding.create_mcjit_compiler(binding.parse_assembly(""), machine)
+            self._engine.add_object_file(code)
+            self._engine.finalize_object()
+            self.address: int = self._engine.get_function_address(write.__name__)
+
+
+def _object_code(write: Callable[..., None], arguments: int, design: tuple[object, ...]) -> bytes:
+    try:
+        cached = FunctionCache(write)
+    except RuntimeError:  # No folder can be written to.
+        return _compile(write, arguments, design)
+    files = _FilesByKey(cached._cache_file, _source_hash(write.__module__))
+    key = design, cpu_target.target_context.codegen().magic_tuple()
+    if (code := files.load(key)) is None:
+        files.save(key, code := _compile(write, arguments, design))
+    return cast("bytes", code)
+
+
+def _compile(write: Callable[..., None], arguments: int, design: tuple[object, ...]) -> bytes:
+    codegen = cpu_target.target_context.codegen()
+    source = codegen._create_empty_module(write.__name__)
+    kind = ir.FunctionType(ir.VoidType(), [ir.IntType(64)] * arguments)
+    function = ir.Function(source, kind, write.__name__)
+    function.attributes.add("nounwind")
+    builder = ir.IRBuilder(function.append_basic_block())
+    write(builder, function.args, *design)
+    builder.ret_void()
+    # The global context would keep every type and constant for ever.
+    with (
+        binding.create_context() as context,
+        binding.parse_assembly(str(source), context) as module,
+    ):
+        passes, options = codegen._module_pass_manager()
+        passes.run(module, options)
+        # llvmlite's own `close` does not reach this, and so leaks what the passes allocated.
+        binding.newpassmanagers.NewPassManager._dispose(passes)
+        passes.detach()
+        return cast("bytes", codegen._tm.emit_object(module))
 
 
 def cpu_features() -> list[str]:

@@ -15,7 +15,7 @@ import numpy as np
 from lifecore.life.cells.bitmap import Bitmap, Words, words_for
 from lifecore.life.cells.geometry import Box
 from lifecore.life.kernel.strips import Strip, strips_of
-from lifecore.life.kernel.sweep import native_lanes, sweep_address
+from lifecore.life.kernel.sweep import native_lanes, sweep_code
 from lifecore.life.kernel.trace import Counters, Trace
 from lifecore.life.kernel.wavefront import DEPTH, Tiling, advance_tile
 from lifecore.life.rules.rule import Rule
@@ -71,7 +71,7 @@ class Stepper:
         threads: int = 1,
         check_stop: CheckStop = never_stop,
     ) -> None:
-        self._sweep = sweep_address(rule, lanes or native_lanes())
+        self._sweep = sweep_code(rule, lanes or native_lanes())
         self._wrap_x, self._wrap_y = wrap_x, wrap_y
         self._pool = ThreadPoolExecutor(threads, "life") if threads > 1 else None
         self._check_stop = check_stop
@@ -132,7 +132,7 @@ class Stepper:
         def run(tile: Tile) -> Trace:
             trace = Trace.zeros(counters, generations)
             strip, top, bottom = tile
-            tiling = Tiling(self._sweep, top, bottom, self._wrap_y, generations)
+            tiling = Tiling(self._sweep.address, top, bottom, self._wrap_y, generations)
             advance_tile(
                 tiling, strip, source, target, (counted.start, counted.stop, origin), trace.counts
             )

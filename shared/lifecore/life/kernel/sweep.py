@@ -6,8 +6,8 @@ of the bytes on either side, so there is nothing to shift: with AVX-512, B3/S23 
 instructions for two rows of 512 cells.
 """
 
-import json
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from llvmlite import ir
@@ -16,8 +16,9 @@ from numba.extending import intrinsic
 
 from lifecore.life.compiled import (
     BYTE_POINTER,
+    RULES_KEPT,
+    MachineCode,
     alloca_once_value,
-    compiled_address,
     cpu_features,
     for_range_slice,
 )
@@ -37,19 +38,12 @@ def native_lanes() -> int:
     return 8 if "+avx512f" in features else 4 if "+avx" in features else 2
 
 
-@cache
-def sweep_address(rule: Rule, lanes: int) -> int:
+@lru_cache(maxsize=RULES_KEPT)
+def sweep_code(rule: Rule, lanes: int) -> MachineCode:
     """Return the sweep for a rule, to be called through `call_sweep`."""
     if lanes not in LANE_CHOICES:
         raise ValueError(f"A vector has 1, 2, 4 or 8 lanes, not {lanes}")
-    # Plain text, because the disk cache is keyed by what the function closes over.
-    design = json.dumps([lanes, sorted(rule.birth), sorted(rule.survival)])
-
-    def sweep(source: int, target: int, rows: int, length: int, stride: int) -> None:
-        _sweep(source, target, rows, length, stride, design)
-
-    sweep.__qualname__ = f"sweep_{str(rule).replace('/', '')}_x{lanes}"
-    return compiled_address(sweep, _ARGUMENTS)
+    return MachineCode(_sweep, _ARGUMENTS, lanes, sorted(rule.birth), sorted(rule.survival))
 
 
 def _call_sweep(
@@ -67,20 +61,18 @@ def _call_sweep(
     return types.void(*[types.int64] * (1 + _ARGUMENTS)), emit
 
 
-def _define_sweep(
-    _: Any, source: Any, target: Any, rows: Any, length: Any, stride: Any, design: Any
-) -> Any:
-    lanes, birth, survival = json.loads(design.literal_value)
-    rule = Rule(frozenset(birth), frozenset(survival))
-
-    def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
-        _SweepWriter(builder, Logic(builder, rule, lanes)).band(*arguments[:_ARGUMENTS])
-
-    return types.void(*[types.int64] * _ARGUMENTS, design), emit
-
-
 call_sweep = intrinsic(_call_sweep)
-_sweep = intrinsic(prefer_literal=True)(_define_sweep)
+
+
+def _sweep(
+    builder: ir.IRBuilder,
+    arguments: Sequence[ir.Value],
+    lanes: int,
+    birth: list[int],
+    survival: list[int],
+) -> None:
+    logic = Logic(builder, Rule(frozenset(birth), frozenset(survival)), lanes)
+    _SweepWriter(builder, logic).band(*arguments)
 
 
 class _Row(NamedTuple):

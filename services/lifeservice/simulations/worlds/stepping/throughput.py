@@ -1,6 +1,6 @@
 """Estimating how fast each worker steps: by calibration at first, then from each round."""
 
-from functools import cache
+from functools import lru_cache
 from statistics import fmean, median, median_low
 from timeit import repeat
 
@@ -16,7 +16,7 @@ _WORTH_TIMING = 0.01
 _RECOVERY = 1.02  # For each round, so that a worker that was slow is tried again in the end.
 
 
-@cache
+@lru_cache(maxsize=64)
 def calibrate(rule: Rule) -> float:
     """Return this worker's cell updates a second. The kernel takes as long for any cells."""
     stepper, (grid, spare) = Stepper(rule), np.zeros((2, _HEIGHT, _WIDTH // 64), np.uint64)

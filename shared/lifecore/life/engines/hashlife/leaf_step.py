@@ -4,16 +4,15 @@ The block stays in registers for up to 16 generations. Its rows are dealt out to
 so that the rows above and below one register's are simply the registers on either side.
 """
 
-import json
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from lifecore.life.compiled import alloca_once_value, compiled_address, for_range
+from lifecore.life.compiled import RULES_KEPT, MachineCode, alloca_once_value, for_range
 from lifecore.life.kernel.logic import Logic, Sum
 from lifecore.life.rules.rule import Rule
 
@@ -22,16 +21,10 @@ _WORD, _HALF = ir.IntType(64), ir.IntType(32)
 _LEAF = ir.VectorType(_HALF, 32)
 
 
-@cache
-def leaf_step_address(rule: Rule, lanes: int) -> int:
+@lru_cache(maxsize=RULES_KEPT)
+def leaf_step_code(rule: Rule, lanes: int) -> MachineCode:
     """Return the base case for a rule, to be called through `call_leaf_step`."""
-    design = json.dumps([lanes, sorted(rule.birth), sorted(rule.survival)])
-
-    def leaf_step(nw: int, ne: int, sw: int, se: int, target: int, generations: int) -> None:
-        _leaf_step(nw, ne, sw, se, target, generations, design)
-
-    leaf_step.__qualname__ = f"leaf_step_{str(rule).replace('/', '')}_x{lanes}"
-    return compiled_address(leaf_step, _ARGUMENTS)
+    return MachineCode(_leaf_step, _ARGUMENTS, lanes, sorted(rule.birth), sorted(rule.survival))
 
 
 def _call(_: Any, address: Any, nw: Any, ne: Any, sw: Any, se: Any, target: Any, steps: Any) -> Any:
@@ -46,39 +39,37 @@ def _call(_: Any, address: Any, nw: Any, ne: Any, sw: Any, se: Any, target: Any,
     return types.void(types.int64, nw, ne, sw, se, target, types.int64), emit
 
 
-def _define(
-    _: Any, nw: Any, ne: Any, sw: Any, se: Any, target: Any, steps: Any, design: Any
-) -> Any:
-    lanes, birth, survival = json.loads(design.literal_value)
+call_leaf_step = intrinsic(_call)
+
+
+def _leaf_step(
+    b: ir.IRBuilder,
+    arguments: Sequence[ir.Value],
+    lanes: int,
+    birth: list[int],
+    survival: list[int],
+) -> None:
     count = 64 // lanes
     dealt = [range(register, 64, count) for register in range(count)]
-
-    def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> None:
-        logic = Logic(b, Rule(frozenset(birth), frozenset(survival)), lanes)
-        *leaves, result = (b.inttoptr(address, _LEAF.as_pointer()) for address in arguments[:5])
-        nw, ne, sw, se = (b.load(leaf, align=4) for leaf in leaves)
-        registers = []
-        for rows in dealt:
-            west, east = _picked(b, rows, nw, sw), _picked(b, rows, ne, se)
-            halves = _picked(b, (n + side for n in range(lanes) for side in (0, lanes)), west, east)
-            registers.append(alloca_once_value(b, b.bitcast(halves, logic.vector)))
-        with for_range(b, arguments[5]):
-            following = _generation(b, logic, [b.load(register) for register in registers])
-            for cells, register in zip(following, registers, strict=True):
-                b.store(cells, register)
-        parts = [b.load(register) for register in registers]
-        while len(parts) > 1:
-            both = range(2 * parts[0].type.count)
-            parts = [_picked(b, both, *parts[at : at + 2]) for at in range(0, len(parts), 2)]
-        order = [row for rows in dealt for row in rows]
-        middle = _picked(b, map(order.index, range(16, 48)), parts[0], parts[0])
-        b.store(b.trunc(b.lshr(middle, middle.type([16] * 32)), _LEAF), result, align=4)
-
-    return types.void(*[types.int64] * _ARGUMENTS, design), emit
-
-
-call_leaf_step = intrinsic(_call)
-_leaf_step = intrinsic(prefer_literal=True)(_define)
+    logic = Logic(b, Rule(frozenset(birth), frozenset(survival)), lanes)
+    *leaves, result = (b.inttoptr(address, _LEAF.as_pointer()) for address in arguments[:5])
+    nw, ne, sw, se = (b.load(leaf, align=4) for leaf in leaves)
+    registers = []
+    for rows in dealt:
+        west, east = _picked(b, rows, nw, sw), _picked(b, rows, ne, se)
+        halves = _picked(b, (n + side for n in range(lanes) for side in (0, lanes)), west, east)
+        registers.append(alloca_once_value(b, b.bitcast(halves, logic.vector)))
+    with for_range(b, arguments[5]):
+        following = _generation(b, logic, [b.load(register) for register in registers])
+        for cells, register in zip(following, registers, strict=True):
+            b.store(cells, register)
+    parts = [b.load(register) for register in registers]
+    while len(parts) > 1:
+        both = range(2 * parts[0].type.count)
+        parts = [_picked(b, both, *parts[at : at + 2]) for at in range(0, len(parts), 2)]
+    order = [row for rows in dealt for row in rows]
+    middle = _picked(b, map(order.index, range(16, 48)), parts[0], parts[0])
+    b.store(b.trunc(b.lshr(middle, middle.type([16] * 32)), _LEAF), result, align=4)
 
 
 def _generation(b: ir.IRBuilder, logic: Logic, registers: list[ir.Value]) -> list[ir.Value]:

@@ -13,7 +13,7 @@ from lifecore.life.cells.geometry import Box
 from lifecore.life.cells.tree import Tree, in_cells, in_nodes
 from lifecore.life.engines.dense import DenseStepper
 from lifecore.life.engines.hashlife import evolve
-from lifecore.life.engines.hashlife.leaf_step import leaf_step_address
+from lifecore.life.engines.hashlife.leaf_step import leaf_step_code
 from lifecore.life.engines.hashlife.node_table import LEAF_LEVEL
 from lifecore.life.engines.hashlife.statistics import Statistics
 from lifecore.life.engines.hashlife.store import Root, Store
@@ -36,7 +36,7 @@ class HashLife:
     def __init__(self, rule: Rule, limits: Limits, check_stop: CheckStop = never_stop) -> None:
         self.store = Store(limits, check_stop)
         self.check_stop = check_stop
-        self._leaf_step = leaf_step_address(rule, native_lanes())
+        self._leaf_step = leaf_step_code(rule, native_lanes())
         self._long_tags = count(_LONG_PART)
         self._longest_stride = 0  # None is set until a leap has been given up.
         self._work = 0
@@ -86,7 +86,7 @@ class HashLife:
                 return None
             level, work = evolve.evolve(
                 store.table,
-                self._leaf_step,
+                self._leaf_step.address,
                 frames,
                 schedules,
                 scratch,
