@@ -24,7 +24,7 @@ _MODULES = {
     "events": "lifectl.commands.feed",
     "projection": "lifectl.commands.projections",
     "demo": "lifectl.commands.demo",
-    **dict.fromkeys(("up", "down", "worker", "status"), "lifectl.commands.service"),
+    **dict.fromkeys(("up", "down", "worker", "status", "metrics"), "lifectl.commands.service"),
     **dict.fromkeys(("backup", "restore"), "lifectl.commands.backup"),
 }
 _GROUPS = ("pet", "life", "projection")

@@ -122,3 +122,31 @@ def test_format_1_always_opens(lifectl, client):
     assert lifectl.json("outcome", "founding", status=1)["applied"] == 81
     assert client.step("box", 50, id="fifty").state["generation"] == 50
     assert client.step("twig", 30).state["digest"] == worlds["box"]["digest"]
+
+
+def test_many_entities_are_saved_and_restored_in_few_round_trips(client, tmp_path):
+    client.submit([Command(f"pet{number}", "new", kind="pet") for number in range(400)])
+    client.submit([Command("pet7", "wait")] * 5)
+    client.backup(file := tmp_path / "backup")
+    progress = []
+    with RedisServer(tmp_path / "server") as server, Client(server.url) as other:
+        other.restore(file, on_progress=progress.append)
+        assert server.redis.info("commandstats")["cmdstat_exec"]["calls"] < 20
+        reads = server.redis.info()["total_reads_processed"]
+        other.backup(io.BytesIO())
+        assert server.redis.info()["total_reads_processed"] - reads < 100
+        assert other.states() == client.states()
+    size = file.stat().st_size
+    for unit in ("bytes checked", "bytes restored"):
+        assert {"done": size, "total": size, "unit": unit} in progress
+
+
+def test_verify_reports_its_progress_and_goes_on_after_checking_a_period(client):
+    client.new_world("w", "blinker", size=(16, 16))
+    client.step("w", until_stable=True)
+    last = client.step("w", 7).state
+    progress = []
+    assert client.verify("w", on_progress=progress.append) is None
+    assert progress[0] == {"done": last["version"], "total": last["version"], "unit": "events"}
+    generations = last["generation"]
+    assert progress[-1] == {"done": generations, "total": generations, "unit": "generations"}

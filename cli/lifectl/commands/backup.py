@@ -8,6 +8,7 @@ import typer
 from lifecore.text import escape_controls
 from lifectl.common.options import JsonFlag, connect
 from lifectl.common.output import print_json, say
+from lifectl.common.phases import phase_bars
 from lifectl.common.write_status import storing
 
 if TYPE_CHECKING:
@@ -30,8 +31,10 @@ def backup(ctx: typer.Context, file: File, as_json: JsonFlag = False) -> None:
 @app.command(epilog="Example: lifectl restore life.backup --home ~/new-home")
 def restore(ctx: typer.Context, file: File, as_json: JsonFlag = False) -> None:
     """Bring back a backup, whole or not at all. It never overwrites."""
-    with storing(None, "The backup was restored."):
-        totals = connect(ctx).restore(sys.stdin.buffer if file == "-" else file)
+    with storing(None, "The backup was restored."), phase_bars() as on_progress:
+        totals = connect(ctx).restore(
+            sys.stdin.buffer if file == "-" else file, on_progress=on_progress
+        )
     _report("Restored", totals, file, as_json)
 
 

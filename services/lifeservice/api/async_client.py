@@ -130,6 +130,7 @@ class AsyncClient:
     cells = _awaited(Client.cells)
     watch = _awaited(Client.watch)
     status = _awaited(Client.status)
+    metrics = _awaited(Client.metrics)
     up = _awaited(Client.up)
     down = _awaited(Client.down)
     work = _awaited(Client.work)

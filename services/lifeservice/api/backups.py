@@ -4,14 +4,16 @@ import shutil
 import tempfile
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
+from os import SEEK_END
 from pathlib import Path
 from typing import BinaryIO
 
 from lifecore.errors import BadInput
 from lifecore.text import quote
 from lifeservice.files import check_writable, unusable, write_file
+from lifeservice.runtime.waiting import OnProgress
 from lifeservice.store.backup.check import check
-from lifeservice.store.backup.records import decode, encode
+from lifeservice.store.backup.records import Record, decode, encode
 from lifeservice.store.backup.restore import restore
 from lifeservice.store.backup.save import Backup
 from lifeservice.store.log import Log
@@ -31,20 +33,33 @@ def save(open_log: Callable[[], Log], file: str | Path | BinaryIO) -> Json:
     return _totals(backup.heads.values())
 
 
-def load(open_log: Callable[[], Log], file: str | Path | BinaryIO, notify: Notify) -> Json:
+def load(
+    open_log: Callable[[], Log],
+    file: str | Path | BinaryIO,
+    notify: Notify,
+    on_progress: OnProgress | None,
+) -> Json:
     """Restore a backup. The whole file is checked before the log is opened."""
     name = str(file) if isinstance(file, str | Path) else "-"
     with _rereadable(file, name) as source:
         start = source.tell()
+        size = source.seek(0, SEEK_END) - start
+
+        def read(unit: str) -> Iterator[Record]:
+            source.seek(start)
+            for record in decode(source):
+                yield record
+                if on_progress:
+                    on_progress({"done": source.tell() - start, "total": size, "unit": unit})
+
         try:
-            contents = check(decode(source))
+            contents = check(read("bytes checked"))
         except ValueError as error:
             raise BadInput(
                 f"{quote(name, 200)} is damaged, or is not a lifectl backup: {error}. "
                 "Nothing was restored. Use another copy."
             ) from None
-        source.seek(start)
-        restore(open_log(), contents, decode(source), notify)
+        restore(open_log(), contents, read("bytes restored"), notify)
     return _totals(contents.heads)
 
 

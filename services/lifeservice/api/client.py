@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Generator, Iterator
-from contextlib import suppress
 from dataclasses import asdict, replace
 from datetime import datetime
 from functools import cache, partial
@@ -13,7 +12,7 @@ from lifecore.errors import BadInput, LifectlError
 from lifecore.names import canonical_name
 from lifecore.quantities import as_count, as_integer, parse_seconds
 from lifecore.text import quote
-from lifeservice.api import kinds, projections
+from lifeservice.api import deletion, kinds, projections
 from lifeservice.api.filters import Names, Time, feed_filter
 from lifeservice.api.projections import ProjectionView
 from lifeservice.api.session import Session
@@ -23,7 +22,6 @@ from lifeservice.runtime.batches import Summary, await_batch, is_stored
 from lifeservice.runtime.commands import NEW, Command
 from lifeservice.runtime.feed import FeedReader, entity_events
 from lifeservice.runtime.moments import as_moment
-from lifeservice.runtime.registry import simulation_for
 from lifeservice.runtime.snapshot import Entity, Snapshot, snapshot
 from lifeservice.runtime.waiting import OnProgress, deleted
 from lifeservice.settings import Settings
@@ -243,12 +241,8 @@ class Client:
         return fork_request(self._writer.writable_stores(), head, new_name, at, generation, id)
 
     def delete(self, name: str) -> None:
-        """Remove an entity and its history."""
-        head = self._session.find(name)
-        stores = self._session.stores_as_found
-        stores.log.delete(head)
-        with suppress(LifectlError):  # What is in scratch expires in any case.
-            simulation_for(head.kind).on_delete(stores, head)
+        """Remove an entity and its history. Only hashes of its name and its ids remain."""
+        deletion.delete(self._session, name)
 
     def entity(self, name: str, kind: str | None = None) -> Entity:
         """Return an entity as it is stored now, without waiting for any worker."""
@@ -326,11 +320,11 @@ class Client:
         check_version(head, last)
         return replay(self.stores, head, first, last, every)
 
-    def verify(self, name: str) -> "Difference | None":
+    def verify(self, name: str, *, on_progress: OnProgress | None = None) -> "Difference | None":
         """Compute an entity again, and return the first difference from what is stored."""
         from lifeservice.runtime.verify import verify
 
-        return verify(self.stores, self._session.find(name))
+        return verify(self.stores, self._session.find(name), on_progress)
 
     # The feed
 
@@ -498,11 +492,17 @@ class Client:
 
     # The service
 
-    def status(self) -> Json:
-        """Return the workers, the backlog and the storage in use. It starts nothing."""
+    def status(self, *, largest: int = 5) -> Json:
+        """Return the service's health and that many of its largest entities. It starts nothing."""
         from lifeservice.api.status import status
 
-        return status(self.settings)
+        return status(self.settings, as_count(largest, "largest") or 0)
+
+    def metrics(self) -> str:
+        """Return the service's metrics, in Prometheus's text format. It starts nothing."""
+        from lifeservice.api.metrics import metrics
+
+        return metrics(self.settings)
 
     def up(self, workers: int | None = None) -> None:
         """Start or resize the private service, and return when its workers are ready."""
@@ -515,7 +515,7 @@ class Client:
         from lifeservice.api.control import down
 
         self.close()
-        return down(self.settings)
+        return down(self._session)
 
     def work(self, workers: int | None = None) -> None:
         """Run a command worker and that many step workers, until SIGTERM or SIGINT."""
@@ -529,11 +529,15 @@ class Client:
 
         return save(lambda: self._session.stores_as_found.log, file)
 
-    def restore(self, file: str | Path | BinaryIO) -> Json:
+    def restore(
+        self, file: str | Path | BinaryIO, *, on_progress: OnProgress | None = None
+    ) -> Json:
         """Bring back a backup, whole or not at all, and return its `entities` and `events`."""
         from lifeservice.api.backups import load
 
-        return load(lambda: self._writer.writable_stores().log, file, self._session.notify)
+        return load(
+            lambda: self._writer.writable_stores().log, file, self._session.notify, on_progress
+        )
 
 
 def _split_options(fields: Json | None, keywords: Json) -> tuple[Json, Json]:

@@ -39,9 +39,9 @@ def up(session: Session, step_workers: int | None) -> None:
     raise TimedOut(f"The workers did not get ready. See {service.home.logs / 'service.log'}.")
 
 
-def down(settings: Settings) -> bool:
+def down(session: Session) -> bool:
     """Stop the private service, and return whether it was running."""
-    return LocalService.chosen_by(settings, "down").stop()
+    return LocalService.chosen_by(session.settings, "down", session.notify).stop()
 
 
 def work(session: Session, step_workers: int | None) -> None:

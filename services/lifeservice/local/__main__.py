@@ -19,6 +19,7 @@ from redis.exceptions import RedisError
 from lifecore.errors import LifectlError
 from lifeservice.jobs import queues
 from lifeservice.local.daemon import LockFile
+from lifeservice.local.erasure import Eraser
 from lifeservice.local.service import LocalService
 from lifeservice.runtime.registry import PROJECTIONS, SIMULATIONS
 from lifeservice.settings import Settings, idle_seconds
@@ -40,6 +41,7 @@ class Watchdog:
         self._supervisor = Supervisor(
             Settings(*service.urls, service.home.root), self._step_workers
         )
+        self._eraser = Eraser(service.home, self._supervisor.stores.log)
         self._is_idle = False
         self._idle_limit = idle_seconds()
         self._last_use = self._last_upkeep = time.monotonic()
@@ -100,6 +102,7 @@ class Watchdog:
             self._rotate_server_output()
             if self._in_use():
                 self._last_use = now
+            self._eraser.advance()
             self._last_warning = ""
         except (LifectlError, RedisError, OSError) as error:
             if str(error) != self._last_warning:

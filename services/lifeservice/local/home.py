@@ -13,6 +13,8 @@ from lifeservice.settings import usable_cores
 # The shortest limit among Linux, macOS and the BSDs is 104 bytes.
 _MAX_SOCKET_PATH = 100
 
+NOTHING_DELETED = "[0]"
+
 
 @dataclass(frozen=True)
 class Home:
@@ -70,6 +72,21 @@ class Home:
         return self.run / "warm"
 
     @property
+    def deleted_mark(self) -> Path:
+        """Present from a delete until a stop has seen that its bytes are off the disk."""
+        return self.root / "deleted"
+
+    def erased(self) -> str:
+        """Return the deletions that the log's files are known to be rid of, in `Eraser`'s form."""
+        try:
+            return (self.root / "erased").read_text(errors="replace").strip()
+        except FileNotFoundError:
+            return ""
+
+    def remember_erased(self, deletions: str) -> None:
+        self._write(self.root / "erased", deletions)
+
+    @property
     def plug_ins(self) -> Path:
         """The names of the simulations and projections that the supervisor finds, one a line."""
         return self.run / "plug-ins"
@@ -84,6 +101,8 @@ class Home:
             folder.mkdir(mode=0o700, exist_ok=True)
         self.check_sockets()
         self.sockets.chmod(0o700)
+        if not (self.server_record.exists() or self.manifest.exists()):
+            self.remember_erased(NOTHING_DELETED)
 
     def check_sockets(self) -> None:
         """Refuse a socket folder that someone else made first in a shared /tmp."""

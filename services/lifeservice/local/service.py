@@ -4,18 +4,22 @@ import fcntl
 import socket
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 from urllib.parse import quote
 
-from lifecore.errors import BadInput
+from redis.exceptions import RedisError
+
+from lifecore.errors import BadInput, LifectlError
 from lifeservice.errors import Unreachable
 from lifeservice.local.daemon import Daemon
+from lifeservice.local.erasure import Eraser, blank_log_lines
 from lifeservice.local.home import Home
 from lifeservice.local.restarts import Restarts
 from lifeservice.settings import Settings, idle_seconds
+from lifeservice.store.stores import Stores
 
 _START_SECONDS = 30
 _BINDING_SECONDS = 5
@@ -45,14 +49,16 @@ class LocalService:
         self._saw_stop = False
 
     @staticmethod
-    def chosen_by(settings: Settings, command: str) -> "LocalService":
+    def chosen_by(
+        settings: Settings, command: str, notify: Callable[[str], None] = lambda _: None
+    ) -> "LocalService":
         """Return the private service, or refuse `command` if the settings name a server."""
         if settings.url:
             raise BadInput(
                 f'"{command}" is for the private service, but a URL is set (--url or LIFECTL_URL). '
                 "For that server, run: lifectl worker"
             )
-        return LocalService(settings.home)
+        return LocalService(settings.home, notify)
 
     @property
     def urls(self) -> tuple[str, str]:
@@ -104,6 +110,8 @@ class LocalService:
     def stop(self) -> bool:
         """Stop every part, and return whether any was running."""
         with self._explained():
+            if self.home.deleted_mark.exists():
+                self.home.prepare()
             if not self.home.run.is_dir():
                 return False
             with self._control():
@@ -142,12 +150,42 @@ class LocalService:
                 self.home.remember_step_workers(count)
             self.home.warm_mark.touch()
 
+    @contextmanager
+    def deleting(self, names: Collection[str]) -> Iterator[None]:
+        """Surround the delete of an entity that has had these names, so that it leaves the disk."""
+        # Before, in case this process is killed, and after, in case a stop came in between.
+        with suppress(OSError):  # A full disk must not prevent a delete.
+            self.home.deleted_mark.touch()
+        yield
+        with suppress(OSError):
+            blank_log_lines(self.home, names)
+            self.home.deleted_mark.touch()
+
     def retire(self) -> None:
         """Stop the servers from inside the supervisor, leaving any client free to start them."""
         with self._control():
             self._stop_servers()
 
+    def _erase(self) -> None:
+        """Take deleted entities off the disk, starting the log server for that if need be."""
+        try:
+            try:
+                self._ask("log", b"PING", _UNSIGNALLED_STOP_SECONDS)
+            except OSError:
+                self._stop_server("log")
+            Restarts(self.servers["log"]).reset()
+            self._start_server("log")
+            with closing(Stores.at(*self.urls)) as stores:
+                Eraser(self.home, stores.log).finish()
+        except (LifectlError, RedisError, OSError) as error:
+            self._notify(
+                f"Warning: what was deleted may still be in {self.home.data}. {error}\n"
+                "To try again, run: lifectl down"
+            )
+
     def _stop_servers(self) -> None:
+        if self.home.deleted_mark.exists() and self.home.manifest.exists():
+            self._erase()
         for role in self.servers:
             self._stop_server(role)
         self.home.warm_mark.unlink(missing_ok=True)

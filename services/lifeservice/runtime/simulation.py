@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from lifeservice.runtime.commands import PublicCommand
 from lifeservice.runtime.upcasting import Upcasters
+from lifeservice.runtime.waiting import OnProgress
 from lifeservice.store.records import Head, Json, Rejection
 from lifeservice.store.staging import Staging
 from lifeservice.store.stores import Stores
@@ -58,7 +59,7 @@ class Simulation:
     """What step workers may run for this kind. Each takes the stores, then the job's arguments."""
     warm_up: Callable[[], None] = lambda: None
     """Run once by each step worker before it takes jobs."""
-    audit: Callable[[Stores, Head], Iterable[tuple[int, str]]] = lambda *_: ()
+    audit: Callable[[Stores, Head, OnProgress | None], Iterable[tuple[int, str]]] = lambda *_: ()
     """Redoes the long work, and yields each version whose record differs, with the difference."""
     frames: Callable[[Stores, Head, int], Frames] | None = None
     """Opens one replay's source of frames, which come every so many units of work."""

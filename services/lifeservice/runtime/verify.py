@@ -9,8 +9,9 @@ from typing import Any
 from lifeservice.errors import Failed
 from lifeservice.runtime.fold import current_state, fold
 from lifeservice.runtime.registry import simulation_for
+from lifeservice.runtime.waiting import OnProgress
 from lifeservice.store.keys import LANES
-from lifeservice.store.log import Log
+from lifeservice.store.log import PAGE, Log
 from lifeservice.store.records import Head, Json, chain, to_json
 from lifeservice.store.stores import Stores
 
@@ -24,14 +25,16 @@ class Difference:
     detail: str
 
 
-def verify(stores: Stores, head: Head) -> Difference | None:
+def verify(stores: Stores, head: Head, on_progress: OnProgress | None = None) -> Difference | None:
     """Return the first difference between what is stored and what the events give."""
-    found = next(_log_differences(stores.log, head), None)
-    found = found or next(iter(simulation_for(head.kind).audit(stores, head)), None)
+    found = next(_log_differences(stores.log, head, on_progress), None)
+    found = found or next(iter(simulation_for(head.kind).audit(stores, head, on_progress)), None)
     return found and Difference(head.name, *found)
 
 
-def _log_differences(log: Log, head: Head) -> Iterator[tuple[int, str]]:
+def _log_differences(
+    log: Log, head: Head, on_progress: OnProgress | None
+) -> Iterator[tuple[int, str]]:
     decider = simulation_for(head.kind).decider
     lanes = (log.outcomes(head.uid, lane, until=head.answered[lane]) for lane in LANES)
     outcomes = (each for each in heapq.merge(*lanes, key=lambda each: each.version) if each.version)
@@ -40,6 +43,8 @@ def _log_differences(log: Log, head: Head) -> Iterator[tuple[int, str]]:
     try:
         for event, state in fold(head, log.events(head.uid, until=head.version)):
             version, checksum = version + 1, chain(checksum, event.time, event.event)
+            if on_progress and (version % PAGE == 0 or version == head.version):
+                on_progress({"done": version, "total": head.version, "unit": "events"})
             if event.version != version:
                 yield version, "the event is missing"
             if event.checksum != checksum:

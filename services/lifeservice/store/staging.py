@@ -6,6 +6,7 @@ creation that is cut off or refused leaves nothing behind.
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from operator import length_hint
 from typing import Any, get_args
 
 from lifeservice.store import keys, scripts
@@ -13,12 +14,49 @@ from lifeservice.store.log import Log
 from lifeservice.store.records import Json, StoredEvent, fresh_id, to_json
 
 EXPIRY_SECONDS = 3600
+_BUFFERED_WRITES, _BUFFERED_BYTES = 1000, 1 << 20
+
+
+class Writes:
+    """Writes to staged keys. If `buffered`, many share a round trip and a sync of the disk."""
+
+    def __init__(self, log: Log, *, buffered: bool = False) -> None:
+        self._redis, self._most = log.redis, _BUFFERED_WRITES if buffered else 1
+        self._entries: list[scripts.Arguments] = []
+        self._fields: list[tuple[str, Mapping[Any, Any]]] = []
+        self._bytes = 0
+
+    def add_entries(self, arguments: scripts.Arguments) -> None:
+        self._entries.append(arguments)
+        self._count(arguments)
+
+    def add_fields(self, key: str, fields: Mapping[Any, Any]) -> None:
+        self._fields.append((key, fields))
+        self._count(fields.values())
+
+    def flush(self) -> None:
+        entries, fields = self._entries, self._fields
+        self._entries, self._fields, self._bytes = [], [], 0
+        scripts.run_many(self._redis, "stage", entries)
+        if fields:
+            self._redis.batch(
+                lambda pipe: [
+                    (pipe.hset(key, mapping=mapping), pipe.expire(key, EXPIRY_SECONDS))
+                    for key, mapping in fields
+                ],
+                atomic=True,
+            )
+
+    def _count(self, values: Iterable[object]) -> None:
+        self._bytes += sum(map(length_hint, values))
+        if len(self._entries) + len(self._fields) >= self._most or self._bytes >= _BUFFERED_BYTES:
+            self.flush()
 
 
 class Staging:
-    def __init__(self, log: Log) -> None:
+    def __init__(self, log: Log, writes: Writes | None = None) -> None:
         self.uid = fresh_id()
-        self._log = log
+        self._log, self._writes = log, writes or Writes(log)
         self._lengths: dict[keys.Part, int] = {}
         self._fields: defaultdict[keys.Part, set[object]] = defaultdict(set)
 
@@ -53,13 +91,16 @@ class Staging:
             self._lengths[part] = length = length + 1
             for pair in zip(names, values, strict=True):
                 arguments += pair
-        scripts.run(self._log.redis, "stage", arguments)
+        self._writes.add_entries(arguments)
 
     def is_there(self) -> bool:
         return bool(self._log.redis.exists(keys.part(self.uid, "head")))
 
+    def all_keys(self) -> list[str]:
+        return [keys.part(self.uid, part) for part in get_args(keys.Part)]
+
     def discard(self) -> None:
-        self._log.redis.unlink(*(keys.part(self.uid, part) for part in get_args(keys.Part)))
+        self._log.redis.unlink(*self.all_keys())
 
     def set_fork(
         self, parent: str, last: StoredEvent, state: bytes, state_version: int, view: Json
@@ -81,9 +122,5 @@ class Staging:
         self.attach((name.decode(), chunk) for name, chunk in chunks)
 
     def put(self, part: keys.Part, fields: Mapping[Any, Any]) -> None:
-        key = keys.part(self.uid, part)
         self._fields[part].update(fields)
-        self._log.redis.batch(
-            lambda pipe: (pipe.hset(key, mapping=fields), pipe.expire(key, EXPIRY_SECONDS)),
-            atomic=True,
-        )
+        self._writes.add_fields(keys.part(self.uid, part), fields)

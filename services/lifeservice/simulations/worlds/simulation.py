@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from lifecore.world.decider import WORLD
 from lifeservice.runtime.simulation import Frames, Simulation
+from lifeservice.runtime.waiting import OnProgress
 from lifeservice.simulations.worlds.commands import COMMANDS, STATE_VERSION
 from lifeservice.simulations.worlds.forking import stage_world_fork
 from lifeservice.simulations.worlds.stepping.manager import StepManager
@@ -36,10 +37,10 @@ def _warm_up() -> None:
     dot_product(words, np.frombuffer(words.tobytes(), np.uint64))
 
 
-def _audit(stores: Stores, head: Head) -> Iterator[tuple[int, str]]:
+def _audit(stores: Stores, head: Head, on_progress: OnProgress | None) -> Iterator[tuple[int, str]]:
     from lifeservice.simulations.worlds.queries.audit import audit
 
-    return audit(stores, head)
+    return audit(stores, head, on_progress)
 
 
 def _frames(stores: Stores, head: Head, every: int) -> Frames:

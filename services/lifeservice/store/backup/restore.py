@@ -25,7 +25,7 @@ from lifeservice.store.backup.records import (
 )
 from lifeservice.store.log import Log, evicted, pages
 from lifeservice.store.migration import order_by_time
-from lifeservice.store.staging import Staging
+from lifeservice.store.staging import Staging, Writes
 
 
 def restore(
@@ -55,10 +55,11 @@ class _Restore:
         self.left_out: list[str] = []
         self._log, self._contents = log, contents
         self._as_it_was = log.feed.end() == 0 and contents.format > 1
-        self._staged = {head.uid: Staging(log) for head in contents.heads}
+        self._writes = Writes(log, buffered=True)
+        self._staged = {head.uid: Staging(log, self._writes) for head in contents.heads}
         self._uids = {old: old if self._as_it_was else new.uid for old, new in self._staged.items()}
         # adopt.lua says which of its parts holds what.
-        self._shared = Staging(log)
+        self._shared = Staging(log, self._writes)
         self._last_position = 0
 
     def stage(self, records: Iterable[Record]) -> None:
@@ -67,6 +68,7 @@ class _Restore:
         times: defaultdict[str, array[int]] = defaultdict(lambda: array("q"))
         lengths: Counter[str] = Counter()
         self._shared.put("head", {"restoring": 1})
+        self._writes.flush()  # `discard` looks for it.
         for record in records:
             match record:
                 case Entity(uid=uid):
@@ -97,6 +99,7 @@ class _Restore:
                     self._stage_end(record)
         for entries_by_time in pages(order_by_time(times)):
             self._stage_feed(entries_by_time)
+        self._writes.flush()
 
     def adopt(self) -> None:
         arguments = [
@@ -121,8 +124,8 @@ class _Restore:
     def discard(self) -> None:
         """Remove what was staged, unless it has been adopted after all."""
         if self._shared.is_there():
-            for staging in (self._shared, *self._staged.values()):
-                staging.discard()
+            for page in pages((self._shared, *self._staged.values())):
+                self._log.redis.unlink(*(key for staging in page for key in staging.all_keys()))
 
     def _stage_entity(self, entity: Entity) -> None:
         staging, head, records = (

@@ -41,10 +41,11 @@ def stepped(board: Board, generation: int, on_progress: OnProgress | None = None
     """Return the board at a later generation, computed in this process."""
     if generation == board.generation:
         return board
-    return _advanced(engine_for(board), generation, on_progress)
+    return advanced(engine_for(board), generation, on_progress)
 
 
-def _advanced(engine: Engine, generation: int, on_progress: OnProgress | None) -> Board:
+def advanced(engine: Engine, generation: int, on_progress: OnProgress | None) -> Board:
+    """Step an engine to a generation, and return its board."""
     start, step_size = engine.generation, StepSize(monotonic)
     while on_progress and engine.generation < generation:
         if engine.generation > start:
@@ -126,4 +127,4 @@ class History:
     def _boards(self, first: int, last: int, every: int) -> Iterator[Board]:
         engine = engine_for(self.from_nearest(first, GridReader.board))
         for generation in range(first, last + 1, every):
-            yield _advanced(engine, generation, self._on_progress)
+            yield advanced(engine, generation, self._on_progress)

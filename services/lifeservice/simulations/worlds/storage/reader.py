@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from lifecore.life.board import Board
+from lifecore.life.board import Board, Reseeding
 from lifecore.life.cells.bitmap import Bitmap
+from lifecore.life.cells.digest import PRIME
 from lifecore.life.cells.geometry import Box
 from lifecore.life.cells.protocol import Cells
 from lifecore.life.seeding.soup import soup
@@ -79,12 +80,25 @@ class GridReader:
             rows = layout.rows_in(range(start, min(start + CHUNKS_AT_ONCE, indexes.stop)))
             yield from packing.pack_band(self.crop(layout.box.band(rows)), layout)
 
+    @property
+    def reseeding(self) -> Reseeding | None:
+        return reseeding_of(self._definition, self.grid.recent)
+
     def board(self) -> Board:
-        definition, grid = self._definition, self.grid
-        reseeding = reseeding_of(definition, grid.recent)
-        return Board(
-            self._cells, rule_of(definition), definition.topology, grid.generation, reseeding
-        )
+        rule, topology = rule_of(self._definition), self._definition.topology
+        return Board(self._cells, rule, topology, self.grid.generation, self.reseeding)
+
+    def digest(self) -> int:
+        """Return the digest of the cells as they are stored, holding a few chunks at a time."""
+        layout = self.grid.layout
+        if not isinstance(layout, Rows):
+            return self._cells.digest()
+        rows, step = range(layout.box.height), CHUNKS_AT_ONCE * layout.chunk_rows
+        bands = (layout.box.band(rows[top : top + step]) for top in rows[::step])
+        try:
+            return sum(self.window(band).digest() for band in bands) % PRIME
+        except (ValueError, IndexError):
+            raise GridLost(self.grid, damaged=True) from None
 
     def pieces(self, rows: range) -> Iterator[Piece]:
         """Yield the bytes of those rows of a finite grid."""

@@ -18,8 +18,9 @@ from lifecore.world.state import World
 from lifeservice.jobs.board import StopCheck, Superseded
 from lifeservice.jobs.worker import Pause
 from lifeservice.simulations.worlds.stepping.rounds import BaseRound, TaskResult
-from lifeservice.simulations.worlds.stepping.run import Run, Trigger
+from lifeservice.simulations.worlds.stepping.run import Run, Stepped, Trigger
 from lifeservice.simulations.worlds.stepping.run_store import RunState, RunStore
+from lifeservice.simulations.worlds.storage import work_done
 from lifeservice.simulations.worlds.storage.grid import StoredGrid, numbered, write_fields
 from lifeservice.simulations.worlds.storage.reader import GridReader
 from lifeservice.simulations.worlds.storage.statistics import add_up
@@ -111,6 +112,13 @@ class Decomposition(ABC, Generic[R]):
         write_fields(
             self.stores.scratch, self.runs.grid_key(token), (cache.chunks | others).items()
         )
+
+    def counted(self, stepped: Stepped) -> Stepped:
+        """Add the round to the service's metrics, and return it."""
+        topology = self.definition.topology
+        generations = stepped.grid.generation - self.run.grid.generation
+        work_done.add(self.stores.scratch, generations, topology.box.area if topology.finite else 0)
+        return stepped
 
     def written_grid(self, results: Sequence[TaskResult]) -> StoredGrid:
         """Return the record of the grid that the tasks wrote between them."""

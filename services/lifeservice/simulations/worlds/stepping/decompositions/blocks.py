@@ -77,7 +77,7 @@ class InBlocks(Decomposition[Blocks]):
     def combine(self, state: RunState) -> Stepped:
         grid = self.written_grid(list(state.results().values()))
         grid = grid.model_copy(update={"columns": self.round.columns})
-        return Stepped(grid, throughput.measure(state), may_skip=True)
+        return self.counted(Stepped(grid, throughput.measure(state), may_skip=True))
 
     def _block(self, task: int, layout: Rows, cache: WorkerCache) -> Block:
         """Return the block that the last round left in the cache if it is the same, or read it."""

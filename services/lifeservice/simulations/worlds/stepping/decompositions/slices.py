@@ -80,7 +80,7 @@ class InSlices(Decomposition[Slices]):
         grid, measured = self.written_grid(results), throughput.measure(state)
         if self._counters:
             return self._validate(grid, measured)
-        return Stepped(grid, measured, may_skip=not self.step.until_stable)
+        return self.counted(Stepped(grid, measured, may_skip=not self.step.until_stable))
 
     @property
     def _counters(self) -> Counters:
@@ -110,7 +110,7 @@ class InSlices(Decomposition[Slices]):
             write_fields(self.stores.scratch, key, [("search", search.to_bytes())])
         recent = valid.reseeding.recent if valid.reseeding else ()
         grid = grid.model_copy(update={"recent": recent, "searched_from": searched_from})
-        return Stepped(grid, measured, valid.cycle)
+        return self.counted(Stepped(grid, measured, valid.cycle))
 
     def _search(self) -> CycleSearch | None:
         """Return the search for a cycle as the last round left it, if this round is searching."""

@@ -55,7 +55,9 @@ class Undivided(Decomposition[Whole]):
 
     def combine(self, state: RunState) -> Stepped:
         (result,) = state.results().values()
-        return Stepped(self.written_grid([result]), throughput.measure(state), result.cycle)
+        return self.counted(
+            Stepped(self.written_grid([result]), throughput.measure(state), result.cycle)
+        )
 
     def _engine(self, cache: WorkerCache) -> Engine:
         """Return the engine that the last round left in the cache, or else a new one."""
