@@ -91,9 +91,9 @@ class GridReader:
     def digest(self) -> int:
         """Return the digest of the cells as they are stored, holding a few chunks at a time."""
         layout = self.grid.layout
-        if not isinstance(layout, Rows):
+        if not (isinstance(layout, Rows) and layout.size):
             return self._cells.digest()
-        rows, step = range(layout.box.height), CHUNKS_AT_ONCE * layout.chunk_rows
+        rows, step = range(layout.box.height), max(CHUNKS_AT_ONCE * layout.chunk_rows, 1)
         bands = (layout.box.band(rows[top : top + step]) for top in rows[::step])
         try:
             return sum(self.window(band).digest() for band in bands) % PRIME
