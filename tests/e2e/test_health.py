@@ -83,6 +83,12 @@ def test_an_unmigrated_store_is_reported_and_left_alone(own, server):
     assert server.redis.get("lifectl:format") == b"1"
 
 
+def test_too_few_replicas_are_a_reason_and_not_an_error(own):
+    wanting = {"LIFECTL_REPLICAS": "1"}
+    assert "too few replicas" in own("status", env=wanting).stdout
+    assert samples(own("metrics", env=wanting).stdout)["lifectl_healthy",] == 0
+
+
 def test_an_old_request_with_no_commits_is_a_stall(own, server):
     with own.client() as client:
         uid = client.stores.log.append(add("a", 1)).uid

@@ -89,7 +89,8 @@ def _status_rows(report: "Json") -> Iterator[tuple[str, str]]:
         pid = f" (pid {report['server_pid']})" if report["server_pid"] else ""
         yield "Server", report["url"] + pid
         yield from _work_rows(report)
-        yield from _feed_rows(report)
+        if report["position"] is not None:
+            yield from _feed_rows(report)
         yield from _storage_rows(report)
     else:
         yield "Service", "not running; any command starts it"

@@ -21,13 +21,11 @@ from lifeservice.errors import Unreachable
 from lifeservice.jobs import queues
 from lifeservice.settings import Settings
 from lifeservice.simulations.worlds.storage import work_done
-from lifeservice.store import keys
 from lifeservice.store.connection.checks import if_allowed
 from lifeservice.store.connection.server import Server
 from lifeservice.store.records import Json
 from lifeservice.store.stores import Stores
 
-_COUNTS = keys.PREFIX + "metrics"
 # In milliseconds, as commit.lua spells them.
 _BOUNDS = (1, 2, 5, 10, 25, 50, 100, 250, 500, 1000, 2500, 5000, 10000, 30000, 60000, float("inf"))
 
@@ -47,7 +45,7 @@ class _Service(Collector):
         yield _gauge("healthy", "1 if commands are being carried out.", report["healthy"])
         if stores is None:
             return
-        yield from _commands(stores.log.redis)
+        yield from _counters(stores.log.redis)
         yield from _feed_and_backlog(report)
         memory = {"log": report["storage"]["memory_bytes"], "scratch": None}
         with suppress(Unreachable):
@@ -60,8 +58,8 @@ class _Service(Collector):
             yield _gauge("disk_bytes", "Size of the log's append-only files.", size)
 
 
-def _commands(log_server: Server) -> Iterator[Metric]:
-    stored: Any = log_server.hgetall(_COUNTS)
+def _counters(log_server: Server) -> Iterator[Metric]:
+    stored: Any = log_server.hgetall(work_done.KEY)
     counts = {field.decode(): float(count) for field, count in sorted(stored.items())}
     commands = CounterMetricFamily(
         "lifectl_commands", "Commands that were decided.", labels=["kind", "outcome"]
@@ -70,6 +68,9 @@ def _commands(log_server: Server) -> Iterator[Metric]:
         if field.startswith("commands:"):
             commands.add_metric(field.removeprefix("commands:").rsplit(":", 1), count)
     yield commands
+    generations, updates = counts.get("generations", 0), counts.get("cell_updates", 0)
+    yield CounterMetricFamily("lifectl_generations", "Generations stepped.", generations)
+    yield CounterMetricFamily("lifectl_cell_updates", "Cells of finite grids stepped.", updates)
     bounds = (floatToGoString(bound / 1000) for bound in _BOUNDS)  # type: ignore[no-untyped-call]
     totals = accumulate(counts.get(f"latency:{bound}", 0) for bound in _BOUNDS)
     yield HistogramMetricFamily(
@@ -84,6 +85,8 @@ def _feed_and_backlog(report: Json) -> Iterator[Metric]:
     end, age = report["position"], report["oldest_pending_seconds"]
     yield _gauge("pending_requests", "Requests that have no outcome yet.", report["pending"])
     yield _gauge("oldest_pending_seconds", "Age of the oldest request that has not begun.", age)
+    if end is None:
+        return
     yield _gauge("feed_position", "The feed's last position.", end)
     lags = {name: max(end - position, 0) for name, position in report["subscriptions"].items()}
     yield _gauges("subscription_lag", "Positions yet to be taken.", "subscription", lags)
@@ -102,9 +105,6 @@ def _work(scratch: Server, workers: list[Json]) -> Iterator[Metric]:
         for state in ("starting", "idle", "working"):
             family.add_metric([queue, state], counts[queue, state])
     yield family
-    generations, updates = work_done.totals(scratch)
-    yield CounterMetricFamily("lifectl_generations", "Generations stepped.", generations)
-    yield CounterMetricFamily("lifectl_cell_updates", "Cells of finite grids stepped.", updates)
 
 
 def _gauge(name: str, meaning: str, value: float) -> Metric:

@@ -1,4 +1,4 @@
-"""How the service is doing. Asking starts nothing, and changes nothing."""
+"""How the service is doing. Asking starts nothing."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -73,23 +73,33 @@ def examine(stores: Stores) -> Json:
     report: Json = _log_status(stores.log) | _backlog_status(pending) | {"workers": []}
     with suppress(Unreachable):
         report["workers"] = _workers(stores)
-    reason = obstacle(stores, pending)
+    try:
+        report |= _feed_status(stores.log)
+    except Unreachable as error:  # No position is shown until the replicas hold it.
+        report |= {"position": None, "projections": []}
+        reason: str | None = error.message
+    else:
+        reason = obstacle(stores, pending)
     return report | {"obstacle": reason, "healthy": reason is None}
 
 
 def _log_status(log: Log) -> Json:
-    info, projections, end = if_allowed(log.redis.info), all_progress(log.redis), log.feed.end()
+    info = if_allowed(log.redis.info)
     return {
         "running": True,
         "format": FORMAT if log.is_migrated() else 1,
-        "position": end,
         "subscriptions": places(log.redis),
-        "projections": [_projection(name, projections[name], end) for name in sorted(projections)],
         "storage": {
             "memory_bytes": info.get("used_memory"),
             "disk_bytes": info.get("aof_current_size"),
         },
     }
+
+
+def _feed_status(log: Log) -> Json:
+    projections, end = all_progress(log.redis), log.feed.end()
+    lines = [_projection(name, projections[name], end) for name in sorted(projections)]
+    return {"position": end, "projections": lines}
 
 
 def _backlog_status(pending: Backlog) -> Json:

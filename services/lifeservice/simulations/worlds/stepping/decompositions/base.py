@@ -117,7 +117,8 @@ class Decomposition(ABC, Generic[R]):
         """Add the round to the service's metrics, and return it."""
         topology = self.definition.topology
         generations = stepped.grid.generation - self.run.grid.generation
-        work_done.add(self.stores.scratch, generations, topology.box.area if topology.finite else 0)
+        cells = topology.box.area if topology.finite else 0
+        work_done.add(self.stores.log.redis, generations, cells)
         return stepped
 
     def written_grid(self, results: Sequence[TaskResult]) -> StoredGrid:
