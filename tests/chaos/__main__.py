@@ -1,4 +1,4 @@
-"""A long fault test: python -m tests.chaos FAULTS SEED"""
+"""A long fault test: python -m tests.chaos FAULTS SEED [failover]"""
 
 import os
 import shutil
@@ -6,13 +6,19 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tests.chaos.failovers import Failovers
+from tests.chaos.single_servers import SingleServers
 from tests.chaos.trial import run_trial
 from tests.support.counter import WITH_COUNTER
 
 sys.path += WITH_COUNTER.split(os.pathsep)
-faults, seed = map(int, sys.argv[1:])
+MODES = {(): SingleServers, ("failover",): Failovers}
+
+if len(sys.argv) < 3 or (mode := MODES.get(tuple(sys.argv[3:]))) is None:
+    sys.exit(__doc__)
+faults, seed = map(int, sys.argv[1:3])
 folder = Path(tempfile.mkdtemp(prefix="lifectl-chaos-"))
-report = run_trial(folder, faults, seed)
+report = run_trial(folder, faults, seed, cluster_class=mode)
 print(f"Faults: {report.faults.total():,}", dict(sorted(report.faults.items())))
 print(f"Acknowledged operations: {report.operations.total():,}", dict(report.operations))
 print(f"Commands in the log: {report.commands:,}")

@@ -1,4 +1,4 @@
-"""Twelve supervisors, three clients and three readers of the feed, and the ways to hurt them."""
+"""Supervisors, three clients and three readers of the feed, and the ways to hurt them."""
 
 import os
 import signal
@@ -17,7 +17,6 @@ from tests.chaos.readers import Readers
 from tests.support.processes import EAGER_BLOCKS, LIFECTL, Lifectl, eventually
 
 ROOT = Path(__file__).parents[2]
-COMMAND_WORKERS = 12
 
 
 def _parent(pid):
@@ -28,6 +27,8 @@ def _parent(pid):
 class Cluster(ExitStack):
     """All but the servers and their faults, which a subclass supplies."""
 
+    command_workers = 12
+
     def __init__(self, folder, dice, seed, path):
         super().__init__()
         self.folder, self.dice = folder, dice
@@ -37,6 +38,7 @@ class Cluster(ExitStack):
             folder / "unused",
             LIFECTL_URL=url,
             LIFECTL_SCRATCH_URL=scratch_url,
+            LIFECTL_REPLICAS=os.environ.get("LIFECTL_REPLICAS", ""),
             PYTHONUNBUFFERED="",  # A reader must print each line in one write.
             PYTHONPATH=os.pathsep.join([*path, EAGER_BLOCKS, WITH_PLUG_INS]),
         )
@@ -46,7 +48,7 @@ class Cluster(ExitStack):
         lacking = ["env", f"PYTHONPATH={os.pathsep.join([*path, EAGER_BLOCKS])}"]
         self.supervisors = [
             self._start([*lacking * (n % 2), LIFECTL, "worker", "-n", "1" if n < 2 else "0"])
-            for n in range(COMMAND_WORKERS)
+            for n in range(self.command_workers)
         ]
         self.clients, self.frozen, self.crashed_clients = [], [], 0
         self.callback(self._kill_all)
@@ -117,7 +119,7 @@ class Cluster(ExitStack):
                     os.kill(pid, signal.SIGCONT)
 
     def kill_supervisor(self):
-        self._replace_one(self.supervisors, among=self.dice.choice([2, COMMAND_WORKERS]))
+        self._replace_one(self.supervisors, among=self.dice.choice([2, self.command_workers]))
 
     def kill_client(self):
         self.crashed_clients += self._replace_one(self.clients) != -signal.SIGKILL
