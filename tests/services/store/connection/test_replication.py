@@ -32,6 +32,10 @@ def pair(tmp_path):
             yield primary, replica, server
 
 
+def has_waitaof(node):
+    return not str(node.redis.info("server")["redis_version"]).startswith("7.0.")
+
+
 def calls_of(node, command):
     return node.redis.info("commandstats").get(f"cmdstat_{command}", {}).get("calls", 0)
 
@@ -80,7 +84,7 @@ def test_an_idle_follower_writes_nothing(pair, monkeypatch):
 
 def test_disks_are_waited_for_where_the_server_and_the_replicas_can(pair, caplog):
     primary, replica, server = pair
-    if str(primary.redis.info("server")["redis_version"]).startswith("7.0."):
+    if not has_waitaof(primary):
         pytest.skip("This server has no WAITAOF")
     assert calls_of(primary, "waitaof") == 1
     assert not caplog.text
@@ -124,3 +128,15 @@ def test_a_bad_number_of_replicas_is_refused(setting, monkeypatch):
     monkeypatch.setenv("LIFECTL_REPLICAS", setting)
     with pytest.raises(BadInput, match=r"LIFECTL_REPLICAS.*such as 1"):
         Stores.at("redis://127.0.0.1:1", None)
+
+
+def test_the_barrier_needs_only_the_wait_commands_of_a_user(pair):
+    primary, _, _ = pair
+    user = ("ACL", "SETUSER", "ann")
+    primary.redis.execute_command(*user, "on", ">a", "~lifectl:*", "+@read", "+@write", "+eval")
+    with Server.at(primary.url.replace("//", "//ann:a@"), replicas=1) as server:
+        with pytest.raises(Unreachable, match=r"denies.*wait") as caught:
+            server.confirmed.set("lifectl:a", 1)
+        assert caught.value.stored is None
+        primary.redis.execute_command(*user, "+wait", *["+waitaof"] * has_waitaof(primary))
+        assert server.confirmed.set("lifectl:a", 1)
