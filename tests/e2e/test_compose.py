@@ -1,5 +1,6 @@
 """compose.yaml's commands, run as plain processes."""
 
+import re
 import shutil
 import subprocess
 from contextlib import ExitStack
@@ -26,14 +27,22 @@ def test_compose_accepts_the_file(tmp_path):
     ):
         pytest.skip("Docker Compose is not installed")
     (tmp_path / "env").write_text(f"LIFECTL_PASSWORD={PASSWORD}\n")
-    subprocess.run(
-        [*command, "-f", FILE, "--env-file", tmp_path / "env", "config", "-q"], check=True
-    )
+    command += ["-f", FILE, "--env-file", tmp_path / "env"]
+    for profile in ([], ["--profile", "failover"]):
+        subprocess.run([*command, *profile, "config", "-q"], check=True)
 
 
 def test_servers_are_published_on_loopback_only():
     ports = [port for service in SERVICES.values() for port in service.get("ports", [])]
     assert [port.split(":")[0] for port in ports] == ["127.0.0.1"] * 2
+
+
+def tools():
+    return {"PATH": f"{Path(redis_binary()).parent}:/usr/bin:/bin", "REDISCLI_AUTH": PASSWORD}
+
+
+def await_health(check):
+    eventually(lambda: subprocess.run(check, shell=True, env=tools()).returncode == 0)
 
 
 def start_server(stack, name, folder):
@@ -46,8 +55,7 @@ def start_server(stack, name, folder):
     server = stack.enter_context(subprocess.Popen([redis_binary(), folder / "conf", *here]))
     stack.callback(server.kill)
     check = service["healthcheck"]["test"][1].replace("redis-cli", f"redis-cli -p {port}")
-    tools = {"PATH": f"{Path(redis_binary()).parent}:/usr/bin:/bin", "REDISCLI_AUTH": PASSWORD}
-    eventually(lambda: subprocess.run(check, shell=True, env=tools).returncode == 0)
+    await_health(check)
     with pytest.raises(redis.AuthenticationError):
         redis.Redis("127.0.0.1", port, protocol=2).ping()
     return port
@@ -84,3 +92,86 @@ def test_the_services_work_together_and_sigterm_drains_a_worker(tmp_path):
         assert not list((tmp_path / "scratch").glob("*aof*")) + list(
             (tmp_path / "scratch").glob("*.rdb")
         )
+
+
+class Profile:
+    """The failover profile's servers, with a loopback port in place of each one's address."""
+
+    def __init__(self, stack, folder):
+        self._stack, self._folder, self.processes = stack, folder, {}
+        self.names = [
+            name for name in SERVICES["failover-worker"]["depends_on"] if name != "scratch"
+        ]
+        self.ports = {name: free_port() for name in self.names}
+        self._by_address = {
+            SERVICES[name]["networks"]["failover"]["ipv4_address"]: port
+            for name, port in self.ports.items()
+        }
+
+    def localize(self, text):
+        return re.sub(
+            r"(172[\d.]+)([ :])\d+", lambda at: f"127.0.0.1{at[2]}{self._by_address[at[1]]}", text
+        )
+
+    def start(self, name):
+        service, data = SERVICES[name], self._folder / name
+        (config,) = service["configs"]
+        data.mkdir(exist_ok=True)
+        (data / "given").write_text(self.localize(COMPOSE["configs"][config["source"]]["content"]))
+        words = [*service["entrypoint"], *service["command"]]
+        words = [each.replace("$$", "$").replace(config["target"], "given") for each in words]
+        words = [each.replace("redis-server", redis_binary()) for each in words]
+        words += ["--bind", "127.0.0.1", "--port", str(self.ports[name])]
+        self.processes[name] = self._stack.enter_context(subprocess.Popen(words, cwd=data))
+        self._stack.callback(self.processes[name].kill)
+
+    def await_health(self, name):
+        check = SERVICES[name]["healthcheck"]["test"][1]
+        await_health(re.sub(r"redis-cli( -p \d+)?", f"redis-cli -p {self.ports[name]}", check))
+
+    def ask(self, name, *command):
+        url = f"redis://:{PASSWORD}@127.0.0.1:{self.ports[name]}"
+        with redis.Redis.from_url(url, protocol=2) as server:
+            return server.execute_command(*command)
+
+
+def test_the_failover_profile_survives_its_primary_and_remembers_the_new_one(tmp_path):
+    with ExitStack() as stack:
+        profile, service = Profile(stack, tmp_path), SERVICES["failover-worker"]
+        logs, sentinels = profile.names[:3], profile.names[3:]
+        for name in logs:
+            profile.start(name)
+            profile.await_health(name)
+        eventually(lambda: len(profile.ask("log-1", "ROLE")[2]) == 2)
+        for step in (profile.start, profile.await_health):
+            for name in sentinels:
+                step(name)
+        scratch = f"127.0.0.1:{start_server(stack, 'scratch', tmp_path / 'scratch')}"
+        variables = {
+            key: profile.localize(url).replace("scratch:6379", scratch)
+            for key, url in service["environment"].items()
+        }
+        lifectl = Lifectl(tmp_path / "unused", **variables)
+        _, program, *check = service["healthcheck"]["test"]
+        assert program == "lifectl"
+        lifectl(*check, status=3)
+        stack.enter_context(lifectl.background(*service["command"]))
+        assert lifectl("pet", "feed", "--id", "before").stderr == ""
+        lifectl(*check)
+
+        profile.processes["log-1"].kill()
+        eventually(
+            lambda: lifectl("pet", "clean", "--id", "after", status=None).returncode != 3, 60
+        )
+        client = stack.enter_context(lifectl.client())
+        (pet,) = client.entities()
+        assert [each["id"] for each in client.commands(pet.name)][-2:] == ["before", "after"]
+
+        roles = {name: profile.ask(name, "ROLE")[0] for name in logs[1:]}
+        assert sorted(roles.values()) == [b"master", b"slave"]
+        for name, role in roles.items():
+            profile.processes[name].kill()
+            profile.processes[name].wait()
+            profile.start(name)
+            profile.await_health(name)
+            assert profile.ask(name, "ROLE")[0] == role
