@@ -6,7 +6,8 @@ from tests.chaos.trial import run_trial
 
 class TwoFailovers(Failovers):
     def server_faults(self):
-        return [self.kill_primary_of_two, self.cut_off_primary_of_one]
+        # Seed 1 deals the cut-off last. A client whose command is lost waits 30 s for its outcome.
+        return [self.cut_off_primary_of_one, self.kill_primary_of_two]
 
 
 def test_nothing_is_lost_in_a_failover(tmp_path, monkeypatch):
@@ -19,5 +20,5 @@ def test_nothing_is_lost_in_a_failover(tmp_path, monkeypatch):
 
 def test_the_same_run_loses_a_command_if_no_replica_is_waited_for(tmp_path, monkeypatch):
     monkeypatch.setenv("LIFECTL_REPLICAS", "0")
-    report = run_trial(tmp_path, faults=2, seed=1, patience=10, cluster_class=TwoFailovers)
+    report = run_trial(tmp_path, faults=2, seed=1, patience=5, cluster_class=TwoFailovers)
     assert re.search(r"sent \d+ commands, and the log has 0", "\n".join(report.objections))
