@@ -14,6 +14,7 @@ MAX_LINE_LENGTH = 4096
 MAX_BAD_LINES = 1000
 
 _EXIT = re.compile(r"(?i)(lifectl\s+)?exit\s*(#.*)?")
+_PLAIN_LINE = re.compile(r"[\w =.-]*")
 _CURLY_QUOTES = str.maketrans("“”‘’", "\"\"''")
 _NOT_TEXT = {b"PK\x03\x04": "a zip or Office file", b"{\\rtf": "rich text", b"\x1f\x8b": "gzip"}
 
@@ -47,6 +48,8 @@ def words(line: str) -> list[str]:
     """Split a line as a shell would, but keep backslashes, and drop its comment."""
     if len(line) > MAX_LINE_LENGTH:
         raise BadInput(f"The line is too long: the limit is {MAX_LINE_LENGTH:,} characters.")
+    if _PLAIN_LINE.fullmatch(line):
+        return line.split()  # The lexer would be most of a long file's time.
     lexer = shlex.shlex(line.translate(_CURLY_QUOTES), posix=True)
     lexer.whitespace_split, lexer.escape = True, ""
     lexer.whitespace += "\f\v"

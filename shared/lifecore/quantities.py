@@ -39,6 +39,8 @@ def as_integer(value: object, what: str) -> int | None:
     """Return an integer given as a number or as text, or None for None."""
     if isinstance(value, str):
         return parse_count(value, what)
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
     if value is None or isinstance(value, SupportsIndex):
         return None if value is None else int(value)
     raise BadInput(f"{what} must be a whole number, not {quote(str(value))}.")

@@ -126,7 +126,7 @@ def growth(lifectl, client):
 
 
 def leftovers(lifectl, client):
-    """Each command is its own request, so each rings for a job."""
+    """Each command is its own request, so each is notified."""
 
     def send(count):
         for _ in range(count // 100):

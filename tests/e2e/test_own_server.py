@@ -60,7 +60,7 @@ def test_a_reply_lost_after_its_write_does_not_double_the_command(served):
     server, _, client = served
     immortal(client, "unlucky")
     with Proxy(server.port) as proxy:
-        proxy.lose_reply_to = b'"Feed"'
+        proxy.lose_reply_to = b"Feed"
         with Client(proxy.url.replace("//", f"//:{PASSWORD}@")) as unlucky:
             assert unlucky.act("feed", "unlucky").state["age"] == 1
         assert proxy.lose_reply_to is None

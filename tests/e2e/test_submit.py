@@ -83,7 +83,7 @@ def test_a_submit_cut_off_half_way_is_finished_by_its_repeat(client, monkeypatch
     log = client.stores.log
     append_many = log.append_many
 
-    def cut_off(requests):
+    def cut_off(requests, _):
         append_many(requests[:2])
         if requests:
             raise Unreachable("cut")

@@ -5,7 +5,6 @@ from datetime import datetime
 
 from lifecore.errors import BadInput
 from lifecore.text import quote
-from lifeservice.api.kinds import check_kind
 from lifeservice.api.session import Session
 from lifeservice.runtime.feed import Filter
 from lifeservice.runtime.moments import as_moment
@@ -24,8 +23,7 @@ def feed_filter(
         raise BadInput("The time for since comes after that for until. Swap them.")
     kinds = _several(kind)
     for each in kinds:
-        if not session.stores.log.has_any(each):  # Its package need not be installed here.
-            check_kind(each)
+        session.check_kind(each)
     uid = "" if name is None else session.find(name).uid
     return Filter(Selection(uid, kinds), _several(type), *span)
 

@@ -11,6 +11,7 @@ from lifeservice.errors import Failed, TimedOut
 from lifeservice.runtime.registry import PROJECTIONS, NotInstalled, installed, projection_named
 from lifeservice.runtime.waiting import STALL_SECONDS, OnProgress, why_stalled
 from lifeservice.store.documents import Checkpoint, Documents, Progress, all_progress
+from lifeservice.store.log import PROJECTIONS_NOTICE
 from lifeservice.store.records import Json
 
 _COURTESY_SECONDS = 3
@@ -112,7 +113,7 @@ def _await(
         if error := _error(documents, name, progress):
             raise _stopped(name, error)
         if last is None:
-            stores.log.notify_projections()
+            stores.log.notify(PROJECTIONS_NOTICE)
         if progress != last:
             last, advanced_at = progress, time.monotonic()
         if time.monotonic() > min(deadline, advanced_at + STALL_SECONDS):

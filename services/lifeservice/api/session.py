@@ -6,15 +6,16 @@ from dataclasses import replace
 from threading import RLock
 from weakref import WeakSet
 
+from lifecore.errors import BadInput
 from lifecore.names import canonical_name
 from lifeservice.api.connection import connect
-from lifeservice.api.kinds import client_side
+from lifeservice.api.kinds import check_kind, client_side
 from lifeservice.errors import Failed, Unreachable
 from lifeservice.local.service import LocalService
 from lifeservice.runtime.registry import simulation_for
 from lifeservice.runtime.waiting import OnProgress, Waiter
 from lifeservice.settings import Settings
-from lifeservice.store.log import no_such_entity, pages, wrong_kind
+from lifeservice.store.log import FEW, no_such_entity, pages, wrong_kind
 from lifeservice.store.migration import migrate
 from lifeservice.store.receipts import Receipt
 from lifeservice.store.records import Head, Json, Request, fresh_id
@@ -73,9 +74,19 @@ class Session:
     def waiter(self, timeout: float | None = None, on_progress: OnProgress | None = None) -> Waiter:
         return Waiter(self.stores, self.notify, timeout, on_progress)
 
+    def check_kind(self, kind: str | None) -> None:
+        """Refuse a kind that is neither installed here nor in the store."""
+        try:
+            if kind is not None:
+                check_kind(kind)
+        except BadInput:
+            if not self.stores.log.has_any(str(kind)):
+                raise
+
     def find(self, name: str, kind: str | None = None) -> Head:
         """Return an entity's head as it is stored, without waiting for anything."""
         name = canonical_name(name)
+        self.check_kind(kind)
         head = self.stores_as_found.log.find(name)
         if head is None or not head.exists:
             raise no_such_entity(name, kind or "entity")
@@ -91,6 +102,7 @@ class Session:
 
     def heads(self, kind: str | None = None) -> Iterator[Head]:
         """Yield every entity's head, or those of a kind, by name and up to date."""
+        self.check_kind(kind)
         for page in pages(self.stores.log.heads(kind)):
             yield from self.up_to_date(page)
 
@@ -103,13 +115,14 @@ class Session:
         # A server that takes no writes can still be read, as of its last commit.
         with suppress(Unreachable):
             ticks = log.append_many(
-                [Request(fresh_id(), head.name, head.kind, ()) for head in late]
+                [Request(fresh_id(), head.name, head.kind, ()) for head in late], len(late) > FEW
             )
             receipts += [tick for tick in ticks if isinstance(tick, Receipt)]
         waiter = self.waiter()
         for receipt in receipts:
             waiter.outcome(receipt)
-        fresh = {receipt.uid: log.head(receipt.uid) for receipt in receipts}
+        uids = [receipt.uid for receipt in receipts]
+        fresh = dict.fromkeys(uids) | {head.uid: head for head in log.heads_of(uids)}
         latest = (fresh.get(head.uid, head) for head in heads)
         return [self._with_fresh_view(head) for head in latest if head and head.version]
 

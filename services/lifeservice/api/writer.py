@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
+from unicodedata import normalize
 
 from lifecore.command_lines import MAX_BAD_LINES
 from lifecore.errors import BadCommands, BadInput, LifectlError
@@ -70,11 +71,12 @@ class Writer:
         self, commands: Commands, id: str, metadata: Metadata = None
     ) -> tuple[list[Line], list[tuple[int, str]]]:
         """Encode a batch. Return its good lines, and why each of the others cannot be stored."""
-        numbered = commands.items() if isinstance(commands, Mapping) else enumerate(commands, 1)
+        numbered = commands if isinstance(commands, Mapping) else dict(enumerate(commands, 1))
         checker = _BatchChecker(self, self._session, id, metadata)
+        checker.look_up(numbered.values())
         lines: list[Line] = []
         problems: list[tuple[int, str]] = []
-        for number, command in numbered:
+        for number, command in numbered.items():
             try:
                 lines.append((number, checker.item(command)))
             except BadInput as error:
@@ -151,9 +153,17 @@ class _BatchChecker:
     def __init__(self, writer: Writer, session: Session, id: str, metadata: Metadata) -> None:
         encode_metadata(metadata)
         self._writer, self._session, self._id, self._metadata = writer, session, id, metadata
+        self._stored: dict[str, str] = {}
         self._kinds: dict[str, str | None] = {}
         # Long files repeat themselves. Holding the command keeps its address from being reused.
         self._seen: dict[int, tuple[Command, BatchItem]] = {}
+
+    def look_up(self, commands: Iterable[Command]) -> None:
+        """Find out together what the names stand for. With no name, no server is needed."""
+        given = (getattr(command, "name", None) for command in commands)
+        if names := {name for name in given if isinstance(name, str)}:
+            canonical = [normalize("NFC", name) for name in names if name.isprintable()]
+            self._stored = self._session.stores.log.kinds_by_name(canonical)
 
     def item(self, command: Command) -> BatchItem:
         if seen := self._seen.get(id(command)):
@@ -180,8 +190,7 @@ class _BatchChecker:
 
     def _kind_of(self, name: str, expected: str | None, creates: bool) -> str:
         if name not in self._kinds:
-            found = self._session.stores.log.kinds_by_name([name])
-            self._kinds[name] = found.get(name) or self._former_kinds.get(name)
+            self._kinds[name] = self._stored.get(name) or self._former_kinds.get(name)
         if creates and self._kinds[name] is None:
             self._kinds[name] = expected
         kind = self._kinds[name]

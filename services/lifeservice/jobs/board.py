@@ -33,7 +33,7 @@ SERVER_ERRORS = (Unreachable, RedisError)
 """What is never a task's own fault."""
 STOP_CHECK_SECONDS = 0.25
 
-_JOB_SECONDS = 10
+_JOB_SECONDS, _JOBS_A_SECOND = 10, 10
 _CANARY = PREFIX + "canary"
 _CANARY_MILLISECONDS = 2500  # Shorter than any outage in which a heartbeat can expire.
 _RECOVERY_SECONDS = 2  # After an outage, every live worker has sent a heartbeat by then.
@@ -199,10 +199,15 @@ class TaskBoard(Generic[Run, Result]):
 
     # Tasks
 
-    def call_workers(self, count: int, *, again: bool = False) -> None:
-        """Queue that many jobs. Each names only the entity, and claims a task when it runs."""
+    def call_workers(self, count: int, *, behind: int | None = None) -> None:
+        """Queue that many jobs. Each names only the entity, and claims a task when it runs.
+
+        `behind` is the queue's length, if known. A job must outlast its wait in a long one, and
+        in an empty one no job is waiting, whatever its key says.
+        """
         jobs = {f"{self._job}-{self._uid}-{number}": [self._uid] for number in range(count)}
-        queues.enqueue(self._scratch, queues.SLICES, self._job, jobs, _JOB_SECONDS, again=again)
+        seconds = _JOB_SECONDS + (behind or 0) // _JOBS_A_SECOND
+        queues.enqueue(self._scratch, queues.SLICES, self._job, jobs, seconds, again=behind == 0)
 
     def claim(
         self,
@@ -263,7 +268,7 @@ class TaskBoard(Generic[Run, Result]):
     def requeue(self, state: BoardState[Run, Result], workers: int) -> None:
         """See that each free task has a job, or with none unfinished, that one job moves on."""
         wanted = min(len(state.free()), workers or 1) if state.unfinished() else 1
-        self.call_workers(wanted, again=not queues.length(self._scratch, queues.SLICES))
+        self.call_workers(wanted, behind=queues.length(self._scratch, queues.SLICES))
 
     def _reason_to_release(
         self, state: BoardState[Run, Result], claim: Claim, worker: Heartbeat | None

@@ -1,6 +1,6 @@
 """The RQ queues. A job is only a hint that there is work: the log says what the work is."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from redis.client import Pipeline
@@ -14,8 +14,8 @@ from lifeservice.store.connection.server import Server
 COMMANDS = "commands"
 SLICES = "slices"
 QUEUES = (COMMANDS, SLICES)
-COMMANDS_JOB = "drain"  # Workers of every release know the command handler by this name.
-PROJECTION_JOB = "project"
+COMMANDS_JOB = "handle"
+DUE_JOB, PROJECTION_JOB = "due", "project"
 
 # A job that waits longer is enqueued again, and keeps its place in the queue.
 _COMMANDS_JOB_SECONDS = 10
@@ -87,6 +87,20 @@ def enqueue_commands(scratch: Server, uids: Sequence[str], *, again: bool = Fals
     """Enqueue the command handler for each of these entities."""
     jobs = {f"{COMMANDS_JOB}-{uid}": [uid] for uid in uids}
     enqueue(scratch, COMMANDS, COMMANDS_JOB, jobs, _COMMANDS_JOB_SECONDS, again=again)
+
+
+def enqueue_due(
+    scratch: Server,
+    reason: str,
+    chosen: Iterable[int],
+    shares: int,
+    size: int,
+    *,
+    again: bool = False,
+) -> None:
+    """Enqueue a turn at the entities that are due for a reason, for the chosen shares of them."""
+    jobs = {f"{DUE_JOB}-{reason}-{share}": [reason, share, shares, size] for share in chosen}
+    enqueue(scratch, COMMANDS, DUE_JOB, jobs, _COMMANDS_JOB_SECONDS, again=again)
 
 
 def enqueue_projections(scratch: Server, names: Sequence[str], *, again: bool = False) -> None:

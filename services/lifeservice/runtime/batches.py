@@ -14,12 +14,12 @@ from lifecore.errors import LifectlError
 from lifeservice.errors import NotFound
 from lifeservice.runtime.commands import Encoded
 from lifeservice.runtime.waiting import OnProgress, Waiter
-from lifeservice.store.log import Log, id_conflict, no_such_entity
-from lifeservice.store.receipts import NO_UID, BatchHeader
-from lifeservice.store.records import Head, Request
+from lifeservice.store.log import FEW, Log, id_conflict, no_such_entity, pages
+from lifeservice.store.receipts import NO_UID, BatchHeader, Receipt
+from lifeservice.store.records import Head, Outcome, Request
 
 PART_SIZE = 1000
-_PARTS_AT_ONCE = 16
+_PARTS_AT_ONCE, _COMMANDS_AT_ONCE = 200, 16_000
 
 
 class BatchItem(NamedTuple):
@@ -96,12 +96,12 @@ def store_batch(log: Log, id: str, lines: Sequence[Line], default_name: Callable
     if len(parts) != header.parts:
         raise id_conflict(id)  # Other metadata, or a rename, has moved the cuts between the parts.
     try:
-        for start in range(0, len(parts), _PARTS_AT_ONCE):
+        for group in _groups(parts):
             requests = [
                 part.first.request(log, _part_id(id, index), part.name, part.texts, part.lines)
-                for index, part in enumerate(parts[start : start + _PARTS_AT_ONCE], start)
+                for index, part in group
             ]
-            for result in log.append_many(requests):
+            for result in log.append_many(requests, len(parts) > FEW):
                 if isinstance(result, LifectlError):
                     raise result
     except LifectlError as error:
@@ -127,28 +127,46 @@ def await_batch(
     log: Log, waiter: Waiter, id: str, header: BatchHeader, on_progress: OnProgress | None
 ) -> Summary:
     """Wait for every part of a batch, and add their outcomes up."""
-    summary = Summary(id)
-    for index in range(header.parts):
-        receipt = log.receipt(_part_id(id, index))
-        if receipt is None:
-            advice = "Submit the same file again with the same --id to finish it."
-            raise NotFound(f"Only part of this batch is stored. {advice}", id=id, stored=None)
-        try:
-            outcome = waiter.outcome(receipt)
-        except LifectlError as error:
-            error.id, error.stored = id, True
-            raise
-        (request,) = log.requests(*receipt[:2], after=receipt.number - 1, until=receipt.number)
-        summary.submitted += len(request.commands)
+    summary = Summary(id, header.commands)
+    for done, (receipt, outcome) in enumerate(_outcomes(log, waiter, id, header.parts), 1):
+        if outcome.rejections:
+            (request,) = log.requests(*receipt[:2], after=receipt.number - 1, until=receipt.number)
         for rejection in outcome.rejections:
             summary.refused += rejection.status != "failed"
             summary.failed += rejection.status == "failed"
             summary.problems.append((request.lines[rejection.position], rejection.message))
         if on_progress:
-            on_progress({"done": summary.submitted, "total": header.commands})
+            on_progress({"done": header.commands * done // header.parts, "total": header.commands})
     summary.applied = summary.submitted - summary.refused - summary.failed
     summary.problems.sort()
     return summary
+
+
+def _outcomes(log: Log, waiter: Waiter, id: str, parts: int) -> Iterator[tuple[Receipt, Outcome]]:
+    """Yield each part's outcome in turn. They are read in pages, of a hundredth at most."""
+    if not is_stored(log, id):
+        advice = "Submit the same file again with the same --id to finish it."
+        raise NotFound(f"Only part of this batch is stored. {advice}", id=id, stored=None)
+    try:
+        for indexes in pages(range(parts), min(parts // 100 + 1, _PARTS_AT_ONCE)):
+            receipts = list(filter(None, log.receipts([_part_id(id, index) for index in indexes])))
+            waiter.outcome(receipts[-1])  # Then most of the others are there too.
+            for receipt, outcome in zip(receipts, log.outcomes_of(receipts), strict=True):
+                yield receipt, outcome or waiter.outcome(receipt)
+    except LifectlError as error:
+        error.id, error.stored = id, True
+        raise
+
+
+def _groups(parts: Sequence[_Part]) -> Iterator[list[tuple[int, _Part]]]:
+    """Yield the numbered parts, as many at a time as the server can store without a stall."""
+    group, commands = [], 0
+    for index, part in enumerate(parts):
+        group.append((index, part))
+        commands += len(part.texts)
+        if len(group) == _PARTS_AT_ONCE or commands >= _COMMANDS_AT_ONCE or index == len(parts) - 1:
+            yield group
+            group, commands = [], 0
 
 
 def _cut(lines: Sequence[Line], default_name: str) -> list[_Part]:

@@ -14,6 +14,7 @@ Lost races and servers' errors release their claims, so they count for nothing.
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Self
 
 from lifeservice.jobs.heartbeats import live_workers
 from lifeservice.store.connection.server import Server
@@ -27,14 +28,16 @@ _ENTITY = "entity"
 class Claim:
     """One worker's claim on one entity, stored as `TARGET ATTEMPT` under the worker's name."""
 
-    def __init__(self, scratch: Server, uid: str, worker: str) -> None:
+    def __init__(
+        self, scratch: Server, uid: str, worker: str, seconds: int = _LIFETIME_SECONDS
+    ) -> None:
         self._scratch, self._key, self._worker = scratch, f"{PREFIX}claims:{uid}", worker
         self._target = _ENTITY
         self._crashes: dict[str, int] = {}
         *_, stored = scratch.batch(
             lambda pipe: (
                 pipe.hset(self._key, worker, self._text()),
-                pipe.expire(self._key, _LIFETIME_SECONDS, nx=True),
+                pipe.expire(self._key, seconds, nx=True),
                 pipe.hgetall(self._key),
             )
         )
@@ -45,6 +48,17 @@ class Claim:
         # Attempts are numbered, so that many workers that die together count as one crash.
         for target, _, attempt in (others[name].partition(" ") for name in self._dead):
             self._crashes[target] = max(self._crashes.get(target, 0), int(attempt))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """Release the claim. Earlier crashes are remembered until they expire."""
+        self._scratch.hdel(self._key, self._worker)
+
+    @property
+    def follows_crash(self) -> bool:
+        return bool(self._crashes)
 
     def admit(self, work: str, position: int = 0) -> bool:
         """Claim one command of a request, or other work. False if it has crashed too often."""

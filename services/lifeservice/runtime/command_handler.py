@@ -5,7 +5,7 @@ current head is written, and the supervisors enqueue the job again for whatever 
 """
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 
@@ -18,7 +18,7 @@ from lifeservice.runtime.blame import Claim
 from lifeservice.runtime.fold import current_state
 from lifeservice.runtime.registry import simulation_for
 from lifeservice.runtime.simulation import Completion, ProcessManager
-from lifeservice.runtime.unit_of_work import CRASHED, UnitOfWork
+from lifeservice.runtime.unit_of_work import CRASHED, Commands, UnitOfWork
 from lifeservice.store.keys import Lane
 from lifeservice.store.records import CommitBatch, Head, Rejection, StoredRequest, cause_of
 from lifeservice.store.scripts import NotMigrated
@@ -35,7 +35,7 @@ def handle_commands(stores: Stores, uid: str) -> None:
     try:
         with claim.held():
             while head := stores.log.head(uid):
-                batches = _Handler(stores, head, claim).batches()
+                batches = Handler(stores, head, claim, stores.log.now()).batches()
                 last = stores.log.commit(head, islice(batches, _COMMITS_A_TURN))
                 # Work that has just begun is polled at once.
                 if not (last and last.busy):
@@ -54,52 +54,71 @@ def handle_commands(stores: Stores, uid: str) -> None:
         raise
 
 
-class _Handler:
-    def __init__(self, stores: Stores, head: Head, claim: Claim) -> None:
+class Handler:
+    """Decides one entity's pending requests. `requests` are its main lane's, if already read."""
+
+    def __init__(
+        self,
+        stores: Stores,
+        head: Head,
+        claim: Claim,
+        now: int,
+        requests: Sequence[StoredRequest] = (),
+    ) -> None:
         simulation = simulation_for(head.kind)
         self._stores, self._head, self._claim = stores, head, claim
+        self._now, self._at_hand = now, requests
         self._process_manager = simulation.process_manager
         self._work = UnitOfWork(simulation, head, current_state(stores.log, head))
 
+    @property
+    def has_long_work(self) -> bool:
+        return self._process_manager is not None
+
     def batches(self) -> Iterator[CommitBatch]:
         """Yield the commits that follow from the head, each as soon as it is full."""
-        head, work = self._head, self._work
-        answered, now = head.answered["main"], self._stores.log.now()
+        head, work, answered = self._head, self._work, self._head.answered["main"]
 
         # Urgent requests are answered after the poll, so that a cancel's answer shows its effect.
-        urgent = [self._decide("urgent", each) for each in self._pending("urgent")]
-        if work.busy and self._process_manager and self._poll(self._process_manager, now):
+        urgent = [self._decide("urgent", *each) for each in self._pending("urgent")]
+        if work.busy and self._process_manager and self._poll(self._process_manager, self._now):
             answered += 1
         for rejections in urgent:
             work.answer("urgent", rejections)
 
-        for request in () if work.busy else self._pending("main", answered):
+        for request, commands in () if work.busy else self._pending("main", answered):
             yield from self._catch_up(request.time)
-            rejections = self._decide("main", request)
+            rejections = self._decide("main", request, commands)
             if work.busy:
                 break  # It is answered when its work is complete.
-            work.answer("main", rejections)
+            work.answer("main", rejections, len(request.commands))
             answered += 1
         if answered == head.appended["main"]:
-            yield from self._catch_up(now)
+            yield from self._catch_up(self._now)
         yield from self._flush()
 
-    def _pending(self, lane: Lane, after: int | None = None) -> Iterator[StoredRequest]:
+    def _pending(
+        self, lane: Lane, after: int | None = None
+    ) -> Iterator[tuple[StoredRequest, Commands]]:
         """Yield a lane's unanswered requests, up to the first that this worker cannot read."""
         head = self._head
         after = head.answered[lane] if after is None else after
-        for request in self._stores.log.requests(head.uid, lane, after, head.appended[lane]):
-            if not self._work.knows(request):
+        at_hand = self._at_hand if lane == "main" else ()
+        for request in at_hand or self._stores.log.requests(
+            head.uid, lane, after, head.appended[lane]
+        ):
+            if (commands := self._work.read(request)) is None:
                 advice = "Upgrade the workers, or start one that has the sender's packages."
-                message = f"A worker does not know a command that {head.name} was sent. {advice}"
+                message = (
+                    f"A worker does not know a command that this {head.kind} was sent. {advice}"
+                )
                 obstacles.report(self._stores.scratch, message, head.uid)
                 return
-            yield request
+            yield request, commands
 
-    def _decide(self, lane: Lane, request: StoredRequest) -> list[Rejection]:
-        return self._work.decide_all(
-            lane, request, partial(self._claim.admit, f"{lane}:{request.number}")
-        )
+    def _decide(self, lane: Lane, request: StoredRequest, commands: Commands) -> list[Rejection]:
+        admit = partial(self._claim.admit, f"{lane}:{request.number}")
+        return self._work.decide_all(lane, request, commands, admit)
 
     def _poll(self, manager: ProcessManager, now: int) -> bool:
         """Answer the request that made the entity busy, and return True, if its work is over."""
@@ -107,7 +126,7 @@ class _Handler:
         if self._claim.admit(f"poll:{head.answered['main']}"):
             completion = manager.poll(self._stores, head, work.state)
         else:
-            logger.error("Giving up on the work of %s", head.name)
+            logger.error("Giving up on the work of the entity %s", head.uid)
             completion = Completion(
                 manager.abandon(head, work.state), Rejection(0, "failed", CRASHED)
             )
@@ -129,7 +148,7 @@ class _Handler:
                 return
             if not self._claim.admit("tick"):
                 raise Failed(
-                    f"The clock of {self._head.name} crashes its worker, so its commands wait. "
+                    f"This {self._head.kind}'s clock crashes its worker, so its commands wait. "
                     "The workers' log has the details."
                 )
             self._work.tick()

@@ -47,6 +47,8 @@ def fold(
 
 def current_state(log: Log, head: Head) -> Any:
     """Return the state at `head.version`: from the cache if that is fresh, else from the events."""
+    if not head.version:
+        return None
     if (state := _cached(head, head.state_version, head.state)) is not None:
         return state
     last = deque(fold(head, log.events(head.uid, until=head.version)), maxlen=1)

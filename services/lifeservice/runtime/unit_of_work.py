@@ -2,10 +2,11 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import ErrorDetails
 
 from lifecore.decider import Frozen, Refusal
 from lifeservice.runtime.simulation import Simulation
@@ -30,14 +31,17 @@ CRASHED = (
     "The workers' log has the details."
 )
 
+Commands = dict[bytes, Frozen | Exception]
+"""Each distinct text of a request, parsed, or with why it cannot be."""
+
 
 class UnitOfWork:
     def __init__(self, simulation: Simulation, head: Head, state: Any) -> None:
         self.state = state
         self._decider, self._state_version = simulation.decider, simulation.state_version
-        self._name = head.name
+        self._name, self._uid = head.name, head.uid
         self._version = self._answered_version = head.version
-        self._parse = lru_cache(maxsize=64)(self._decider.commands.validate_json)
+        self._parse = _parser(self._decider.commands)
         self._begin()
 
     @property
@@ -61,13 +65,14 @@ class UnitOfWork:
         self._room -= 1
 
     def decide_all(
-        self, lane: Lane, request: StoredRequest, admit: Callable[[int], bool]
+        self, lane: Lane, request: StoredRequest, commands: Commands, admit: Callable[[int], bool]
     ) -> list[Rejection]:
         """Decide a request's commands in order. A bad one is skipped and blocks nothing.
 
         `admit` is asked before each, by its position, whether it may be tried.
         """
         self._room -= max(len(request.commands), 1)
+        self._decided.append((lane, request))
         if request.expected_version not in (None, version := self._version + len(self._events)):
             return [
                 Rejection(0, "conflict", _conflict(self._name, request.expected_version, version))
@@ -78,11 +83,13 @@ class UnitOfWork:
                 rejections.append(Rejection(position, "failed", CRASHED))
                 continue
             try:
-                if refusal := self.decide(self._parse(text), request.time, cause):
+                if isinstance(command := commands[text], Exception):
+                    raise command
+                if refusal := self.decide(command, request.time, cause):
                     message = f"{refusal.cause} {refusal.fix}".replace("{name}", self._name)
                     rejections.append(Rejection(position, "refused", message))
             except Exception as error:
-                logger.exception("Command %r for %s failed", request.id, self._name)
+                logger.exception("Request %d of the entity %s failed", request.number, self._uid)
                 message = (
                     f"The command could not be carried out ({type(error).__name__}) and was "
                     f"skipped; {self._name} is unchanged. The workers' log has the details."
@@ -98,8 +105,11 @@ class UnitOfWork:
         self._record(decision, time, cause)
         return None
 
-    def answer(self, lane: Lane, rejections: Sequence[Rejection]) -> None:
+    def answer(self, lane: Lane, rejections: Sequence[Rejection], commands: int = 1) -> None:
         """Give the lane's oldest unanswered request the version as it is now."""
+        self._counts["applied"] += commands - len(rejections)
+        for rejection in rejections:
+            self._counts["failed" if rejection.status == "failed" else "refused"] += 1
         version = self._version + len(self._events)
         caused, self._answered_version = version - self._answered_version, version
         self._outcomes[lane].append(Outcome(version, caused, rejections))
@@ -107,32 +117,31 @@ class UnitOfWork:
     def flush(self) -> Iterator[CommitBatch]:
         """Yield what has been gathered, if anything, and begin the next batch."""
         events, outcomes = _encoded(self._events), self._outcomes
+        decided, counts = self._decided, self._counts
         self._version += len(events)
         self._begin()
         if events or any(outcomes.values()):
             state = b"" if self.state is None else self._decider.states.dump_json(self.state)
             caches = state, self._view(), self._next_tick(), self.busy, self._state_version
-            yield CommitBatch(*caches, events, outcomes)
+            yield CommitBatch(*caches, events, outcomes, decided, counts)
 
-    def knows(self, request: StoredRequest) -> bool:
-        """Whether this worker's release of the simulation has all of the request's commands."""
-        return all(map(self._knows, set(request.commands)))
-
-    def _knows(self, text: bytes) -> bool:
-        try:
-            self._parse(text)
-        except ValidationError as error:
-            return not any(
-                each["type"] in ("union_tag_invalid", "extra_forbidden") or each["loc"] == ("type",)
-                for each in error.errors()
-            )
-        except Exception:
-            return True  # Its own validator raised, and it will be failed for that.
-        return True
+    def read(self, request: StoredRequest) -> Commands | None:
+        """Parse a request's commands. None if one is from a release that this worker lacks."""
+        commands: Commands = {}
+        for text in set(request.commands):
+            try:
+                commands[text] = self._parse(text)
+            except Exception as error:
+                if isinstance(error, ValidationError) and any(map(_is_unknown, error.errors())):
+                    return None
+                commands[text] = error
+        return commands
 
     def _begin(self) -> None:
         self._events: list[tuple[int, int, Frozen]] = []
         self._outcomes: dict[Lane, list[Outcome]] = {"main": [], "urgent": []}
+        self._decided: list[tuple[Lane, StoredRequest]] = []
+        self._counts = dict.fromkeys(("applied", "refused", "failed"), 0)
         self._room = COMMIT_SIZE
 
     def _record(self, events: Sequence[Frozen], time: int, cause: int) -> None:
@@ -146,6 +155,18 @@ class UnitOfWork:
 
     def _next_tick(self) -> int | None:
         return None if self.state is None else self._decider.next_tick(self.state)
+
+
+@cache
+def _parser(commands: TypeAdapter[Any]) -> Callable[[bytes], Frozen]:
+    """Return a parser that remembers. Commands are frozen, and most recur."""
+    return lru_cache(maxsize=64)(commands.validate_json)
+
+
+def _is_unknown(problem: ErrorDetails) -> bool:
+    return problem["type"] in ("union_tag_invalid", "extra_forbidden") or problem["loc"] == (
+        "type",
+    )
 
 
 def _conflict(name: str, expected: int | None, version: int) -> str:

@@ -15,6 +15,7 @@ OnProgress = Callable[[Json], None]
 STALL_SECONDS = 30
 POLL_SECONDS = 0.2
 _NOTICE_SECONDS = 3
+_REMINDER_SECONDS = 1
 
 
 class Waiter:
@@ -28,7 +29,7 @@ class Waiter:
         on_progress: OnProgress | None = None,
     ) -> None:
         self._stores, self._notify, self._on_progress = stores, notify, on_progress
-        self._advanced_at = time.monotonic()
+        self._advanced_at = self._polled_at = time.monotonic()
         self._deadline = self._advanced_at + (float("inf") if timeout is None else timeout)
         self._last_seen: object = None
         self._told: set[str] = set()
@@ -46,6 +47,9 @@ class Waiter:
                 raise deleted()
             if head.progress and self._on_progress:
                 self._on_progress(head.progress)
+            if head.busy and time.monotonic() > self._polled_at + _REMINDER_SECONDS:
+                self._polled_at = time.monotonic()
+                log.notify(head.uid)  # Among thousands of busy entities, its turn would be rare.
             self._stores.revive()
             self._check(head)
 

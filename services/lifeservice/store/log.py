@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, starmap
 from typing import Any, TypeVar
 
 from lifecore.errors import BadInput, LifectlError
@@ -32,7 +32,10 @@ Entry = tuple[bytes, list[bytes]]
 """A stream entry's id, and its fields' names and values in turn."""
 
 PAGE = 1000
-PROJECTIONS_NOTICE = "projections"
+BACKLOG_NOTICE, PROJECTIONS_NOTICE = "backlog", "projections"
+"""What a notification says when it names no entity."""
+FEW = 16
+"""More requests than this, sent at once, are left to be handled in bulk."""
 _LAST_SEQUENCE = 2**64 - 1
 
 
@@ -89,25 +92,16 @@ class Log:
             raise result
         return result
 
-    def append_many(self, requests: Sequence[Request]) -> list[Receipt | LifectlError]:
-        calls = [
-            (
-                *(
-                    self.channel,
-                    each.id,
-                    id_hash(each.id),
-                    each.fingerprint,
-                    each.name,
-                    each.kind,
-                    each.lane,
-                ),
-                *(each.new_uid or "", each.staged, "only" if each.only_new else ""),
-                *("\n".join(each.commands), to_json(list(each.lines))),
-                *("" if each.expected_version is None else each.expected_version, each.metadata),
-            )
-            for each in requests
-        ]
-        replies = scripts.run_many(self.redis.confirmed, "append", calls)
+    def append_many(
+        self, requests: Sequence[Request], in_bulk: bool = False
+    ) -> list[Receipt | LifectlError]:
+        """Store requests in order. Unless `in_bulk`, each one's entity gets a job of its own."""
+        if not requests:
+            return []
+        arguments = "" if in_bulk else self.channel, json.dumps(list(map(_append_fields, requests)))
+        replies = scripts.run(self.redis.confirmed, "append", arguments)
+        if in_bulk:
+            self.notify(BACKLOG_NOTICE)
         return [self._appended(each, *reply) for each, reply in zip(requests, replies, strict=True)]
 
     def open_batch(self, id: str, header: BatchHeader) -> None:
@@ -124,28 +118,32 @@ class Log:
 
         def calls() -> Iterator[scripts.Arguments]:
             nonlocal batch
-            version, checksum, answered = head.version, head.checksum, dict(head.answered)
+            before = head
             for batch in batches:
-                lines, checksum = _event_lines(checksum, batch.events)
-                arguments: list[str | bytes | int] = [
-                    *(self.channel, head.uid, version, answered["main"], answered["urgent"]),
-                    *(batch.state, batch.state_version, to_json(batch.view)),
-                    "" if batch.next_tick is None else batch.next_tick,
-                    "busy" if batch.busy else "",
-                    lines,
-                ]
-                version += len(batch.events)
-                for lane, outcomes in batch.outcomes.items():
-                    answered[lane] += len(outcomes)
-                    arguments += (word for each in outcomes for word in (lane, each.encode()))
-                yield arguments
+                arguments, checksum = _commit_arguments(before, batch)
+                answered = {
+                    lane: count + len(batch.outcomes.get(lane, ()))
+                    for lane, count in before.answered.items()
+                }
+                before = replace(
+                    before,
+                    version=before.version + len(batch.events),
+                    checksum=checksum,
+                    answered=answered,
+                )
+                yield self.channel, *arguments
 
         return batch if scripts.run_in_turn(self.redis, "commit", calls()) else None
 
-    def notify_projections(self) -> None:
-        """Have the supervisors look at the projections now. It only saves time, so it may fail."""
+    def commit_each(self, commits: Iterable[tuple[Head, CommitBatch]]) -> None:
+        """Write a batch for each of many entities, in one sync of the disk. Any may lose a race."""
+        if arguments := [each for commit in commits for each in _commit_arguments(*commit)[0]]:
+            scripts.run(self.redis, "commit", (self.channel, *arguments))
+
+    def notify(self, subject: str) -> None:
+        """Have the supervisors look at something now. It only saves time, so it may fail."""
         with suppress(Unreachable):
-            self.redis.publish(self.channel, PROJECTIONS_NOTICE)
+            self.redis.publish(self.channel, subject)
 
     def report_progress(self, uid: str, version: int, progress: Json) -> bool:
         """Set `Head.progress` until the next commit. False if the entity has left `version`."""
@@ -295,14 +293,9 @@ class Log:
         self, uid: str, lane: Lane, after: int = 0, until: int | None = None
     ) -> Iterator[StoredRequest]:
         # Small pages, since one request can hold a thousand commands.
-        for entry_id, fields in self.entries(keys.commands(uid, lane), after, until, 16):
-            number = int(entry_id.partition(b"-")[0])
-            id, time, commands, lines, *more = fields[1::2]
-            expected, metadata = more or (b"", b"")  # Format 1 has neither.
-            options = int(expected) if expected else None, json.loads(metadata) if metadata else {}
-            yield StoredRequest(
-                number, id.decode(), int(time), commands.splitlines(), json.loads(lines), *options
-            )
+        return starmap(
+            StoredRequest.decode, self.entries(keys.commands(uid, lane), after, until, 16)
+        )
 
     def outcomes(
         self, uid: str, lane: Lane, after: int = 0, until: int | None = None
@@ -310,22 +303,27 @@ class Log:
         for _, (_, outcome) in self.entries(keys.outcomes(uid, lane), after, until, 100):
             yield Outcome.decode(outcome)
 
+    def outcomes_of(self, receipts: Sequence[Receipt]) -> list[Outcome | None]:
+        """Return each request's outcome, if it has one yet, in one round trip."""
+        rows = json.dumps(
+            [(keys.outcomes(uid, lane), str(number)) for uid, lane, number in receipts]
+        )
+        replies = scripts.run(self.redis.confirmed, "outcomes", [rows])
+        return [Outcome.decode(each) if each else None for each in replies]
+
     def await_outcome(self, receipt: Receipt, seconds: float) -> Outcome | None:
         key = keys.outcomes(receipt.uid, receipt.lane)
-        fields = self._await(self.redis, key, receipt.number - 1, seconds)
+        fields = self._await(key, receipt.number - 1, seconds)
         if fields and self.redis.confirmed is not self.redis:
-            fields = self._await(self.redis.confirmed, key, receipt.number - 1, None)
+            return self.outcomes_of([receipt])[0]
         return Outcome.decode(fields[b"outcome"]) if fields else None
 
     def await_event(self, uid: str, after: int, seconds: float) -> bool:
-        return self._await(self.redis, keys.part(uid, "events"), after, seconds) is not None
+        return self._await(keys.part(uid, "events"), after, seconds) is not None
 
-    @staticmethod
-    def _await(
-        redis: Server, key: str, after: int, seconds: float | None
-    ) -> dict[bytes, bytes] | None:
-        block = None if seconds is None else max(int(seconds * 1000), 1)
-        reply: Any = redis.xread({key: f"{after}-{_LAST_SEQUENCE}"}, count=1, block=block)
+    def _await(self, key: str, after: int, seconds: float) -> dict[bytes, bytes] | None:
+        start, block = f"{after}-{_LAST_SEQUENCE}", max(int(seconds * 1000), 1)
+        reply: Any = self.redis.xread({key: start}, count=1, block=block)
         return reply[0][1][0][1] if reply else None
 
     def entries(self, key: str, after: int, until: int | None, page: int) -> Iterator[Entry]:
@@ -335,6 +333,38 @@ class Log:
             if len(entries) < page:
                 return
             after = int(entries[-1][0].partition(b"-")[0])
+
+
+def _append_fields(request: Request) -> Sequence[str]:
+    expected = "" if request.expected_version is None else str(request.expected_version)
+    return (
+        *(request.id, id_hash(request.id), request.fingerprint),
+        *(request.name, request.kind, request.lane),
+        *(request.new_uid or "", request.staged, "only" * request.only_new),
+        *("\n".join(request.commands), to_json(list(request.lines)), expected, request.metadata),
+    )
+
+
+def _commit_arguments(head: Head, batch: CommitBatch) -> tuple[list[bytes], int]:
+    """Return one entity's arguments for commit.lua, and the checksum that it will then have."""
+    events, checksum = _event_lines(head.checksum, batch.events)
+    as_read = f"{head.version} {head.checksum} {head.answered['main']} {head.answered['urgent']}"
+    decided = [f"{lane} {each.number} {each.time} {each.id}\n" for lane, each in batch.decided]
+    answers = [
+        f"{lane} {each.encode()}\n" for lane in batch.outcomes for each in batch.outcomes[lane]
+    ]
+    counts = [f"{head.kind}:{outcome}={count} " for outcome, count in batch.counts.items() if count]
+    next_tick = "" if batch.next_tick is None else str(batch.next_tick)
+    return [
+        *map(str.encode, (head.uid, as_read, "".join(decided))),
+        events,
+        *map(str.encode, ("".join(answers), "".join(counts))),
+        batch.state,
+        *map(
+            str.encode,
+            (str(batch.state_version), to_json(batch.view), next_tick, "busy" * batch.busy),
+        ),
+    ], checksum
 
 
 def _event_lines(checksum: int, events: Sequence[tuple[int, int, bytes]]) -> tuple[bytes, int]:

@@ -19,8 +19,7 @@ Id = str | int | UUID
 MAX_ID_LENGTH = 200
 
 
-def to_json(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"))
+to_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
 def fresh_id() -> str:
@@ -87,6 +86,20 @@ class StoredRequest(NamedTuple):
     lines: list[int]
     expected_version: int | None
     metadata: Json
+
+    @staticmethod
+    def decode(entry_id: bytes, fields: Sequence[bytes]) -> "StoredRequest":
+        id, time, commands, lines, *more = fields[1::2]
+        expected, metadata = more or (b"", b"")  # Format 1 has neither.
+        return StoredRequest(
+            number=int(entry_id.partition(b"-")[0]),
+            id=id.decode(),
+            time=int(time),
+            commands=commands.splitlines(),
+            lines=json.loads(lines),
+            expected_version=int(expected) if expected else None,
+            metadata=json.loads(metadata) if metadata else {},
+        )
 
 
 class Rejection(NamedTuple):
@@ -182,7 +195,9 @@ class Head:
             version=number(b"version"),
             checksum=number(b"checksum"),
             state=stored.get(b"state", b""),
-            state_version=int(stored.get(b"state_version", 1)),
+            state_version=int(text)
+            if (text := stored.get(b"state_version", b"1")).isdigit()
+            else 0,
             view=json.loads(stored.get(b"view") or "{}"),
             appended={"main": number(b"main:appended"), "urgent": number(b"urgent:appended")},
             answered={"main": number(b"main:answered"), "urgent": number(b"urgent:answered")},
@@ -206,3 +221,7 @@ class CommitBatch:
     events: Sequence[tuple[int, int, bytes]] = ()
     """Each after its time and its cause, which is 0 for a tick."""
     outcomes: Mapping[Lane, Sequence[Outcome]] = field(default_factory=dict)
+    decided: Sequence[tuple[Lane, StoredRequest]] = ()
+    """The requests that it was decided from."""
+    counts: Mapping[str, int] = field(default_factory=dict)
+    """How many commands it answers, by outcome."""

@@ -8,11 +8,12 @@ import socket
 import sys
 
 from lifeservice.jobs.heartbeats import Heartbeat
-from lifeservice.jobs.queues import COMMANDS, COMMANDS_JOB, PROJECTION_JOB
+from lifeservice.jobs.queues import COMMANDS, COMMANDS_JOB, DUE_JOB, PROJECTION_JOB
 from lifeservice.jobs.worker import JobFunction, Worker
 from lifeservice.runtime.command_handler import handle_commands
 from lifeservice.runtime.projections import project
 from lifeservice.runtime.registry import SIMULATIONS, installed, simulation_for
+from lifeservice.runtime.scheduling import handle_due
 from lifeservice.settings import Settings
 from lifeservice.store.stores import Stores
 from lifeservice.workers import health
@@ -30,7 +31,7 @@ def load_jobs(queue: str) -> dict[str, JobFunction]:
     """
     jobs: dict[str, JobFunction] = {}
     if queue == COMMANDS:
-        jobs = {COMMANDS_JOB: handle_commands, PROJECTION_JOB: project}
+        jobs = {COMMANDS_JOB: handle_commands, DUE_JOB: handle_due, PROJECTION_JOB: project}
     cause = "No installed simulation has jobs for a step worker."
     for kind in installed(SIMULATIONS):
         try:

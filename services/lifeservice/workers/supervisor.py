@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 
 from redis.exceptions import RedisError
@@ -17,7 +17,8 @@ from lifeservice.jobs.worker import ServerErrors
 from lifeservice.runtime.registry import PROJECTIONS
 from lifeservice.settings import Settings
 from lifeservice.store.documents import all_progress
-from lifeservice.store.log import PROJECTIONS_NOTICE
+from lifeservice.store.due import PAGE_SIZE, REASONS, Due, Reason
+from lifeservice.store.log import BACKLOG_NOTICE, PROJECTIONS_NOTICE
 from lifeservice.store.records import fresh_id
 from lifeservice.store.stores import Stores
 from lifeservice.workers.notifications import Notifications
@@ -27,7 +28,6 @@ from lifeservice.workers.pool import WorkerPool
 logger = logging.getLogger(__name__)
 
 RECONCILE_SECONDS = 0.25
-_RECONCILE_SIZE = 1000
 _CHECK_SECONDS = 4
 
 
@@ -93,11 +93,18 @@ class Supervisor:
         if report := self._pool.crash_report():
             obstacles.report(self.stores.scratch, report)
 
-    def _reconcile(self) -> None:
-        """Enqueue every due entity: for a lost notification or job, a tick, or long work."""
+    def _reconcile(self, reasons: Collection[Reason] = REASONS) -> None:
+        """Enqueue a turn at what is due: a backlog or a lost job, ticks, and long work."""
         log, scratch = self.stores.log, self.stores.scratch
-        if due := log.due(log.now(), _RECONCILE_SIZE):
-            queues.enqueue_commands(scratch, due, again=not queues.length(scratch, queues.COMMANDS))
+        counts = Due(log.redis, log.now()).counts()
+        due = [reason for reason in reasons if counts[reason]]
+        again = bool(due) and not queues.length(scratch, queues.COMMANDS)
+        for reason in due:
+            shares = 1
+            if reason != "busy" and counts[reason] >= 2 * PAGE_SIZE:
+                workers = len(heartbeats.live_workers(scratch, queues.COMMANDS))
+                shares = max(min(counts[reason] // PAGE_SIZE, workers), 1)
+            queues.enqueue_due(scratch, reason, range(shares), shares, PAGE_SIZE, again=again)
 
     def _reconcile_projections(self, all_of_them: bool = False) -> None:
         """Enqueue the projections that are behind. Only a worker can tell if one is outdated."""
@@ -116,11 +123,13 @@ class Supervisor:
         """Until the next pass, enqueue each entity as soon as its request is appended."""
         deadline = time.monotonic() + RECONCILE_SECONDS
         while (wait := deadline - time.monotonic()) > 0 and not self.stopping:
-            if uids := self._notifications.receive(wait):
-                if PROJECTIONS_NOTICE in uids:
-                    self._reconcile_projections(all_of_them=True)
-                uids = [uid for uid in uids if uid != PROJECTIONS_NOTICE]
-                queues.enqueue_commands(self.stores.scratch, uids)
+            subjects = dict.fromkeys(self._notifications.receive(wait), True)
+            if subjects.pop(BACKLOG_NOTICE, False):
+                self._reconcile(["backlog", "ticks"])
+            if subjects.pop(PROJECTIONS_NOTICE, False):
+                self._reconcile_projections(all_of_them=True)
+            if subjects:
+                queues.enqueue_commands(self.stores.scratch, list(subjects))
 
     def _check_workers(self) -> None:
         """Every few seconds, replace frozen workers and unlist those that have expired."""

@@ -117,7 +117,16 @@ def test_racing_workers_apply_each_command_once(client):
 def test_deleting_leaves_no_key_of_the_entity(client, server):
     send(client, add("c", 1, id="gone"))
     client.delete("c")
-    lasting = ["format", "receipts", "commits", "feed", "position", "deleted", "rewrites"]
+    lasting = [
+        "metrics",
+        "format",
+        "receipts",
+        "commits",
+        "feed",
+        "position",
+        "deleted",
+        "rewrites",
+    ]
     assert set(server.redis.keys()) == {f"lifectl:{key}".encode() for key in lasting}
     with pytest.raises(NotFound, match="deleted"):
         client.outcome("gone")

@@ -1,9 +1,10 @@
 """A pet's public commands. Feeding must start quickly, so only `new` loads the rules."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from datetime import timedelta
+from functools import lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from lifecore.errors import BadInput
 from lifecore.pet import ACTIONS
@@ -29,7 +30,7 @@ def new(
     tick: Duration | None = None,
 ) -> Encoded:
     """Lay an egg."""
-    from lifecore.pet.rules_file import MAX_RULES_BYTES, create_command
+    from lifecore.pet.rules_file import MAX_RULES_BYTES
 
     source, tick_name = "The rules", "--tick" if context.read_file else "tick"
     if isinstance(rules, str) and context.read_file:
@@ -42,7 +43,20 @@ def new(
     if isinstance(tick, str):
         tick = parse_seconds(tick, tick_name)
     seconds = tick.total_seconds() if isinstance(tick, timedelta) else tick
-    command = create_command(str(preset), rules, seconds, file_name=source, tick_name=tick_name)
+    # A file that makes many pets mostly gives them the same rules.
+    create = (
+        _create
+        if isinstance(rules, Hashable) and isinstance(seconds, Hashable)
+        else _create.__wrapped__
+    )
+    return create(str(preset), rules, seconds, source, tick_name)
+
+
+@lru_cache(maxsize=64, typed=True)
+def _create(preset: str, rules: Any, seconds: float | None, source: str, tick_name: str) -> Encoded:
+    from lifecore.pet.rules_file import create_command
+
+    command = create_command(preset, rules, seconds, file_name=source, tick_name=tick_name)
     return Encoded(to_json(command), stage=Staging)
 
 

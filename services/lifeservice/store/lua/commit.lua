@@ -1,50 +1,77 @@
 #!lua flags=no-cluster
--- Write events, their positions, outcomes and cursors together, if the entity is still as the
--- worker read it. `events` has a line of TIME CHECKSUM CAUSE JSON for each.
--- After the named arguments come a lane and an outcome for each answer.
-local channel, uid, version, main, urgent, state, state_version, view, next_tick, busy, events =
-  unpack(ARGV, 1, 11)
-local head = key(uid, 'head')
-version = tonumber(version)
+-- For each of some entities, write events, their positions, outcomes and cursors together, if the
+-- entity is still as the worker read it. Returns how many were written.
+local channel, time_now = ARGV[1], now()
+local LATENCY_BOUNDS = { 1, 2, 5, 10, 25, 50, 100, 250, 500, 1000, 2500, 5000, 10000, 30000, 60000 }
+local metrics, has_backlog = {}, false
 
-if redis.call('EXISTS', head) == 0
-  or count(uid, 'version') ~= version
-  or count(uid, 'main:answered') ~= tonumber(main)
-  or count(uid, 'urgent:answered') ~= tonumber(urgent) then
-  return 0
+local function measure(field, amount)
+  metrics[field] = (metrics[field] or 0) + amount
 end
 
-local stream, before, at, checksum = key(uid, 'events'), version, 1, nil
-while at <= #events do
-  local _, gap, time, sum, cause = events:find('^(%d+) (%d+) (%d+) ', at)
-  local line_end = events:find('\n', gap, true)
-  local event = events:sub(gap + 1, line_end - 1)
-  version, at, checksum = version + 1, line_end + 1, sum
-  local id = string.format('%d-%s', version, cause)
-  redis.call('XADD', stream, id, 'time', time, 'event', event, 'checksum', sum)
-end
-if checksum then
-  redis.call('HSET', head, 'version', version, 'checksum', checksum)
-  publish(uid, before + 1, version - before)
-  if before == 0 then shrink(stream) end
+-- Three arguments have a line for each item: LANE NUMBER TIME ID for a request that was decided,
+-- TIME CHECKSUM CAUSE JSON for an event, and LANE JSON for an outcome.
+local function commit(uid, as_read, decided, events, answers, counts, state, state_version, view,
+  next_tick, busy)
+
+  local head = key(uid, 'head')
+  local found = redis.call('HMGET', head, 'version', 'checksum', 'main:answered', 'urgent:answered',
+    'snapshot', 'name')
+  for i = 1, 5 do found[i] = found[i] or '0' end
+  if not found[6] or table.concat(found, ' ', 1, 4) ~= as_read then return 0 end
+
+  -- After a failover, the new primary may hold other requests under the same numbers.
+  local waits = {}
+  for lane, number, time, id in decided:gmatch('(%S+) (%d+) (%d+) ([^\n]*)') do
+    local request = redis.call('XRANGE', key(uid, lane .. ':commands'), number, number)[1]
+    if not request or request[2][2] ~= id or request[2][4] ~= time then return 0 end
+    waits[#waits + 1] = math.max(time_now - time, 0)
+  end
+
+  local before, checksum, snapshot = tonumber(found[1]), found[2], found[5]
+  local stream, version, at = key(uid, 'events'), before, 1
+  while at <= #events do
+    local _, gap, time, sum, cause = events:find('^(%d+) (%d+) (%d+) ', at)
+    local line_end = events:find('\n', gap, true)
+    local event = events:sub(gap + 1, line_end - 1)
+    version, at, checksum = version + 1, line_end + 1, sum
+    local id = string.format('%d-%s', version, cause)
+    redis.call('XADD', stream, id, 'time', time, 'event', event, 'checksum', sum)
+  end
+  if version > before then publish(uid, before + 1, version - before) end
+  if version > before and before == 0 then shrink(stream) end
+
+  for lane, outcome in answers:gmatch('(%S+) ([^\n]+)') do
+    local outcomes = key(uid, lane .. ':outcomes')
+    local number = redis.call('HINCRBY', head, lane .. ':answered', '1')
+    redis.call('XADD', outcomes, entry_id(number), 'outcome', outcome)
+    if number == 1 then shrink(outcomes) end
+  end
+
+  -- Snapshots are spaced so that they cost four bytes an event at most.
+  if version - snapshot >= math.max(256, #state / 4) then
+    local text = string.format('%d %d %s ', version, time_now, state_version) .. state
+    redis.call('ZADD', key(uid, 'snapshots'), version, text)
+    redis.call('HSET', head, 'snapshot', version)
+  end
+  redis.call('HSET', head, 'version', integer(version), 'checksum', checksum, 'state', state,
+    'state_version', state_version, 'view', view, 'next_tick', next_tick, 'busy', busy)
+  redis.call('HDEL', head, 'progress')
+  has_backlog = schedule(uid, time_now) or has_backlog
+
+  for outcome, number in counts:gmatch('(%S+)=(%d+)') do measure('commands:' .. outcome, number) end
+  for _, wait in ipairs(waits) do
+    local bucket = 1
+    while LATENCY_BOUNDS[bucket] and wait > LATENCY_BOUNDS[bucket] do bucket = bucket + 1 end
+    measure('latency:' .. (LATENCY_BOUNDS[bucket] or 'inf'), 1)
+    measure('latency:sum', wait)
+  end
+  return 1
 end
 
-for i = 12, #ARGV, 2 do
-  local outcomes = key(uid, ARGV[i] .. ':outcomes')
-  local number = redis.call('HINCRBY', head, ARGV[i] .. ':answered', 1)
-  redis.call('XADD', outcomes, entry_id(number), 'outcome', ARGV[i + 1])
-  if number == 1 then shrink(outcomes) end
-end
-
--- Snapshots are spaced so that they cost four bytes an event at most.
-if version - count(uid, 'snapshot') >= math.max(256, #state / 4) then
-  local snapshot = string.format('%d %d %s %s', version, now(), state_version, state)
-  redis.call('ZADD', key(uid, 'snapshots'), version, snapshot)
-  redis.call('HSET', head, 'snapshot', version)
-end
-redis.call('HSET', head, 'state', state, 'state_version', state_version, 'view', view,
-  'next_tick', next_tick, 'busy', busy)
-redis.call('HDEL', head, 'progress')
-redis.call('INCR', 'lifectl:commits')
-if schedule(uid) then notify(channel, uid) end
-return 1
+local written = 0
+for at = 2, #ARGV, 11 do written = written + commit(unpack(ARGV, at, at + 10)) end
+if written > 0 then redis.call('INCR', 'lifectl:commits') end
+for field, amount in pairs(metrics) do redis.call('HINCRBY', 'lifectl:metrics', field, integer(amount)) end
+if has_backlog then notify(channel, 'backlog') end
+return written

@@ -11,15 +11,16 @@ local function owner(name)
   return uid and (count(uid, 'version') > 0 or is_pending(uid)) and uid
 end
 
--- Give an entity its place in `due`, and return whether a worker could take it up at once.
-local function schedule(uid)
-  local busy, next_tick = unpack(redis.call('HMGET', key(uid, 'head'), 'busy', 'next_tick'))
-  local is_busy = busy and busy ~= ''
-  local score = is_busy and 0 or tonumber(next_tick or '')
-  for _, lane in ipairs(is_busy and { 'urgent' } or { 'main', 'urgent' }) do
-    local answered = count(uid, lane .. ':answered')
-    if count(uid, lane .. ':appended') > answered then
-      local oldest = redis.call('XRANGE', key(uid, lane .. ':commands'), answered + 1, answered + 1)[1]
+-- Give an entity its place in `due`, and return whether a worker could take it up by `time`.
+local function schedule(uid, time)
+  local head = redis.call('HMGET', key(uid, 'head'), 'busy', 'next_tick',
+    'urgent:appended', 'urgent:answered', 'main:appended', 'main:answered')
+  local is_busy = head[1] == 'busy'
+  local score = is_busy and 0 or tonumber(head[2] or '')
+  for i, lane in ipairs(is_busy and { 'urgent' } or { 'urgent', 'main' }) do
+    local appended, next = tonumber(head[2 * i + 1] or 0), (head[2 * i + 2] or 0) + 1
+    if next <= appended then
+      local oldest = redis.call('XRANGE', key(uid, lane .. ':commands'), next, next)[1]
       score = PENDING + (oldest and oldest[2][4] or 0)
     end
   end
@@ -28,7 +29,7 @@ local function schedule(uid)
     return false
   end
   redis.call('ZADD', 'lifectl:due', integer(score), uid)
-  return not is_busy and score <= now()
+  return score ~= 0 and score <= (time or 0)
 end
 
 -- Tell the supervisors that an entity has work. It only saves time, so it is allowed to fail.
@@ -39,8 +40,8 @@ end
 -- Give positions in the feed to `size` events from version `first`. With a size of 0 it is one
 -- position, for the entity's record of that number, or for its deletion if the number is 0 too.
 local function publish(uid, first, size)
-  local position = redis.call('INCRBY', 'lifectl:position', math.max(size, 1))
-  redis.call('XADD', 'lifectl:feed', entry_id(position), 'uid', uid, 'first', first, 'size', size)
+  local position = redis.call('INCRBY', 'lifectl:position', integer(math.max(size, 1)))
+  redis.call('XADD', 'lifectl:feed', entry_id(position), 'uid', uid, 'first', integer(first), 'size', integer(size))
 end
 
 -- A new stream reserves 4 KB, and a copy takes only what it needs. This is allowed to fail.

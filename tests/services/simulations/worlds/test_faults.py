@@ -87,7 +87,7 @@ def test_random_faults_change_nothing(pool, monkeypatch, always_saving, seed, si
     faults = [
         lambda: die_in_a_job(pool, chance.choice(pool.names), monkeypatch, chance.choice(places)),
         lambda: scratch.delete("lifectl:rq:queue:slices"),
-        lambda: pool.runs.call_workers(3, again=True),
+        lambda: pool.runs.call_workers(3, behind=0),
         lambda: [scratch.delete(key) for key in sorted(grids(pool))[:1]],
         lambda: pool.stores.log.redis.delete(keys.part(uid, "cache")),
         pool.lose_scratch,

@@ -91,8 +91,8 @@ def _start(stores: Stores, head: Head, world: World, step: Running, old: Run | N
     else:
         grid = Checkpoints(stores.log, head.uid).best_start(world, step)
     runs = RunStore(stores.scratch, head.uid)
-    if runs.move(old, transition(old or Run(grid=grid), Started(step, grid))):
-        runs.call_workers(1)
+    if started := runs.move(old, transition(old or Run(grid=grid), Started(step, grid))):
+        runs.requeue(started, 1)
 
 
 def _repair(stores: Stores, runs: RunStore, state: RunState) -> RunState | None:
