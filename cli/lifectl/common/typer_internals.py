@@ -38,7 +38,9 @@ def skip_coercion(command: Command) -> None:
                 param.type_descriptor.annotation,
             )
             if annotation in (str, bool, list[str]) and info.parser is None:
-                param._runtime_param = PassThroughRuntimeParam(info, annotation)
+                # It checks with isinstance, and many values come as a list or as a tuple.
+                plain = Sequence if annotation == list[str] else annotation
+                param._runtime_param = PassThroughRuntimeParam(info, plain)
             if annotation is bool:
                 param.metavar = " "  # Help would say that a flag takes a <bool>.
     for child in command.commands.values() if isinstance(command, TyperGroup) else ():
