@@ -39,4 +39,4 @@ bench: $(READY)
 FAULTS ?= 1000
 SEED ?= 1
 chaos: $(READY)
-	$(BIN)/python -m tests.chaos $(FAULTS) $(SEED)
+	$(BIN)/python -m tests.chaos $(FAULTS) $(SEED) $(MODE)

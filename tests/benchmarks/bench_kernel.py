@@ -12,8 +12,8 @@ from lifecore.life.kernel.stepper import step
 from lifecore.life.kernel.sweep import native_lanes
 from lifecore.life.rules.rule import LIFE, Rule
 from lifecore.life.seeding.soup import soup
-from tests.benchmarks import peers
 from tests.benchmarks.table import Row
+from tests.support import peers
 
 ROUNDS, SLOW_PEER_ROUNDS = 15, 5
 RULES = {

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from lifecore.life.cells.geometry import Viewport
 from lifeservice.api.control import up
 from lifeservice.jobs.heartbeats import live_workers
-from tests.benchmarks import peers
 from tests.benchmarks.bench_log import seconds, service
 from tests.benchmarks.table import Row
 from tests.services.simulations.worlds.pool import peak_mib
+from tests.support import peers
 
 SIDE, GENERATIONS = 16384, 4096
 TRIES = 2

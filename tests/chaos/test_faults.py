@@ -21,10 +21,8 @@ def replace(file, old, new):
 def test_the_trial_objects_to_each_fault_of_a_broken_copy(tmp_path):
     copy = shutil.copytree(Path(lifeservice.__file__).parent, tmp_path / "broken" / "lifeservice")
     script = copy / "store" / "lua" / "commit.lua"
-    before, found, rest = script.read_text().partition("  or count(uid, 'version') ~= version")
-    assert found
-    after = rest[rest.index("local stream") :]
-    script.write_text(f"{before} then return 0 end\nversion = count(uid, 'version')\n{after}")
+    # A worker that lost a race commits all the same.
+    replace(script, " or table.concat(found, ' ', 1, 4) ~= as_read", "")
     # The feed gets only a commit's first event, readers skip, and projections count twice.
     replace(script, "before + 1, version - before)", "before + 1, 1)")
     replace(copy / "runtime" / "feed.py", "self._feed.pages(after,", "self._feed.pages(after + 1,")

@@ -37,6 +37,7 @@ def demo(ctx: typer.Context) -> None:
         home = Path(folder).resolve() / "home"
         os.environ.update(LIFECTL_HOME=str(home), LIFECTL_URL="", LIFECTL_SCRATCH_URL="")
         os.environ.pop("LIFECTL_PET", None)
+        os.environ.pop("LIFECTL_REPLICAS", None)
         try:
             _tour(ctx.find_root().command)
         finally:

@@ -26,6 +26,7 @@ from lifectl.common.options import (
     timeout_seconds,
 )
 from lifectl.common.output import notice, print_json, say, show
+from lifectl.common.phases import phase_bars
 from lifectl.common.write_status import storing
 from lifectl.common.writing import await_outcome, print_id
 from lifeservice import NotFound
@@ -195,7 +196,8 @@ def _verify(client: "Client", name: str | None, as_json: bool) -> None:
     all_match = True
     for entity in entities:
         try:
-            difference = client.verify(entity.name)
+            with phase_bars() as on_progress:
+                difference = client.verify(entity.name, on_progress=on_progress)
         except NotFound:
             continue  # Deleted while the others were checked.
         all_match &= difference is None

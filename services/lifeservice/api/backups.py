@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
+from io import TextIOBase
 from os import SEEK_END
 from pathlib import Path
 from typing import BinaryIO
@@ -23,6 +24,7 @@ from lifeservice.store.stores import Notify
 
 def save(open_log: Callable[[], Log], file: str | Path | BinaryIO) -> Json:
     """Write a backup. The path is checked before the log is opened."""
+    _check_type(file, "writelines")
     if isinstance(file, str | Path):
         check_writable(file)
     backup = Backup(open_log())
@@ -40,6 +42,7 @@ def load(
     on_progress: OnProgress | None,
 ) -> Json:
     """Restore a backup. The whole file is checked before the log is opened."""
+    _check_type(file, "seekable")
     name = str(file) if isinstance(file, str | Path) else "-"
     with _rereadable(file, name) as source:
         start = source.tell()
@@ -61,6 +64,11 @@ def load(
             ) from None
         restore(open_log(), contents, read("bytes restored"), notify)
     return _totals(contents.heads)
+
+
+def _check_type(file: object, method: str) -> None:
+    if isinstance(file, TextIOBase) or not (isinstance(file, str | Path) or hasattr(file, method)):
+        raise BadInput(f"A backup needs a path or a binary file, not {type(file).__name__}.")
 
 
 @contextmanager

@@ -21,7 +21,7 @@ from lifeservice.errors import Conflict, Failed, NotFound, Refused, Unreachable
 from lifeservice.runtime.batches import Summary, await_batch, is_stored
 from lifeservice.runtime.commands import NEW, Command
 from lifeservice.runtime.feed import FeedReader, entity_events
-from lifeservice.runtime.moments import as_moment
+from lifeservice.runtime.past.moments import as_moment
 from lifeservice.runtime.snapshot import Entity, Snapshot, snapshot
 from lifeservice.runtime.waiting import OnProgress, deleted
 from lifeservice.settings import Settings
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from lifeservice.runtime.verify import Difference
+    from lifeservice.runtime.past.verify import Difference
     from lifeservice.simulations.worlds.queries.arrays import Source
     from lifeservice.simulations.worlds.queries.watching import Watcher
 
@@ -235,7 +235,7 @@ class Client:
     def _fork_request(
         self, name: str, new_name: str, at: int | datetime | None, generation: int | None, id: str
     ) -> Request:
-        from lifeservice.runtime.fork import fork_request
+        from lifeservice.runtime.past.fork import fork_request
 
         head = self._session.head(name, None if generation is None else worlds.KIND)
         return fork_request(self._writer.writable_stores(), head, new_name, at, generation, id)
@@ -270,7 +270,7 @@ class Client:
     ) -> Snapshot:
         """Return an entity at a version or a time, or else now, with that many latest events."""
         if at is not None:
-            from lifeservice.runtime.history import state_at
+            from lifeservice.runtime.past.history import state_at
 
             moment, head = as_moment(at), self._session.head(name, kind)
             return state_at(self.stores.log, head, moment)
@@ -294,7 +294,7 @@ class Client:
 
     def commands(self, name: str) -> Iterator[Json]:
         """Yield the commands that an entity was sent, with what became of each."""
-        from lifeservice.runtime.history import commands
+        from lifeservice.runtime.past.history import commands
 
         head = self._session.find(name)
         return commands(self.stores.log, head)
@@ -303,7 +303,7 @@ class Client:
         self, name: str, *, first: int | None = None, follow: bool = True
     ) -> Iterator[Snapshot]:
         """Yield an entity's state now, or from version `first`, and again at each new event."""
-        from lifeservice.runtime.history import tail
+        from lifeservice.runtime.past.history import tail
 
         first, head = as_integer(first, "first"), self._session.head(name)
         return tail(self.stores, head, head.version if first is None else first, follow)
@@ -312,7 +312,7 @@ class Client:
         self, name: str, *, first: int = 1, last: int | None = None, every: int | None = None
     ) -> Iterator[Snapshot]:
         """Fold an entity from its first event, using no cache, and yield the states asked for."""
-        from lifeservice.runtime.history import check_version, replay
+        from lifeservice.runtime.past.history import check_version, replay
 
         every, head = as_count(every, "every"), self._session.head(name)
         last = head.version if last is None else last
@@ -322,7 +322,7 @@ class Client:
 
     def verify(self, name: str, *, on_progress: OnProgress | None = None) -> "Difference | None":
         """Compute an entity again, and return the first difference from what is stored."""
-        from lifeservice.runtime.verify import verify
+        from lifeservice.runtime.past.verify import verify
 
         return verify(self.stores, self._session.find(name), on_progress)
 

@@ -42,7 +42,13 @@ def _checked(stores: Stores, has_sentinels: bool, notify: Notify) -> Stores:
     if has_sentinels:
         log_server.locate()
         log_server.retry_seconds = CLIENT_RETRY_SECONDS  # The URL is right, so await a failover.
-    findings = check_server(log_server)
+    try:
+        findings = check_server(log_server)
+    except Unreachable as error:
+        if getattr(error.__cause__, "status_code", None) != "BUSY":
+            raise
+        log_server.retry_seconds = CLIENT_RETRY_SECONDS  # It answers, so await its long script.
+        findings = check_server(log_server)
     if findings.warning and (findings.is_complete or _is_first_notice(stores)):
         notify(f"Warning: {findings.warning}")
     if stores.scratch.label != log_server.label:

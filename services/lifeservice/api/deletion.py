@@ -15,8 +15,7 @@ def delete(session: Session, name: str) -> None:
     with nullcontext() if settings.url else LocalService(settings.home).deleting(names):
         stores.log.delete(head)
     with suppress(LifectlError):  # What is in scratch expires in any case.
-        if obstacles.latest(stores.scratch, head.uid):
-            obstacles.report(stores.scratch, "", head.uid)  # In place of a note that may name it.
+        obstacles.clear(stores.scratch, head.uid)  # A note may name it.
         simulation_for(head.kind).on_delete(stores, head)
     if not stores.log.is_migrated():
         session.notify(

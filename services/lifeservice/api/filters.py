@@ -7,7 +7,7 @@ from lifecore.errors import BadInput
 from lifecore.text import quote
 from lifeservice.api.session import Session
 from lifeservice.runtime.feed import Filter
-from lifeservice.runtime.moments import as_moment
+from lifeservice.runtime.past.moments import as_moment
 from lifeservice.runtime.snapshot import epoch_milliseconds
 from lifeservice.store.feed import Selection
 

@@ -20,6 +20,10 @@ def report(scratch: Server, message: str, uid: str = "") -> None:
         scratch.eval(_SET, 1, _key(uid), message, _SECONDS)
 
 
+def clear(scratch: Server, uid: str) -> None:
+    scratch.unlink(_key(uid))
+
+
 def latest(scratch: Server, uid: str = "") -> str | None:
     """Return the note on this entity, or else the one on all work."""
     notes: Any = scratch.mget(_key(uid), _key(""))

@@ -73,7 +73,7 @@ def _load(script: str) -> tuple[str, str]:
     shared = ["prelude", "entities"] if script in _CHANGING_ENTITIES else ["prelude"]
     prelude = "".join((folder / f"{name}.lua").read_text() for name in shared)
     # The first line must stay first. With it, a full server refuses a script whole, not half way.
-    shebang, _, body = (folder / f"{script}.lua").read_text().partition("\n")
+    shebang, _, body = next(folder.rglob(f"{script}.lua")).read_text().partition("\n")
     called = sorted(set(re.findall(r"redis\.call\('(\w+)'", prelude + body)))
     commands = "" if "no-writes" in shebang else ", ".join(map(repr, called))
     any_format = "true" if script in _ANY_FORMAT else "false"

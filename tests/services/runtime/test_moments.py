@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from lifecore.errors import BadInput
-from lifeservice.runtime.moments import parse_moment
+from lifeservice.runtime.past.moments import parse_moment
 
 NOW = datetime(2026, 3, 1, 12).astimezone()
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from lifecore.world.layout import chunk_count
 from lifeservice.runtime.fold import fold
-from lifeservice.runtime.fork import stage_fork
-from lifeservice.runtime.history import check_version
+from lifeservice.runtime.past.fork import stage_fork
+from lifeservice.runtime.past.history import check_version
 from lifeservice.simulations.worlds.commands import step_command
 from lifeservice.simulations.worlds.storage.checkpoints import Checkpoints, index_fields
 from lifeservice.store.log import Log

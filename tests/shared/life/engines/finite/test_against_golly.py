@@ -5,7 +5,7 @@ from lifecore.life.cells.geometry import Topology
 from lifecore.life.engines.finite.engine import FiniteEngine
 from lifecore.life.rules.rule import LIFE
 from lifecore.life.seeding.soup import soup
-from tests.benchmarks import peers
+from tests.support import peers
 
 
 @pytest.mark.parametrize("wraps", [False, True])

@@ -13,7 +13,7 @@ import yaml
 from lifeservice.jobs.heartbeats import live_workers
 from tests.support.processes import Lifectl, eventually, free_port, redis_binary
 
-FILE = Path(__file__).parents[2] / "compose.yaml"
+FILE = Path(__file__).parents[3] / "compose.yaml"
 PASSWORD = "opensesame"
 COMPOSE = yaml.safe_load(FILE.read_text().replace("${LIFECTL_PASSWORD}", PASSWORD))
 SERVICES = COMPOSE["services"]

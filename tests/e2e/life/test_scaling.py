@@ -31,7 +31,7 @@ import json
 from lifeservice import Client
 from lifeservice.jobs.heartbeats import live_workers
 from lifeservice import Command
-from tests.e2e.test_worlds import claims, latest
+from tests.e2e.life.test_worlds import claims, latest
 from tests.support.processes import eventually
 
 client = Client()

@@ -5,7 +5,7 @@ from itertools import islice
 
 from lifeservice.errors import NotFound
 from lifeservice.runtime.fold import fold
-from lifeservice.runtime.history import check_version, state_at
+from lifeservice.runtime.past.history import check_version, state_at
 from lifeservice.runtime.registry import simulation_for
 from lifeservice.store.log import PAGE, Log
 from lifeservice.store.records import Head, Request

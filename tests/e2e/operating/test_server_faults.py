@@ -12,7 +12,7 @@ from lifeservice.runtime import waiting
 from tests.support.pets import immortal
 from tests.support.processes import Lifectl, RedisServer, eventually, free_port
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "service.md").read_text()
+MANUAL = (Path(__file__).parents[3] / "docs" / "service.md").read_text()
 
 
 @contextmanager

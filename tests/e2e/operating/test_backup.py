@@ -18,7 +18,7 @@ from lifeservice.store.backup.save import Backup
 from tests.support.pets import immortal
 from tests.support.processes import RedisServer
 
-FORMAT_1 = Path(__file__).parents[1] / "cases" / "format-1.backup"
+FORMAT_1 = Path(__file__).parents[2] / "cases" / "format-1.backup"
 
 
 def load(client, data):

@@ -1,0 +1,1 @@
+"""An entity's past: reading it, forking from it and verifying it."""
