@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lifeservice import Command
+from lifeservice import BadInput, Command
 from lifeservice.api.client import Client
 from lifeservice.errors import NotFound, Refused
 from lifeservice.store.backup.check import check
@@ -150,3 +150,10 @@ def test_verify_reports_its_progress_and_goes_on_after_checking_a_period(client)
     assert progress[0] == {"done": last["version"], "total": last["version"], "unit": "events"}
     generations = last["generation"]
     assert progress[-1] == {"done": generations, "total": generations, "unit": "generations"}
+
+
+@pytest.mark.parametrize("file", [None, 3, io.StringIO()])
+def test_what_is_not_a_path_or_a_binary_file_is_refused(client, file):
+    for call in (client.backup, client.restore):
+        with pytest.raises(BadInput, match="a path or a binary file"):
+            call(file)

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 
 from lifeservice import Client, Command, Unreachable
 from lifeservice.runtime import waiting
+from tests.chaos.single_servers import SPIN, is_taken
 from tests.support.pets import immortal
 from tests.support.processes import Lifectl, RedisServer, eventually, free_port
 
@@ -156,3 +158,12 @@ def test_a_full_server_is_named_to_a_client_that_waits_and_a_repeat_is_known(ser
 def test_the_user_s_own_id_may_be_in_a_log_that_cannot_be_reached(tmp_path):
     lifectl = Lifectl(tmp_path, LIFECTL_URL=f"redis://127.0.0.1:{free_port()}")
     assert lifectl.json("pet", "feed", "rex", "--id", "old", status=3)["error"]["stored"] is None
+
+
+def test_a_client_that_connects_during_a_long_script_waits_for_it(server):
+    server.redis.config_set("busy-reply-threshold", 10)
+    with ThreadPoolExecutor() as pool:
+        pool.submit(server.redis.eval, SPIN, 0, 2)
+        eventually(lambda: not is_taken(server.redis.get, "any"))
+        with Client(server.url) as client:
+            assert list(client.entities()) == []
