@@ -74,3 +74,8 @@ def redact(text: str) -> str:
     # The query goes first: an @ in a password there would pass for the end of USER:PASSWORD@.
     text = re.sub(r"\?\S*", lambda query: _QUERY_PASSWORD.sub(r"\1***", query[0]), text)
     return re.sub(r"(://[^:/@\s]*):\S*@", r"\1@", text).replace("://@", "://")
+
+
+def counted(count: int, noun: str) -> str:
+    """Return a count with its noun, whose plural adds an s: 1 event, 1,200 events."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from lifecore.errors import BadInput
-from lifecore.text import escape_controls, quote
+from lifecore.text import counted, escape_controls, quote
 from lifectl.commands.rendering import brief, render
 from lifectl.common import output
 from lifectl.common.options import AtOption, JsonFlag, Name, connect, pairs
@@ -133,9 +133,8 @@ def delete(
     if not yes:
         if not sys.stdin.isatty():
             raise BadInput(f"This would remove {entity.name} for good. To confirm, add --yes.")
-        question = (
-            f"Remove the {entity.kind} {entity.name} and its {entity.version:,} events for good?"
-        )
+        history = counted(entity.version, "event")
+        question = f"Remove the {entity.kind} {entity.name} and its {history} for good?"
         if not typer.confirm(question, err=True):
             notice(f"{entity.name} was kept.")
             raise typer.Exit(1)

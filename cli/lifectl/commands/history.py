@@ -80,7 +80,7 @@ def log(
         else client.events(name, type=type, since=since, until=until)
     )
     if not (as_json or commands) and (entity := client.entity(name)).forked_at:
-        parent = entity.parent or "an entity that has been deleted"
+        parent = entity.parent or "an entity, since deleted,"
         print(f"Forked from {parent} at version {entity.forked_at}.")
     for record in records:
         if as_json:
@@ -208,7 +208,8 @@ def _verify(client: "Client", name: str | None, as_json: bool) -> None:
             found = asdict(difference) if difference else None
             print_json({**checked, "ok": difference is None, "difference": found})
         elif difference is None:
-            say(f"{entity.name}: all {entity.version:,} events match.")
+            matching = f"all {entity.version:,} events match"
+            say(f"{entity.name}: {'its event matches' if entity.version == 1 else matching}.")
     if not entities:
         notice("There is nothing to verify yet.")
     if not all_match:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from lifecore.text import escape_controls
+from lifecore.text import counted, escape_controls
 from lifectl.common.options import JsonFlag, connect
 from lifectl.common.output import notice, print_json, say
 
@@ -74,7 +74,9 @@ def status(
     elif report["healthy"]:
         say("Commands are being carried out.")
     if check and not report["healthy"]:
-        notice(report["obstacle"] or "The private service is not running. Any command starts it.")
+        notice(
+            report["obstacle"] or "The private service is not running. To start it, run: lifectl up"
+        )
         raise typer.Exit(_UNHEALTHY)
 
 
@@ -93,7 +95,7 @@ def _status_rows(report: "Json") -> Iterator[tuple[str, str]]:
             yield from _feed_rows(report)
         yield from _storage_rows(report)
     else:
-        yield "Service", "not running; any command starts it"
+        yield "Service", "not running; to start it, run: lifectl up"
     if report["logs"]:
         yield "Logs", report["logs"]
 
@@ -104,7 +106,9 @@ def _work_rows(report: "Json") -> Iterator[tuple[str, str]]:
         yield "Worker", f"{where}, {each['state']}, {each['jobs_done']:,} jobs done"
     if not report["workers"]:
         yield "Workers", "none; to start some, run: lifectl worker"
-    count = f"{'' if report['pending_is_exact'] else 'at least '}{report['pending']:,} requests"
+    count = ("" if report["pending_is_exact"] else "at least ") + counted(
+        report["pending"], "request"
+    )
     age = report["oldest_pending_seconds"]
     yield "Pending", count + (f"; the oldest has waited {age:,.0f} s" if age >= 1 else "")
     for step in report["steps"][:_MOST_STEPS_SHOWN]:
@@ -135,7 +139,7 @@ def _storage_rows(report: "Json") -> Iterator[tuple[str, str]]:
         yield "Storage", f"{_size(memory)} in memory, {on_disk}"
     for place, each in enumerate(report["largest"]):
         size = "" if each["bytes"] is None else f", {_size(each['bytes'])}"
-        text = f"{each['name']} ({each['kind']}), {each['events']:,} events{size}"
+        text = f"{each['name']} ({each['kind']}), {counted(each['events'], 'event')}{size}"
         yield "" if place else "Largest", text
 
 

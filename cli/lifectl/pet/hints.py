@@ -1,7 +1,7 @@
 """A hint in words."""
 
+from lifecore.text import counted
 from lifectl.common.output import Json
-from lifectl.pet.story import count_turns
 
 _SENTENCES = {
     "old_age": "Next: {action}. {name} can still reach old age, {turns} from now.",
@@ -13,5 +13,5 @@ _SENTENCES = {
 
 def in_words(advice: Json) -> str:
     return _SENTENCES[advice["outlook"]].format_map(
-        advice | {"turns": count_turns(advice["turns"])}
+        advice | {"turns": counted(advice["turns"], "turn")}
     )

@@ -5,9 +5,10 @@ from itertools import zip_longest
 
 import typer
 
+from lifecore.text import counted
 from lifectl.common.terminal import has_colour
 from lifectl.pet import faces
-from lifectl.pet.story import COMPLAINTS, count_turns, story
+from lifectl.pet.story import COMPLAINTS, story
 from lifeservice import Snapshot
 
 _METER_CELLS = 12
@@ -105,7 +106,7 @@ def _advice(snapshot: Snapshot, in_game: bool) -> list[str]:
     pet = snapshot.state
     if pet["stage"] == "egg":
         turns = pet["hatch_age"] - pet["age"]
-        return [f"It hatches in {count_turns(turns)}." if turns else "The shell is cracking!"]
+        return [f"It hatches in {counted(turns, 'turn')}." if turns else "The shell is cracking!"]
     lines = []
     for stat in _worst_first(snapshot):
         level = pet["warnings"][stat]

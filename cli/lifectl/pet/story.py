@@ -57,10 +57,6 @@ def story(snapshot: Snapshot) -> str:
     return f"{pet['name']} {told}{'!' if events[-1]['type'] in {'Hatched', 'Evolved'} else '.'}"
 
 
-def count_turns(turns: int) -> str:
-    return "1 turn" if turns == 1 else f"{turns:,} turns"
-
-
 def _deed(snapshot: Snapshot, index: int) -> str:
     pet, event = snapshot.state, snapshot.events[index]
     data = event["data"]

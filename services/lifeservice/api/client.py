@@ -368,11 +368,11 @@ class Client:
         reader, log = self._feed_reader(kind, type, entity, since, until), self.stores.log
         log.feed.check_position(after or 0)
         self._session.subscriptions.add(subscription := Subscription(log.redis, name))
-        return reader.subscribe(subscription, after, follow, self._session.notify)
+        return reader.subscribe(subscription, after, follow)
 
     def _feed_reader(self, *filters: Any) -> FeedReader:
         wanted = feed_filter(self._session, *filters)
-        return FeedReader(self.stores, wanted, cache(kinds.upcasters))
+        return FeedReader(self.stores, wanted, cache(kinds.upcasters), self._session.notify)
 
     def projections(self) -> list[Json]:
         """Return how far each projection has come, and why any has stopped."""

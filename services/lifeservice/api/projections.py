@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from lifecore.errors import BadInput
@@ -117,7 +118,11 @@ def _await(
         if progress != last:
             last, advanced_at = progress, time.monotonic()
         if time.monotonic() > min(deadline, advanced_at + STALL_SECONDS):
-            why = why_stalled(stores) or "To see how far it is, run: lifectl projection list"
+            why = (
+                why_stalled(stores)
+                or _newer_than_installed(name, progress.served)
+                or "To see how far it is, run: lifectl projection list"
+            )
             raise TimedOut(f"The projection {name} has not caught up. {why}")
         time.sleep(_POLL_SECONDS)
         stores.revive()
@@ -129,8 +134,19 @@ def _needs_rebuild(documents: Documents, name: str, checkpoint: Checkpoint | Non
     except NotInstalled:
         return False  # Only the workers that have it can tell.
     return checkpoint is None or checkpoint.is_outdated(
-        projection.version, documents.rewrites(projection.kinds)
+        max(projection.version, checkpoint.version), documents.rewrites(projection.kinds)
     )
+
+
+def _newer_than_installed(name: str, checkpoint: Checkpoint | None) -> str | None:
+    """Say so if the documents are of a later version, which older workers leave alone."""
+    with suppress(NotInstalled):
+        if checkpoint and checkpoint.version > (version := projection_named(name).version):
+            return (
+                f"Only workers with its version {checkpoint.version} advance it. To go back to "
+                f"the version {version} that is installed, run: lifectl projection rebuild {name}"
+            )
+    return None
 
 
 def _error(documents: Documents, name: str, progress: Progress) -> Json | None:
@@ -152,6 +168,8 @@ def _line(session: Session, name: str, progress: Progress, end: int) -> Json:
     try:
         error = _error(documents, name, progress)
         is_due = rebuilding or _needs_rebuild(documents, name, served)
+        if position < end and not is_due and (why := _newer_than_installed(name, served)):
+            error = error or {"position": position + 1, "message": why}
         state = "stopped" if error else "rebuilding" if is_due else "running"
     except Failed as failure:
         state, error = "stopped", {"position": None, "message": failure.message}

@@ -6,10 +6,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from lifeservice.cancellation import Closed
-from lifeservice.errors import Refused
+from lifeservice.errors import Refused, Unreachable
 from lifeservice.runtime.snapshot import iso_time
 from lifeservice.runtime.upcasting import Upcasters, upcast
 from lifeservice.runtime.waiting import POLL_SECONDS
+from lifeservice.store.connection.faults import may_pass
 from lifeservice.store.feed import Page, Run, Selection
 from lifeservice.store.log import Log
 from lifeservice.store.records import Head, Json
@@ -79,8 +80,10 @@ def entity_events(
 
 
 class FeedReader:
-    def __init__(self, stores: Stores, wanted: Filter, upcasters_of: UpcastersOf) -> None:
-        self._stores, self._feed = stores, stores.log.feed
+    def __init__(
+        self, stores: Stores, wanted: Filter, upcasters_of: UpcastersOf, notify: Notify
+    ) -> None:
+        self._stores, self._feed, self._notify = stores, stores.log.feed, notify
         self._wanted, self._upcasters_of = wanted, upcasters_of
 
     def read(self, after: int, end: int, follow: bool) -> Generator[Json, None, None]:
@@ -90,13 +93,13 @@ class FeedReader:
                 yield from records(page.runs, self._wanted, self._upcasters_of)
 
     def subscribe(
-        self, subscription: Subscription, move_to: int | None, follow: bool, notify: Notify
+        self, subscription: Subscription, move_to: int | None, follow: bool
     ) -> Generator[Json, None, None]:
         """Yield the records after a subscription's place. Asking for one acknowledges the last."""
         try:
             with suppress(Closed):
                 while True:
-                    self._acquire(subscription, move_to, follow, notify)
+                    self._acquire(subscription, move_to, follow)
                     move_to = None
                     yield from self._while_held(subscription, follow)
                     if subscription.is_held:
@@ -116,9 +119,7 @@ class FeedReader:
                 return
             subscription.position = page.end
 
-    def _acquire(
-        self, subscription: Subscription, move_to: int | None, follow: bool, notify: Notify
-    ) -> None:
+    def _acquire(self, subscription: Subscription, move_to: int | None, follow: bool) -> None:
         """Wait until the last reader has gone. One that died keeps its lease a little longer."""
         name = subscription.name
         deadline: float | None = time.monotonic() + LEASE_SECONDS + 1
@@ -129,18 +130,30 @@ class FeedReader:
                         f"The subscription {name} has another reader. End that one, or follow "
                         "the subscription to take over when it ends."
                     )
-                notify(f"The subscription {name} has another reader. Waiting to take over.")
+                self._notify(f"The subscription {name} has another reader. Waiting to take over.")
                 deadline = None
             time.sleep(POLL_SECONDS)
 
     def _pages(self, after: int, end: int, follow: bool) -> Iterator[Page]:
         """Yield pages up to `end`. If following, go on, with an empty one after each idle wait."""
+        is_waiting = False
         while True:
-            yield from self._feed.pages(after, end, self._wanted.selection)
-            if not follow:
-                return
-            after = max(after, end)
-            if (end := self._feed.await_more(after, POLL_SECONDS)) <= after:
-                self._stores.revive()
-                self._feed.check_position(after)  # A store that was replaced would be skipped.
-                yield Page([], after)
+            try:
+                for page in self._feed.pages(after, end, self._wanted.selection):
+                    yield page
+                    after = page.end
+                if not follow:
+                    return
+                after = max(after, end)
+                if (end := self._feed.await_more(after, POLL_SECONDS)) <= after:
+                    self._stores.revive()
+                    self._feed.check_position(after)  # A store that was replaced would be skipped.
+                    yield Page([], after)
+                is_waiting = False
+            except Unreachable as error:
+                if not (follow and may_pass(error)):
+                    raise
+                if not is_waiting:
+                    self._notify(f"{error} Still following.")
+                is_waiting = True
+                time.sleep(POLL_SECONDS)

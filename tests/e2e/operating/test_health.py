@@ -45,7 +45,7 @@ def fake_heartbeat(client):
 
 
 def test_a_stopped_private_service_is_not_healthy_and_stays_stopped(own_lifectl):
-    assert "Any command starts it" in own_lifectl("status", "--check", status=3).stderr
+    assert "lifectl up" in own_lifectl("status", "--check", status=3).stderr
     assert samples(own_lifectl("metrics").stdout) == {("lifectl_healthy",): 0}
     assert not own_lifectl.home.exists()
 

@@ -167,3 +167,20 @@ def test_a_client_that_connects_during_a_long_script_waits_for_it(server):
         eventually(lambda: not is_taken(server.redis.get, "any"))
         with Client(server.url) as client:
             assert list(client.entities()) == []
+
+
+def test_a_follower_outlasts_a_server_that_stays_away(server, tmp_path):
+    notices = []
+    with working(tmp_path, server.url) as lifectl, lifectl.client() as writer:
+        immortal(writer, "rex")
+        with ThreadPoolExecutor() as pool, Client(server.url, notify=notices.append) as reader:
+            records = reader.all_events(follow=True)
+            assert next(records)["position"] == 1
+            reader.stores.log.redis.retry_seconds = 0.1
+            server.kill()
+            second = pool.submit(next, records)
+            eventually(lambda: notices)
+            server.start()
+            writer.act("feed", "rex")
+            assert second.result(30)["position"] == 2
+    assert [each.endswith("Still following.") for each in notices] == [True]

@@ -99,6 +99,21 @@ def test_the_old_documents_are_served_until_a_new_version_is_ready(client, insta
     assert (line(client)["state"], totals(client)) == ("running", {"new": 100})
 
 
+def test_after_a_rollback_the_user_is_told_to_rebuild(client, install):
+    install(version=2)
+    send(client, add("a", 1))
+    run(client)
+    install()
+    assert line(client)["state"] == "running"
+    send(client, add("a", 2))
+    run(client)
+    assert line(client)["state"] == "stopped"
+    assert "run: lifectl projection rebuild totals" in line(client)["error"]["message"]
+    client.rebuild("totals", wait=False)
+    run(client)
+    assert (line(client)["state"], totals(client)) == ("running", {"a": 3})
+
+
 def test_a_delete_or_a_rename_rebuilds_even_during_a_rebuild(client, server):
     for name in ("secret", "b", "c"):
         send(client, add(name, *[1] * 40))

@@ -73,3 +73,9 @@ def classify(error: exceptions.RedisError) -> Fault | None:
     if missing := re.match(r"unknown command ['`](\w+)", text):
         return Fault(f"lacks the command {missing[1].upper()}. {_SEE_PERMISSIONS}")
     return None
+
+
+def may_pass(error: Exception) -> bool:
+    """Whether an error was raised for a fault that can end without the user's doing."""
+    cause = error.__cause__
+    return isinstance(cause, exceptions.RedisError) and (classify(cause) or Fault("")).passes
