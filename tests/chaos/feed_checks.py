@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import zip_longest
 
 from lifeservice.store.documents import Documents
+from lifeservice.store.log import PROJECTIONS_NOTICE
 from tests.chaos.digests import DIGESTS
 from tests.chaos.readers import fingerprint
 from tests.chaos.traffic import operation, read_journal
@@ -118,7 +119,7 @@ def _check_projection(client, name, folded):
 
 
 def _becomes_current(client, documents, kinds, end):
-    client.stores.log.notify_projections()
+    client.stores.log.notify(PROJECTIONS_NOTICE)
     rewrites, last, deadline = documents.rewrites(kinds), None, 0
     while True:
         served, _ = progress = documents.progress()

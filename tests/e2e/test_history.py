@@ -55,7 +55,8 @@ def test_tail_catches_up_follows_and_ends_quietly(lifectl, client, rex):
 
 def test_verify_exits_1_and_names_the_version(lifectl, client, rex):
     assert [each["ok"] for each in lifectl.lines("replay", "--verify")] == [True]
-    client.stores.log.redis.xdel(keys.part(client.entity("rex").uid, "events"), "3-0")
+    redis, events = client.stores.log.redis, keys.part(client.entity("rex").uid, "events")
+    assert redis.xdel(events, redis.xrange(events, "3", "3")[0][0]) == 1
     assert "rex differs at version 3" in lifectl("replay", "--verify", status=1).stderr
 
 
