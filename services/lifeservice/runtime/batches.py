@@ -80,7 +80,7 @@ class _Part:
 def store_batch(log: Log, id: str, lines: Sequence[Line], default_name: Callable[[], str]) -> None:
     """Store the parts of a batch that are not stored yet. The default entity is chosen once."""
     fingerprint, cut = _fingerprint(lines), cache(partial(_cut, lines))
-    if not log.knows_id(id):
+    while not log.knows_id(id):  # A failover can lose the header before the replicas have it.
         uid, name = NO_UID, ""
         if any(item.name is None for _, item in lines):
             if (head := log.find(name := default_name())) is None:

@@ -10,6 +10,7 @@ from lifeservice.runtime import scheduling
 from lifeservice.runtime.blame import Claim
 from lifeservice.runtime.scheduling import handle_due
 from lifeservice.store.due import Due
+from lifeservice.store.log import Log
 from lifeservice.store.records import CommitBatch, Outcome
 from tests.support.by_hand import amounts, head, settle
 from tests.support.counter import add
@@ -109,3 +110,11 @@ def test_choosing_the_default_pet_reads_a_graveyard_only_once(client, server):
     server.redis.config_resetstat()
     assert client.default_pet() == "alive"
     assert server.redis.info("commandstats")["cmdstat_hgetall"]["calls"] == 1
+
+
+def test_a_batch_whose_header_is_lost_in_a_failover_is_opened_again(client, monkeypatch):
+    # The first write is lost, and the next is not.
+    monkeypatch.setattr(Log, "open_batch", lambda *_: monkeypatch.undo())
+    client.store_batch([Command("a", "new", kind="counter")], id="file")
+    settle(client)
+    assert client.summary("file").applied == 1
