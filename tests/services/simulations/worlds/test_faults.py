@@ -14,6 +14,7 @@ from lifeservice.jobs import obstacles
 from lifeservice.jobs.board import SERVER_ERRORS
 from lifeservice.simulations.worlds.stepping import job
 from lifeservice.simulations.worlds.stepping.decompositions import base, whole
+from lifeservice.simulations.worlds.stepping.run import Cancelled, transition
 from lifeservice.simulations.worlds.stepping.run_store import RunStore
 from lifeservice.simulations.worlds.storage.checkpoints import Checkpoints
 from lifeservice.store import keys
@@ -124,6 +125,15 @@ def test_a_cancel_right_after_a_restart_keeps_the_work_that_was_saved(pool, alwa
     pool.reach(50)
     pool.lose_scratch()
     assert agrees(pool.cancel(), engine_at(world, 40))
+
+
+def test_a_run_that_was_stopped_for_a_history_lost_in_a_failover_starts_again(pool):
+    world = pool.create(spec(**SLICED))
+    id = pool.start(60)
+    pool.reach(20)
+    runs = RunStore(pool.stores.scratch, pool.head.uid)
+    assert runs.move(run := runs.run(), transition(run, Cancelled()))
+    assert agrees(pool.finish(id), engine_at(world, 60))
 
 
 def test_a_damaged_checkpoint_is_dropped(pool, always_saving):

@@ -59,7 +59,7 @@ def _poll(stores: Stores, head: Head, world: World) -> Completion | None:
     step, runs = world.running, RunStore(stores.scratch, head.uid)
     assert step
     state, cancelled = runs.read(), world.last_cancelled == step.number
-    if state is None or state.run.step != step:
+    if state is None or state.run.step != step or (_is_given_up(state.run) and not cancelled):
         if cancelled or (step.goal == step.start and not step.until_stable):
             saved = Checkpoints(stores.log, head.uid).best_start(world, step)
             return _completion(head, world, _reached(world, saved), Ending())
@@ -81,8 +81,13 @@ def _poll(stores: Stores, head: Head, world: World) -> Completion | None:
     return None
 
 
+def _is_given_up(run: Run) -> bool:
+    """Whether a run was stopped short. After a failover, the log may no longer hold the reason."""
+    return run.ending == Ending() and run.step is not None and run.grid.generation < run.step.goal
+
+
 def _start(stores: Stores, head: Head, world: World, step: Running, old: Run | None) -> None:
-    if old and old.step and old.step.number > step.number:
+    if old and old.step and old.step.number >= step.number:
         latest = stores.log.head(head.uid)
         if latest is None or latest.version != head.version:
             return  # This poll was slow, and the world has moved on.
