@@ -172,7 +172,7 @@ def writing():
 
     with ExitStack() as stack:
         measures, clients = {}, {}
-        for name, publish in (("whole", "publish("), ("without", "-- publish(")):
+        for name, publish in (("whole", "publish("), ("without", "type(")):
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             copy = shutil.copytree(Path(lifeservice.__file__).parent, folder / "lifeservice")
             script = copy / "store" / "lua" / "commit.lua"

@@ -132,7 +132,8 @@ def test_a_run_that_was_stopped_for_a_history_lost_in_a_failover_starts_again(po
     id = pool.start(60)
     pool.reach(20)
     runs = RunStore(pool.stores.scratch, pool.head.uid)
-    assert runs.move(run := runs.run(), transition(run, Cancelled()))
+    run = runs.run()
+    assert runs.move(run, transition(run, Cancelled()))
     assert agrees(pool.finish(id), engine_at(world, 60))
 
 
