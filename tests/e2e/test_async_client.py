@@ -9,9 +9,7 @@ from tests.support.processes import RedisServer
 
 
 def public(cls):
-    return {
-        name for name, value in vars(cls).items() if inspect.isfunction(value) and name[0] != "_"
-    }
+    return {name for name, _ in inspect.getmembers(cls, inspect.isfunction) if name[0] != "_"}
 
 
 def test_it_has_the_methods_of_the_client():

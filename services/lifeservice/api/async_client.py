@@ -9,7 +9,8 @@ from pathlib import Path
 from threading import Event
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
-from lifeservice.api.client import Client, logger
+from lifeservice.api.client import Client
+from lifeservice.api.client.base import logger
 from lifeservice.cancellation import cancelled
 from lifeservice.runtime.waiting import OnProgress
 from lifeservice.store.stores import Notify

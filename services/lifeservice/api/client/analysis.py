@@ -1,0 +1,7 @@
+"""The client's methods for analysing patterns."""
+
+from lifeservice.api.client.base import BaseClient
+
+
+class AnalysisMethods(BaseClient):
+    pass
