@@ -6,13 +6,16 @@ from pathlib import Path
 
 from tests.benchmarks.table import HEADER
 
-known = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*"))
+known = {
+    path.stem.removeprefix("bench_"): f"tests.benchmarks.{path.parent.name}.{path.stem}"
+    for path in sorted(Path(__file__).parent.glob("*/bench_*.py"))
+}
 missed = False
 print(HEADER)
 for name in sys.argv[1:] or known:
     if name not in known:
         sys.exit(f"There is no benchmark named {name}. Choose from: {', '.join(known)}")
-    for row in importlib.import_module(f"tests.benchmarks.bench_{name}").rows():
+    for row in importlib.import_module(known[name]).rows():
         print(row, flush=True)
         missed |= row.missed
 sys.exit(1 if missed else 0)

@@ -18,7 +18,7 @@ from lifecore.life.cells.protocol import Cells
 from lifecore.life.formats.read import read_pattern
 from lifecore.life.formats.write import write_board
 from lifecore.life.limits import Limits
-from tests.benchmarks import kernel_probe
+from tests.benchmarks.engines import kernel_probe
 
 LIMITS = Limits()
 

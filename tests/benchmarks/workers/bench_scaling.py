@@ -23,9 +23,9 @@ from lifeservice.simulations.worlds.stepping import planning
 from lifeservice.simulations.worlds.stepping.run_store import RunStore
 from lifeservice.store.records import fresh_id
 from lifeservice.store.stores import Stores
-from tests.benchmarks import paced
-from tests.benchmarks.bench_log import service
+from tests.benchmarks.service.bench_log import service
 from tests.benchmarks.table import Row
+from tests.benchmarks.workers import paced
 from tests.support.processes import eventually
 
 CASES = {4096: (2, 4, 8), 8192: (2, 4, 8, 16), 16384: (2, 4, 8, 16, 32), 65536: (16, 32, 64)}

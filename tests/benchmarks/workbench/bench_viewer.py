@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import pexpect
 
 from lifectl.common.terminal import unstyled
-from tests.benchmarks.bench_log import seconds, service
+from tests.benchmarks.service.bench_log import seconds, service
 from tests.benchmarks.table import Row
 from tests.support.terminal import in_terminal
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from lifecore.life.cells.geometry import Viewport
 from lifeservice.api.control import up
 from lifeservice.jobs.heartbeats import live_workers
-from tests.benchmarks.bench_log import seconds, service
+from tests.benchmarks.service.bench_log import seconds, service
 from tests.benchmarks.table import Row
 from tests.services.simulations.worlds.pool import peak_mib
 from tests.support import peers

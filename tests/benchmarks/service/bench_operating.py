@@ -8,7 +8,7 @@ from pathlib import Path
 from lifeservice import Command
 from lifeservice.api.client import Client
 from lifeservice.store.records import Request, fresh_id
-from tests.benchmarks.bench_log import seconds, service
+from tests.benchmarks.service.bench_log import seconds, service
 from tests.benchmarks.table import Row
 from tests.support.processes import RedisServer
 

@@ -2,7 +2,7 @@
 
 import statistics
 
-from tests.benchmarks.bench_log import COMMANDS, seconds, service, submit_seconds
+from tests.benchmarks.service.bench_log import COMMANDS, seconds, service, submit_seconds
 from tests.benchmarks.table import Row
 from tests.support.pets import immortal
 from tests.support.processes import eventually

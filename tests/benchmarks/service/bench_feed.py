@@ -20,7 +20,7 @@ from pathlib import Path
 import lifeservice
 from lifeservice.local.service import LocalService
 from lifeservice.store.records import CommitBatch, Outcome, cause_of, to_json
-from tests.benchmarks.bench_log import COMMANDS, submit_seconds, worker_mib
+from tests.benchmarks.service.bench_log import COMMANDS, submit_seconds, worker_mib
 from tests.benchmarks.table import Row
 from tests.support.counter import ROOT, WITH_COUNTER, add
 from tests.support.processes import Lifectl, RedisServer
