@@ -1,12 +1,17 @@
 """Options that the `life` commands share. All are text, since numbers would load pydantic."""
 
-from typing import Annotated
+from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter, signature
+from typing import Annotated, Any
 
 import typer
 
 from lifecore.quantities import parse_count
 
 _GRID = "Grid options"
+
+Fields = dict[str, Any]
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="A world.")]
 PatternArgument = Annotated[
@@ -72,3 +77,45 @@ OUTPUT = typer.Option(
 
 def count(text: str | None, option: str) -> int | None:
     return None if text is None else parse_count(text, option)
+
+
+def pattern_and_grid(
+    pattern: PatternArgument = None,
+    size: SizeOption = None,
+    topology: TopologyOption = None,
+    rule: RuleOption = None,
+    random: RandomOption = None,
+    seed: SeedOption = None,
+    reseed: ReseedFlag = False,
+) -> Fields:
+    """Return PATTERN and the grid options, as the fields of the command that makes a world."""
+    grid = {"size": size, "topology": topology, "rule": rule}
+    return {"pattern": pattern, **grid, "random": random, "seed": seed, "reseed": reseed}
+
+
+def option_groups(**groups: Callable[..., object]) -> Callable[[Callable[..., Any]], Any]:
+    """Let commands share options: each named parameter stands for those of a function.
+
+    Typer sees the function's parameters in its place, and the command gets the function's result.
+    """
+
+    def decorate(command: Callable[..., Any]) -> Any:
+        own = signature(command).parameters
+        parts = {name: signature(group).parameters for name, group in groups.items()}
+        shown = {
+            each.name: each.replace(kind=Parameter.KEYWORD_ONLY)
+            for name, parameter in own.items()
+            for each in (parts[name].values() if name in parts else [parameter])
+        }
+
+        @wraps(command)
+        def run(**given: Any) -> Any:
+            for name, part in parts.items():
+                given[name] = groups[name](**{each: given[each] for each in part})
+            return command(**{name: given[name] for name in own})
+
+        run.__annotations__ = {name: each.annotation for name, each in shown.items()}
+        vars(run)["__signature__"] = signature(command).replace(parameters=list(shown.values()))
+        return run
+
+    return decorate

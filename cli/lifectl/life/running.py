@@ -1,35 +1,60 @@
 """`life run`: the engines in this process, with no server."""
 
-import os
-from collections.abc import Mapping
-from typing import Any
+from typing import Annotated
+
+import typer
 
 from lifecore.errors import BadInput
 from lifecore.life.cycle import UNTIL_STABLE_GENERATIONS
-from lifecore.life.seeding.options import specify
-from lifectl.common.files import read_input
+from lifectl.common.options import JsonFlag
 from lifectl.common.output import notice, print_json, say
 from lifectl.common.terminal import is_capable, require_terminal
 from lifectl.life import summary
 from lifectl.life.displays import FileDisplay, deliver, output_format
-from lifectl.life.options import count
+from lifectl.life.options import (
+    OUTPUT,
+    Fields,
+    GenerationsOption,
+    UntilStableFlag,
+    count,
+    option_groups,
+    pattern_and_grid,
+)
 from lifectl.life.stepping import encode_result, run_headless, run_in_viewer
-from lifeservice.settings import limits, usable_cores
+from lifectl.life.subject import specified
+from lifeservice.settings import usable_cores
+
+app = typer.Typer()
 
 _MOST_THREADS = 1024
 
 
-def run(params: Mapping[str, Any]) -> None:
-    output, until_stable, as_json = params["output"], params["until_stable"], params["as_json"]
-    generations, threads = count(params["generations"], "-n"), _threads(params["threads"])
+@app.command(
+    epilog="Examples:\n\nlifectl life run gosper-gun\n\nlifectl life run acorn -n 1e9 -o acorn.mc"
+)
+@option_groups(fields=pattern_and_grid)
+def run(
+    fields: Fields,
+    n: GenerationsOption = None,
+    until_stable: UntilStableFlag = False,
+    output: Annotated[str | None, OUTPUT] = None,
+    cores: Annotated[
+        str | None, typer.Option("--threads", metavar="T", help="By default, one for each core.")
+    ] = None,
+    watch: Annotated[bool, typer.Option("--watch", help="Open the viewer.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Run a pattern or a soup in this process: no server, and nothing stored.
+
+    On a terminal, with none of -n, --until-stable, -o and --json, it opens the viewer.
+    """
+    generations, threads = count(n, "-n"), _threads(cores)
     if generations is None and until_stable:
         generations = UNTIL_STABLE_GENERATIONS
     format = None if output is None else output_format(output, as_json)
-    spec = specify(params, int.from_bytes(os.urandom(4)), limits(), read_input)
-    for warning in spec.warnings:
-        notice(warning)
+    spec = specified(fields)
 
-    if params["watch"] or (is_capable() and generations is None and not (format or as_json)):
+    if watch or (is_capable() and generations is None and not (format or as_json)):
         require_terminal()
         result = run_in_viewer(spec, generations, until_stable, threads)
     else:
@@ -45,7 +70,7 @@ def run(params: Mapping[str, Any]) -> None:
     lines = [f"{summary.headline(world)}, in {result.seconds:,.3f} s"]
     if until_stable:
         lines.append(summary.stability(world))
-    if spec.seed is not None and params["seed"] is None:
+    if spec.seed is not None and fields["seed"] is None:
         lines.append(summary.seed_line(spec.seed))
     (notice if output == "-" else say)("\n".join(lines))
 

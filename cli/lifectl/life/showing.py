@@ -4,10 +4,14 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Annotated
+
+import typer
 
 from lifecore.errors import BadInput
 from lifecore.names import canonical_name
 from lifecore.text import escape_controls
+from lifectl.common.options import AtOption, JsonFlag, connect
 from lifectl.common.output import Json, print_json, say
 from lifectl.common.progress import progress_bar
 from lifectl.common.terminal import has_colour, require_terminal
@@ -20,19 +24,35 @@ from lifectl.life.displays import (
     gif_generations,
     output_format,
 )
+from lifectl.life.options import OUTPUT, GenOption, Name, count
 from lifectl.life.stored import StoredWorld
 from lifectl.life.summary import figure, headline
 from lifeservice import Client
 from lifeservice.settings import limits
 
+app = typer.Typer()
+
 _SPARE_ROWS = 2  # for the headline and the prompt
 _CLOSE_SECONDS = 1.5
 
 
+@app.command(epilog="Example: lifectl life show soup --gen 500")
 def show(
-    client: Client, name: str, generation: int | None, at: str | None, plain: bool, as_json: bool
+    ctx: typer.Context,
+    name: Name,
+    gen: GenOption = None,
+    at: AtOption = None,
+    plain: Annotated[
+        bool, typer.Option("--plain", help="Print every cell as O or a dot, and nothing else.")
+    ] = False,
+    as_json: JsonFlag = False,
 ) -> None:
-    """Draw a world: now, at a generation, or as it was at a version or a time."""
+    """Draw a world to fit the terminal, now or at an earlier generation."""
+    if plain and as_json:
+        raise BadInput("Give --plain or --json, not both.")
+    if at is not None and gen is not None:
+        raise BadInput("Give --at or --gen, not both.")
+    client, generation = connect(ctx), count(gen, "--gen")
     then = None if at is None else client.show(name, at=at, kind="world").state
     generation = then["generation"] if then else generation
     columns, rows = shutil.get_terminal_size()
@@ -50,19 +70,32 @@ def show(
         _report(state, as_json)
 
 
+@app.command(
+    epilog="Examples:\n\nlifectl life export soup -o soup.rle\n\n"
+    "lifectl life export soup -o soup.gif --from-gen 0 --every 10"
+)
 def export(
-    client: Client,
-    name: str,
-    output: str,
-    generation: int | None,
-    start: int | None,
-    every: int | None,
-    as_json: bool,
+    ctx: typer.Context,
+    name: Name,
+    output: Annotated[str, OUTPUT],
+    gen: GenOption = None,
+    from_gen: Annotated[
+        str | None,
+        typer.Option(metavar="G", help="Where a GIF starts; by default, 100 frames back."),
+    ] = None,
+    every: Annotated[
+        str | None,
+        typer.Option(metavar="N", help="The generations between a GIF's frames."),
+    ] = None,
+    as_json: JsonFlag = False,
 ) -> None:
+    """Write a world as a pattern file, a picture or an animation."""
+    generation, start = count(gen, "--gen"), count(from_gen, "--from-gen")
+    client, stride = connect(ctx), count(every, "--every")
     format = output_format(output, as_json)
-    if format != "gif" and (start, every) != (None, None):
+    if format != "gif" and (start, stride) != (None, None):
         raise BadInput("--from-gen and --every choose the frames of a GIF. Name a .gif file.")
-    if every == 0:
+    if stride == 0:
         raise BadInput("--every must be 1 or more.")
     if start is not None and generation is not None and start > generation:
         raise BadInput("--from-gen comes after --gen. Swap them.")
@@ -70,7 +103,7 @@ def export(
         history, last = world.watcher.history, world.watcher.history.check(generation)
         if format == "gif":
             history.check(start)
-            world.lead_in = gif_generations(history.first, last, start, every or 1)[:-1]
+            world.lead_in = gif_generations(history.first, last, start, stride or 1)[:-1]
         file = FileDisplay(format, history.about()).draw(world)
     deliver(file, output)
     if as_json:
@@ -83,11 +116,16 @@ def export(
         )
 
 
-def watch(client: Client, name: str, as_json: bool) -> None:
+@app.command(epilog="Example: lifectl life watch soup")
+def watch(ctx: typer.Context, name: Name, as_json: JsonFlag = False) -> None:
+    """Open the full-screen viewer. It starts paused, and follows whoever steps the world.
+
+    Playing at the present steps the world. Stepping back only looks at its history.
+    """
     from lifectl.life.viewer.loop import view
     from lifectl.life.viewer.service import ServiceSource
 
-    name = canonical_name(name)
+    client, name = connect(ctx), canonical_name(name)
     require_terminal()
     source = ServiceSource(client, StoredWorld(client, name))
     # A look far into the past may take minutes, and is of no use once the user has left.
