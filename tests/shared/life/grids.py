@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 from lifecore.life.cells import levels
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.tree import Tree
-from lifecore.life.rules.rule import LIFE, Rule
+from lifecore.life.rules.rule import LIFE, life_like
 
 
 def rule(birth, survival):
-    return Rule(frozenset(map(int, birth)), frozenset(map(int, survival)))
+    return life_like(map(int, birth), map(int, survival))
 
 
 # Each new rule is compiled, so tests share these. The replicator never settles, and spreads any

@@ -60,6 +60,10 @@ class Bitmap:
         if self.box.width % 64:
             self.words[:, -1] &= np.uint64((1 << self.box.width % 64) - 1)
 
+    @property
+    def planes(self) -> tuple["Bitmap"]:
+        return (self,)
+
     def population(self) -> int:
         return sum(int(np.bitwise_count(part).sum(dtype=np.uint32)) for *_, part in self.chunks())
 
@@ -116,6 +120,9 @@ class Bitmap:
                     _merge(target, source, first_word + left + 1, np.left_shift, 64 - shift)
             band.clear_padding()
         return result
+
+    def states(self, box: Box) -> NDArray[np.uint8]:
+        return self.window(box).to_array().view(np.uint8)
 
     def density_map(self, view: Viewport) -> NDArray[np.float32]:
         counts = np.zeros((view.rows, view.columns), np.int64)

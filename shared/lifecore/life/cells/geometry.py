@@ -1,8 +1,10 @@
 """Places on the grid. x grows right and y grows down."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
+
+TopologyName = Literal["plane", "torus", "bounded", "klein", "cross-surface", "sphere"]
 
 
 @dataclass(frozen=True)
@@ -61,22 +63,46 @@ def around(boxes: Iterable[Box]) -> Box:
     return Box(left, top, right - left, bottom - top)
 
 
+# Tells pydantic to leave a field out when it is unset, so stored grids keep their exact JSON.
+_STORED_IF_SET = {"exclude_if": lambda value: not value}
+
+
 @dataclass(frozen=True)
 class Topology:
-    """The space a world lives in. A side of 0 is unbounded; finite sides are centred on 0."""
+    """The space a world lives in. A side of 0 is unbounded; finite sides are centred on 0.
+
+    On a finite grid that wraps, crossing the top or the bottom edge may mirror x (`flip_x`) and
+    move it (`shift_x`); likewise y at the sides. One flip makes a Klein bottle, and two a
+    cross-surface. A sphere joins the top edge to the left one, and the right to the bottom.
+    `lifecore.life.cells.edges` has the details.
+    """
 
     width: int = 0
     height: int = 0
     wraps: bool = False
+    flip_x: bool = field(default=False, metadata=_STORED_IF_SET)
+    flip_y: bool = field(default=False, metadata=_STORED_IF_SET)
+    shift_x: int = field(default=0, metadata=_STORED_IF_SET)
+    shift_y: int = field(default=0, metadata=_STORED_IF_SET)
+    sphere: bool = field(default=False, metadata=_STORED_IF_SET)
 
     @property
     def finite(self) -> bool:
         return self.width > 0 and self.height > 0
 
     @property
-    def name(self) -> Literal["plane", "torus", "bounded"]:
+    def twisted(self) -> bool:
+        """Whether edges are joined in any way but straight across."""
+        return bool(self.flip_x or self.flip_y or self.shift_x or self.shift_y or self.sphere)
+
+    @property
+    def name(self) -> TopologyName:
         if self.width == self.height == 0:
             return "plane"
+        if self.sphere:
+            return "sphere"
+        if self.flip_x or self.flip_y:
+            return "cross-surface" if self.flip_x and self.flip_y else "klein"
         return "torus" if self.wraps else "bounded"
 
     @property

@@ -1,5 +1,7 @@
 """Building and tidying the arrays of a `Tree`, a whole level at a time."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -79,6 +81,26 @@ def reachable(leaves: Leaves, levels: tuple[Branches, ...]) -> Parts:
         result.append((np.cumsum(used, dtype=np.uint32) - np.uint32(1))[children])
         kept = np.flatnonzero(used)
     return leaves[kept], tuple(result[::-1])
+
+
+def overlaid(trees: Sequence[Parts]) -> Parts:
+    """Return one tree with the nodes of several that are equally deep, and each one's leaves.
+
+    A node of the result stands for a node of each tree. The leaves have a row for each tree.
+    """
+    members = [np.array([0, len(levels[-1]) - 1]) for _, levels in trees]
+    result = []
+    for depth in reversed(range(len(trees[0][1]))):
+        children = [
+            levels[depth][nodes].ravel() for (_, levels), nodes in zip(trees, members, strict=True)
+        ]
+        joint = first = np.zeros(len(children[0]), np.int64)
+        for each in children:
+            _, first, joint = np.unique(joint << 32 | each, return_index=True, return_inverse=True)
+        result.append(joint.reshape(-1, 4).astype(np.uint32))
+        members = [each[first] for each in children]
+    rows = [leaves[nodes] for (leaves, _), nodes in zip(trees, members, strict=True)]
+    return np.stack(rows), tuple(result[::-1])
 
 
 def distinct(leaves: Leaves, levels: tuple[Branches, ...]) -> Parts:

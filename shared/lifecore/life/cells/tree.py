@@ -106,6 +106,10 @@ class Tree:
         xs, ys = 8 * (columns + (covered.left >> 3)), 8 * (rows + (covered.top >> 3)) + 1
         return xs[order], ys[order], self.leaves[nodes[order]]
 
+    @property
+    def planes(self) -> tuple["Tree"]:
+        return (self,)
+
     def population(self) -> int:
         return tree_sums.population(self.leaves, self.levels)
 
@@ -123,6 +127,9 @@ class Tree:
         by_leaf = lines.reshape(covered.height // 8, 8, lines.shape[1])
         by_leaf[rows, :, columns] = self.leaves[nodes].view(np.uint8).reshape(-1, 8)
         return bitmap.window(box)
+
+    def states(self, box: Box) -> NDArray[np.uint8]:
+        return self.window(box).to_array().view(np.uint8)
 
     def density_map(self, view: Viewport) -> NDArray[np.float32]:
         level = view.scale.bit_length() - 1

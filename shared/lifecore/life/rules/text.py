@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from lifecore.errors import BadInput
 from lifecore.life.cells.geometry import PLANE, Topology
-from lifecore.life.rules.rule import Rule
+from lifecore.life.rules.rule import Rule, life_like
 from lifecore.text import quote
 
 _NAMES = {
@@ -96,7 +96,7 @@ def _rule(plain: str, shown: str) -> Rule | Unsupported:
     for spelling in _SPELLINGS:
         if match := re.fullmatch(spelling, plain):
             birth, survival = (frozenset(map(int, match[side] or "")) for side in "bs")
-            return Rule(birth, survival)
+            return life_like(birth, survival)
     for spelling, family in _OTHER_FAMILIES:
         if re.fullmatch(spelling, plain.replace(" ", "")[:_LONGEST_RULE]):
             return Unsupported(f"The rule {shown} is {family}, which is not supported. {_RULE_FIX}")

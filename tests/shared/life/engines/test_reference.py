@@ -21,8 +21,9 @@ def test_each_axis_wraps_only_if_asked():
 
 
 def test_on_a_tiny_torus_a_cell_counts_once_for_each_place_it_fills():
-    assert reference.neighbours(drawn("O"), True, True).tolist() == [[8]]
-    assert reference.neighbours(drawn("O. .."), True, True).tolist() == [[0, 2], [2, 4]]
+    torus = {"wrap_x": True, "wrap_y": True}
+    assert reference.step(drawn("O"), rule("", "8"), **torus).all()
+    assert np.array_equal(reference.step(drawn("O. .."), rule("4", "0"), **torus), drawn("O. .O"))
 
 
 def test_birth_on_zero_fills_an_empty_grid_but_not_the_space_around_it():
