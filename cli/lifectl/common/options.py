@@ -8,6 +8,7 @@ import typer
 from lifecore.errors import BadInput
 from lifecore.quantities import parse_seconds
 from lifecore.text import quote
+from lifectl.common.completion import complete_names
 from lifectl.common.output import notice
 from lifectl.common.progress import progress_bar
 
@@ -35,7 +36,12 @@ MetaOption = Annotated[
     list[str] | None,
     typer.Option("--meta", metavar="KEY=VALUE", help="Metadata to store with it. Repeatable."),
 ]
-Name = Annotated[str, typer.Argument(metavar="NAME", help="A pet, a world or another entity.")]
+Name = Annotated[
+    str,
+    typer.Argument(
+        metavar="NAME", help="A pet, a world or another entity.", autocompletion=complete_names()
+    ),
+]
 AtOption = Annotated[
     str | None,
     typer.Option(

@@ -43,5 +43,7 @@ def skip_coercion(command: Command) -> None:
                 param._runtime_param = PassThroughRuntimeParam(info, plain)
             if annotation is bool:
                 param.metavar = " "  # Help would say that a flag takes a <bool>.
-    for child in command.commands.values() if isinstance(command, TyperGroup) else ():
-        skip_coercion(child)
+    # A group that loads its commands lazily has no dict of them, and loads each through here.
+    if isinstance(command, TyperGroup) and isinstance(command.commands, dict):
+        for child in command.commands.values():
+            skip_coercion(child)

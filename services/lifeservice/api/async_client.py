@@ -23,7 +23,7 @@ _threads = ThreadPoolExecutor(max_workers=4096, thread_name_prefix="lifectl")
 _END: Any = object()
 
 
-async def _in_thread(call: Callable[[], Result], begun: list[Future[Any]] | None = None) -> Result:
+async def in_thread(call: Callable[[], Result], begun: list[Future[Any]] | None = None) -> Result:
     context, event = copy_context(), Event()
     context.run(cancelled.set, event)
     future = _threads.submit(context.run, call)
@@ -43,7 +43,7 @@ def _awaited(
     async def call(
         self: "AsyncClient", /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result:
-        return await _in_thread(partial(method, self._client, *args, **kwargs))
+        return await in_thread(partial(method, self._client, *args, **kwargs))
 
     return call
 
@@ -55,7 +55,7 @@ def _iterated(
     async def iterate(
         self: "AsyncClient", /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> AsyncGenerator[Result, None]:
-        items = await _in_thread(partial(method, self._client, *args, **kwargs))
+        items = await in_thread(partial(method, self._client, *args, **kwargs))
         latest: list[Future[Any]] = []
 
         def close() -> None:
@@ -64,7 +64,7 @@ def _iterated(
                 items.close()
 
         try:
-            while (item := await _in_thread(partial(next, items, _END), latest)) is not _END:
+            while (item := await in_thread(partial(next, items, _END), latest)) is not _END:
                 yield item
         finally:
             await asyncio.shield(asyncio.wrap_future(_threads.submit(close)))
@@ -114,6 +114,7 @@ class AsyncClient:
     rename = _awaited(Client.rename)
     delete = _awaited(Client.delete)
     entity = _awaited(Client.entity)
+    names = _awaited(Client.names)
     show = _awaited(Client.show)
     states = _awaited(Client.states)
     verify = _awaited(Client.verify)

@@ -89,7 +89,7 @@ class Session:
         self.check_kind(kind)
         head = self.stores_as_found.log.find(name)
         if head is None or not head.exists:
-            raise no_such_entity(name, kind or "entity")
+            raise self.stores_as_found.log.not_found(name, kind)
         if kind and head.kind != kind:
             raise wrong_kind(name, head.kind, kind)
         return head

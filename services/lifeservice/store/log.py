@@ -1,9 +1,11 @@
 """The log: for each entity, streams of requests, outcomes and events. It knows no game rules."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from difflib import get_close_matches
 from itertools import islice, starmap
 from typing import Any, TypeVar
 
@@ -36,12 +38,14 @@ BACKLOG_NOTICE, PROJECTIONS_NOTICE = "backlog", "projections"
 """What a notification says when it names no entity."""
 FEW = 16
 """More requests than this, sent at once, are left to be handled in bulk."""
+_NAMES_SCANNED = 5000
 _LAST_SEQUENCE = 2**64 - 1
 
 
-def no_such_entity(name: str, kind: str = "entity") -> NotFound:
+def no_such_entity(name: str, kind: str = "entity", nearest: str | None = None) -> NotFound:
+    guess = f" Did you mean {nearest}?" if nearest else ""
     return NotFound(
-        f"There is no {kind} named {quote(name)}. To see what there is, run: lifectl list"
+        f"There is no {kind} named {quote(name)}.{guess} To see what there is, run: lifectl list"
     )
 
 
@@ -88,6 +92,8 @@ class Log:
     def append(self, request: Request) -> Receipt:
         """Store a request. Repeating it changes nothing and returns the same receipt."""
         (result,) = self.append_many([request])
+        if isinstance(result, NotFound) and not self.find(request.name):
+            raise self.not_found(request.name, request.kind)
         if isinstance(result, LifectlError):
             raise result
         return result
@@ -187,6 +193,22 @@ class Log:
         found = zip(uids, replies, strict=True)
         return [Head.decode(uid, stored) for uid, stored in found if b"name" in stored]
 
+    def names(self, kind: str | None = None, prefix: str = "") -> list[str]:
+        """Return names that begin with `prefix`, in order: all of them, or the first thousands."""
+        match = re.sub(r"\W", r"\\\g<0>", prefix) + "*"
+        found = self.redis.hscan_iter(keys.NAMES, match, count=_NAMES_SCANNED)
+        uids: Any = dict(islice(found, _NAMES_SCANNED))
+        if kind is not None and uids:
+            scores: Any = self.redis.zmscore(keys.kind(kind), list(uids.values()))
+            uids = [name for name, score in zip(uids, scores, strict=True) if score is not None]
+        return sorted(name.decode() for name in uids)
+
+    def not_found(self, name: str, kind: str | None = None) -> NotFound:
+        """Return the error for a name that is free, with the one that it may be a slip for."""
+        others = {other.lower(): other for other in self.names(kind) if other != name}
+        nearest = get_close_matches(name.lower(), others, n=1)
+        return no_such_entity(name, kind or "entity", others[nearest[0]] if nearest else None)
+
     def kinds_by_name(self, names: Sequence[str]) -> dict[str, str]:
         """Return the kind of each of these names that is taken."""
         kinds: dict[str, str] = {}
@@ -204,13 +226,10 @@ class Log:
         uids: Any = self.redis.zrangebyscore(keys.kind(kind), 0, 0)
         return [uid.decode() for uid in uids]
 
-    def mark_ended(self, kind: str, times: Mapping[str, int]) -> None:
-        if times:
-            scripts.run(
-                self.redis,
-                "end",
-                (keys.kind(kind), *(each for pair in times.items() for each in pair)),
-            )
+    def mark_ended(self, kind: str, ends: Iterable[tuple[Head, int]]) -> None:
+        """Note the time at which each of these entities ended. Its next event undoes that."""
+        if fields := [each for head, time in ends for each in (head.uid, head.version, time)]:
+            scripts.run(self.redis, "end", (keys.kind(kind), *fields))
 
     def last_ended(self, kind: str) -> str | None:
         uids: Any = self.redis.zrevrangebyscore(keys.kind(kind), "+inf", "(0", start=0, num=1)

@@ -3,7 +3,7 @@
 import logging
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TypedDict, Unpack
+from typing import Self, TypedDict, Unpack
 
 from lifecore.errors import LifectlError
 from lifecore.quantities import parse_seconds
@@ -19,9 +19,6 @@ from lifeservice.runtime.waiting import OnProgress, deleted
 from lifeservice.settings import Settings
 from lifeservice.store.records import Id, Json, command_id
 from lifeservice.store.stores import Notify, Stores
-
-if TYPE_CHECKING:
-    pass
 
 logger = logging.getLogger("lifectl")
 

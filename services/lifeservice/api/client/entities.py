@@ -103,6 +103,10 @@ class EntityMethods(BaseClient):
         )
         return (Entity.of(head, name_of(head.parent)) for head in heads if head.exists)
 
+    def names(self, kind: str | None = None, prefix: str = "") -> list[str]:
+        """Return up to 5,000 names that begin with `prefix`, of any kind or of one, in order."""
+        return self.stores.log.names(kind, prefix)
+
     def show(
         self,
         name: str,

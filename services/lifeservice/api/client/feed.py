@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lifecore.names import canonical_name
 from lifecore.quantities import as_count
@@ -14,9 +14,6 @@ from lifeservice.runtime.feed import FeedReader
 from lifeservice.runtime.waiting import OnProgress
 from lifeservice.store.records import Json
 from lifeservice.store.subscriptions import Subscription
-
-if TYPE_CHECKING:
-    pass
 
 
 class FeedMethods(BaseClient):

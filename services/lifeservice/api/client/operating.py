@@ -1,15 +1,12 @@
 """The client's methods for running the service."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 from lifecore.quantities import as_count, as_integer
 from lifeservice.api.client.base import BaseClient
 from lifeservice.runtime.waiting import OnProgress
 from lifeservice.store.records import Json
-
-if TYPE_CHECKING:
-    pass
 
 
 class OperatingMethods(BaseClient):

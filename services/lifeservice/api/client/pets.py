@@ -1,7 +1,7 @@
 """The client's methods for pets."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from lifeservice.api.client.base import BaseClient, WriteOptions
 from lifeservice.errors import Refused
@@ -9,9 +9,6 @@ from lifeservice.runtime.commands import NEW, Command
 from lifeservice.runtime.snapshot import Snapshot
 from lifeservice.simulations.pets import commands as pets
 from lifeservice.store.records import Json
-
-if TYPE_CHECKING:
-    pass
 
 
 class PetMethods(BaseClient):

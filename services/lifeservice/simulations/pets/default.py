@@ -33,7 +33,7 @@ def default_pet(stores: Stores, up_to_date: Callable[[list[Head]], list[Head]]) 
         heads = up_to_date(log.heads_of(candidates))
         living += [head.name for head in heads if head.view.get("stage") != "dead"]
         dead = [head for head in heads if head.view.get("stage") == "dead"]
-        log.mark_ended(KIND, {head.uid: _time_of_death(log, head) for head in dead})
+        log.mark_ended(KIND, [(head, _time_of_death(log, head)) for head in dead])
         if len(living) > _MOST_LISTED:
             break
     if len(living) > 1:

@@ -16,7 +16,7 @@ local function commit(uid, as_read, decided, events, answers, counts, state, sta
 
   local head = key(uid, 'head')
   local found = redis.call('HMGET', head, 'version', 'checksum', 'main:answered', 'urgent:answered',
-    'snapshot', 'name')
+    'snapshot', 'name', 'kind')
   for i = 1, 5 do found[i] = found[i] or '0' end
   if not found[6] or table.concat(found, ' ', 1, 4) ~= as_read then return 0 end
 
@@ -40,6 +40,9 @@ local function commit(uid, as_read, decided, events, answers, counts, state, sta
   end
   if version > before then publish(uid, before + 1, version - before) end
   if version > before and before == 0 then shrink(stream) end
+  if version > before and before > 0 then -- It has not ended after all.
+    redis.call('ZADD', 'lifectl:kind:' .. found[7], 'XX', '0', uid)
+  end
 
   for lane, outcome in answers:gmatch('(%S+) ([^\n]+)') do
     local outcomes = key(uid, lane .. ':outcomes')
