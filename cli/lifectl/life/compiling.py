@@ -1,11 +1,9 @@
-"""Numba compiles on first use: say why there is a wait, and keep that time out of ours."""
+"""Code is compiled at its first use: say why there is a wait, and keep that time out of ours."""
 
 import threading
 import time
 from contextlib import ExitStack
 from functools import cache
-
-import numpy.ma  # noqa: F401 (Numba would import it during the first call, which is timed)
 
 from lifecore.life.compiled import on_compile, while_compiler_busy
 from lifectl.common.output import notice

@@ -1,73 +1,227 @@
+import os
+import shutil
 import subprocess
 import sys
+import time
+from typing import NamedTuple
 
+import numpy as np
 import pytest
 
-from lifecore.life.compiled import compiled
+from lifecore.life.compiled import MachineCode, compiled, disk, inlined
+from lifecore.life.compiled.keys import reachable_hash
+from lifectl.life.compiling import Stopwatch
 
 CALLER = """
 import sys
 from sums import offsets
-from sums.callee import twice
+from sums.callee import FACTOR, twice
 from lifecore.life.compiled import compiled
 
 @compiled
 def double(number):
-    return twice(number) + offsets.OFFSET
+    return twice(number) * FACTOR + offsets.OFFSET
 
-print(double(eval(sys.argv[1])), len(double.stats.cache_hits))
+def main():
+    print(double(eval(sys.argv[1])), "compiled" if "numba" in sys.modules else "loaded")
 """
 CALLEE = """
-from lifecore.life.compiled import compiled
+from lifecore.life.compiled import inlined
 
-@compiled
+FACTOR = 1
+
+@inlined
 def twice(number):
-    return {} * number
+    return 2 * number
 """
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch):
-    """Start processes together, each with an argument; give each one's answer and cache hits."""
+def sums(tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
-    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
     monkeypatch.chdir(tmp_path)
     (tmp_path / "sums").mkdir()
     (tmp_path / "sums/caller.py").write_text(CALLER)
-    (tmp_path / "sums/callee.py").write_text(CALLEE.format(2))
+    (tmp_path / "sums/callee.py").write_text(CALLEE)
     (tmp_path / "sums/offsets.py").write_text("OFFSET = 0\n")
-
-    def run(*arguments):
-        commands = [
-            [sys.executable, "-c", "import sums.caller", argument] for argument in arguments
-        ]
-        processes = [subprocess.Popen(c, stdout=subprocess.PIPE, text=True) for c in commands]
-        return [process.communicate()[0].strip() for process in processes]
-
-    return run
+    return tmp_path / "sums"
 
 
-def test_code_compiled_by_rival_processes_is_kept_until_a_function_it_calls_changes(run, tmp_path):
-    assert run("4", "0.25") == ["8 0", "0.5 0"]
-    assert run("4") == ["8 1"]
-    (tmp_path / "sums/callee.py").write_text(CALLEE.format(3))
-    assert run("4") == ["12 0"]
+def run(*arguments):
+    """Start processes together, each with an argument, and return what they print."""
+    command = [sys.executable, "-B", "-c", "from sums.caller import main; main()"]
+    processes = [
+        subprocess.Popen([*command, argument], stdout=subprocess.PIPE, text=True)
+        for argument in arguments
+    ]
+    return [process.communicate()[0].strip() for process in processes]
 
 
-def test_code_is_compiled_again_when_a_module_that_it_imports_whole_changes(run, tmp_path):
-    assert run("4") == ["8 0"]
-    (tmp_path / "sums/offsets.py").write_text("OFFSET = 1\n")
-    assert run("4") == ["9 0"]
+def key_in(folder):
+    """Return the key of `double` as that folder has it."""
+    sys.path.insert(0, str(folder))
+    try:
+        return reachable_hash(__import__("sums.caller").caller.double.__wrapped__)
+    finally:
+        sys.path.pop(0)
+        for name in [name for name in sys.modules if name.partition(".")[0] == "sums"]:
+            del sys.modules[name]
 
 
-def test_a_cache_file_cut_short_is_compiled_again(tmp_path, monkeypatch):
-    def double(number):
-        return 2 * number
+def test_code_from_rival_processes_is_loaded_without_numba_but_not_for_another_cpu(
+    sums, monkeypatch
+):
+    assert [line.split()[0] for line in run("4", "4", "0.25")] == ["8", "8", "0.5"]
+    assert run("4", "0.25") == ["8 loaded", "0.5 loaded"]
+    assert len(list(sums.parent.glob("cache/lifectl/*"))) == 2
+    monkeypatch.setenv("NUMBA_CPU_NAME", "generic")
+    assert run("4") == ["8 compiled"]
 
-    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
-    compiled(double)(1)
-    (file,) = tmp_path.rglob("*.nbc")
-    file.write_bytes(file.read_bytes()[:100])
-    mended, loaded = compiled(double), compiled(double)
-    assert (mended(4), len(mended.stats.cache_hits)) == (8, 0)
-    assert (loaded(4), len(loaded.stats.cache_hits)) == (8, 1)
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        ("caller.py", "+ offsets", "- offsets"),
+        ("callee.py", "2 * number", "3 * number"),
+        ("callee.py", "2 * number", "2.0 * number"),
+        ("callee.py", "FACTOR = 1", "FACTOR = 2"),
+        ("offsets.py", "0", "1"),
+    ],
+)
+def test_the_key_changes_with_all_that_a_function_reaches(sums, file, old, new):
+    before = key_in(sums.parent)
+    (sums / file).write_text((sums / file).read_text().replace(old, new))
+    assert key_in(sums.parent) != before
+
+
+def test_the_key_is_the_same_in_another_folder_and_beside_other_code(sums):
+    shutil.copytree(sums, copy := sums.parent / "elsewhere/sums")
+    (copy / "callee.py").write_text("# A comment\nUNUSED = 1\n" + CALLEE)
+    assert key_in(copy.parent) == key_in(sums.parent)
+
+
+def test_the_key_follows_methods_and_modules_imported_inside_a_function(sums):
+    (sums / "callee.py").write_text(
+        "FACTOR = 1\nclass Writer:\n    def write(self):\n"
+        "        from sums.late import GATES\ndef twice(): return Writer().write()\n"
+    )
+    (sums / "late.py").write_text("GATES = 1\n")
+    before = key_in(sums.parent)
+    (sums / "late.py").write_text("GATES = 22\n")
+    assert key_in(sums.parent) != before
+
+
+class Written:
+    """Stands for a design, and counts how often its code is written."""
+
+    def __init__(self):
+        self.count = 0
+
+    def __repr__(self):
+        return "Written()"
+
+    def load(self):
+        assert MachineCode(write_nothing, 0, self).address
+        return self.count
+
+
+def write_nothing(builder, arguments, written):
+    written.count += 1
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: b"", lambda data: data[:100], lambda data: data[:-9] + b"\xcc" + data[-8:]],
+)
+def test_a_damaged_file_is_compiled_again_and_replaced(sums, damage):
+    written = Written()
+    assert (written.load(), written.load()) == (1, 1)
+    (file,) = sums.parent.glob("cache/lifectl/*")
+    file.write_bytes(damage(file.read_bytes()))
+    assert (written.load(), written.load()) == (2, 2)
+
+
+def test_code_still_runs_when_the_cache_cannot_be_written(sums):
+    (sums.parent / "cache").write_text("not a folder")
+    written = Written()
+    assert (written.load(), written.load()) == (1, 2)
+
+
+def test_a_file_under_another_key_or_from_another_user_is_not_used(sums, monkeypatch):
+    disk.write("one", b"code")
+    shutil.copy(sums.parent / "cache/lifectl/one.code", sums.parent / "cache/lifectl/two.code")
+    assert (disk.read("one"), disk.read("two")) == (b"code", None)
+    if os.getuid() == 0:
+        os.chown(sums.parent / "cache/lifectl/one.code", 54321, -1)
+    else:
+        monkeypatch.setattr(os, "getuid", lambda: 54321)
+    assert disk.read("one") is None
+
+
+def test_the_cache_does_not_grow_without_end(sums, monkeypatch):
+    monkeypatch.setattr(disk, "_MOST_FILES", 8)
+    for key in range(20):
+        disk.write(str(key), b"code")
+    assert 6 <= len(list(sums.parent.glob("cache/lifectl/*"))) <= 8
+
+
+class Piece(NamedTuple):
+    grid: np.ndarray
+    place: tuple[int, int]
+
+
+@inlined
+def cell(piece):
+    return piece.grid[piece.place]
+
+
+@compiled
+def echo(piece, number, flag, large, small, share):
+    piece.grid[0, 0] = len(piece.grid)
+    return cell(piece), number, not flag, large, small, share * 2
+
+
+@pytest.mark.parametrize("view", [np.s_[:], np.s_[::-1, 1::2]])
+def test_numbers_arrays_and_tuples_pass_in_and_out(view):
+    grid = np.arange(24, dtype=np.int16).reshape(4, 6)[view]
+    returned = echo(Piece(grid, (1, 2)), -(2**63), True, np.uint64(2**64 - 1), np.int8(-3), 0.25)
+    assert returned == (grid[1, 2], -(2**63), False, 2**64 - 1, -3, 0.5)
+    assert grid[0, 0] == 4
+
+
+def test_other_arguments_are_refused():
+    with pytest.raises(TypeError, match="numbers, arrays and tuples"):
+        echo([1])
+
+
+def test_code_that_needs_numba_to_run_is_refused():
+    with pytest.raises(TypeError, match="cannot run without Numba"):
+        compiled(lambda number: print(number))(1)
+
+
+def test_an_exception_in_compiled_code_is_not_lost():
+    def checked(number):
+        if number < 0:
+            raise ValueError
+
+    assert compiled(checked)(1) is None
+    with pytest.raises(RuntimeError):
+        compiled(checked)(-1)
+
+
+class Slow(Written):
+    now = 0
+
+    def wait(self):
+        self.now += 100
+
+
+def test_time_in_the_compiler_is_not_counted(sums, monkeypatch):
+    clock, stopwatch = Slow(), Stopwatch()
+    monkeypatch.setattr(time, "perf_counter", lambda: clock.now)
+    with stopwatch:
+        clock.now += 1
+        MachineCode(lambda builder, arguments, clock: clock.wait(), 0, clock)
+        clock.now += 2
+    assert (clock.now, stopwatch.seconds) == (103, 3)

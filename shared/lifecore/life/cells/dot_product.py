@@ -1,20 +1,18 @@
 """The one loop of a digest that is worth compiling, for grids large enough to repay loading it."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from lifecore.life.compiled import compiled, make_tuple
+from lifecore.life.compiled import compiled, intrinsic, ir, make_tuple, types
 
 
 def dot_product(words: NDArray[np.uint64], weights: NDArray[np.uint64]) -> int:
     """Return the exact sum of each word times its weight. There may be more weights than words."""
     words = np.ascontiguousarray(words).reshape(-1)
-    words.flags.writeable = False  # So that read-only grids need no second compilation.
     low, middle, high = _limbs(words, weights)
     return int(low) | int(middle) << 64 | int(high) << 128
 

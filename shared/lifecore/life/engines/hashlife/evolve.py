@@ -11,7 +11,7 @@ squares, and the futures of those make its own.
 import numpy as np
 from numpy.typing import NDArray
 
-from lifecore.life.compiled import compiled_lean, inlined
+from lifecore.life.compiled import compiled, inlined
 from lifecore.life.engines.hashlife.instructions import Pointer, leaf_hash, pointer, prefetch
 from lifecore.life.engines.hashlife.leaf_step import call_leaf_step
 from lifecore.life.engines.hashlife.node_table import (
@@ -48,7 +48,7 @@ ROOM = 64  # More slots than one turn of the loop can fill.
 SCRATCH = 64
 
 
-@compiled_lean
+@compiled
 def evolve(
     table: NodeTable,
     leaf_step: int,

@@ -3,16 +3,11 @@
 Arrays are turned into bare pointers once, so the hot loops count no references.
 """
 
+from __future__ import annotations
+
 from typing import Any, Protocol
 
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
-
-from lifecore.life.compiled import BYTE_POINTER, array_data, get_or_insert_function
-
-_WORD, _HALF, _WIDE = ir.IntType(64), ir.IntType(32), ir.IntType(128)
-_LEAF, _LEAF_WORDS = ir.VectorType(_HALF, 32), ir.VectorType(_WORD, 32)
+from lifecore.life.compiled import array_data, get_or_insert_function, intrinsic, ir, types
 
 
 class Pointer(Protocol):
@@ -35,10 +30,11 @@ def _pointer(_: Any, base: Any, offset: Any) -> Any:
 
 def _prefetch(_: Any, target: Any) -> Any:
     def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> None:
-        kind = ir.FunctionType(ir.VoidType(), [BYTE_POINTER, _HALF, _HALF, _HALF])
+        half, bytes_ = ir.IntType(32), ir.IntType(8).as_pointer()
+        kind = ir.FunctionType(ir.VoidType(), [bytes_, half, half, half])
         fetch = get_or_insert_function(b.module, kind, "llvm.prefetch.p0")
-        to_read, every_cache, as_data = _HALF(0), _HALF(3), _HALF(1)
-        b.call(fetch, [b.bitcast(arguments[0], BYTE_POINTER), to_read, every_cache, as_data])
+        to_read, every_cache, as_data = half(0), half(3), half(1)
+        b.call(fetch, [b.bitcast(arguments[0], bytes_), to_read, every_cache, as_data])
 
     return types.void(target), emit
 
@@ -47,8 +43,9 @@ def _high_product(_: Any, first: Any, second: Any) -> Any:
     """Return the top half of the 128-bit product of two words, read as unsigned."""
 
     def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
-        product = b.mul(*(b.zext(word, _WIDE) for word in arguments))
-        return b.trunc(b.lshr(product, _WIDE(64)), _WORD)
+        wide = ir.IntType(128)
+        product = b.mul(*(b.zext(word, wide) for word in arguments))
+        return b.trunc(b.lshr(product, wide(64)), ir.IntType(64))
 
     return types.int64(types.int64, types.int64), emit
 
@@ -64,9 +61,10 @@ def _leaf_hash(_: Any, leaf: Any) -> Any:
     """Return the sum of a leaf's rows, each times its own odd constant: 0 for the empty leaf."""
 
     def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
-        factors = _LEAF_WORDS([pow(0x9E3779B97F4A7C15, row + 1, 1 << 63) for row in range(32)])
-        terms = b.mul(b.zext(_load_leaf(b, arguments[0]), _LEAF_WORDS), factors)
-        kind = ir.FunctionType(_WORD, [_LEAF_WORDS])
+        words = ir.VectorType(ir.IntType(64), 32)
+        factors = words([pow(0x9E3779B97F4A7C15, row + 1, 1 << 63) for row in range(32)])
+        terms = b.mul(b.zext(_load_leaf(b, arguments[0]), words), factors)
+        kind = ir.FunctionType(ir.IntType(64), [words])
         add = get_or_insert_function(b.module, kind, "llvm.vector.reduce.add.v32i64")
         return b.call(add, [terms])
 
@@ -75,14 +73,15 @@ def _leaf_hash(_: Any, leaf: Any) -> Any:
 
 def _same_leaf(_: Any, first: Any, second: Any) -> Any:
     def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
+        half = ir.IntType(32)
         differences = b.icmp_unsigned("!=", *(_load_leaf(b, leaf) for leaf in arguments))
-        return b.icmp_unsigned("==", b.bitcast(differences, _HALF), _HALF(0))
+        return b.icmp_unsigned("==", b.bitcast(differences, half), half(0))
 
     return types.boolean(first, second), emit
 
 
 def _load_leaf(b: ir.IRBuilder, leaf: ir.Value) -> ir.Value:
-    return b.load(b.bitcast(leaf, _LEAF.as_pointer()), align=4)
+    return b.load(b.bitcast(leaf, ir.VectorType(ir.IntType(32), 32).as_pointer()), align=4)
 
 
 pointer = intrinsic(_pointer)

@@ -4,21 +4,25 @@ The block stays in registers for up to 16 generations. Its rows are dealt out to
 so that the rows above and below one register's are simply the registers on either side.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
-
-from lifecore.life.compiled import RULES_KEPT, MachineCode, alloca_once_value, for_range
+from lifecore.life.compiled import (
+    RULES_KEPT,
+    MachineCode,
+    alloca_once_value,
+    for_range,
+    intrinsic,
+    ir,
+    types,
+)
 from lifecore.life.kernel.logic import Logic, Sum
 from lifecore.life.rules.rule import Rule
 
 _ARGUMENTS = 6
-_WORD, _HALF = ir.IntType(64), ir.IntType(32)
-_LEAF = ir.VectorType(_HALF, 32)
 
 
 @lru_cache(maxsize=RULES_KEPT)
@@ -32,8 +36,8 @@ def _call(_: Any, address: Any, nw: Any, ne: Any, sw: Any, se: Any, target: Any,
 
     def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> None:
         function, *leaves, generations = arguments
-        kind = ir.FunctionType(ir.VoidType(), [_WORD] * _ARGUMENTS)
-        addresses = [b.ptrtoint(leaf, _WORD) for leaf in leaves]
+        kind = ir.FunctionType(ir.VoidType(), [ir.IntType(64)] * _ARGUMENTS)
+        addresses = [b.ptrtoint(leaf, ir.IntType(64)) for leaf in leaves]
         b.call(b.inttoptr(function, kind.as_pointer()), [*addresses, generations])
 
     return types.void(types.int64, nw, ne, sw, se, target, types.int64), emit
@@ -49,10 +53,10 @@ def _leaf_step(
     birth: list[int],
     survival: list[int],
 ) -> None:
-    count = 64 // lanes
+    count, leaf_type = 64 // lanes, ir.VectorType(ir.IntType(32), 32)
     dealt = [range(register, 64, count) for register in range(count)]
     logic = Logic(b, Rule(frozenset(birth), frozenset(survival)), lanes)
-    *leaves, result = (b.inttoptr(address, _LEAF.as_pointer()) for address in arguments[:5])
+    *leaves, result = (b.inttoptr(address, leaf_type.as_pointer()) for address in arguments[:5])
     nw, ne, sw, se = (b.load(leaf, align=4) for leaf in leaves)
     registers = []
     for rows in dealt:
@@ -69,7 +73,7 @@ def _leaf_step(
         parts = [_picked(b, both, *parts[at : at + 2]) for at in range(0, len(parts), 2)]
     order = [row for rows in dealt for row in rows]
     middle = _picked(b, map(order.index, range(16, 48)), parts[0], parts[0])
-    b.store(b.trunc(b.lshr(middle, middle.type([16] * 32)), _LEAF), result, align=4)
+    b.store(b.trunc(b.lshr(middle, middle.type([16] * 32)), leaf_type), result, align=4)
 
 
 def _generation(b: ir.IRBuilder, logic: Logic, registers: list[ir.Value]) -> list[ir.Value]:
@@ -94,4 +98,4 @@ def _generation(b: ir.IRBuilder, logic: Logic, registers: list[ir.Value]) -> lis
 
 def _picked(b: ir.IRBuilder, lanes: Iterable[int], first: ir.Value, second: ir.Value) -> ir.Value:
     order = list(lanes)
-    return b.shuffle_vector(first, second, ir.VectorType(_HALF, len(order))(order))
+    return b.shuffle_vector(first, second, ir.VectorType(ir.IntType(32), len(order))(order))

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lifecore.life.compiled import compiled_lean, inlined
+from lifecore.life.compiled import compiled, inlined
 from lifecore.life.engines.hashlife.instructions import (
     Pointer,
     high_product,
@@ -164,7 +164,7 @@ def note_reuse(view: View, node: int) -> None:
     view.kinds[node] = _BRANCH | _REUSED
 
 
-@compiled_lean
+@compiled
 def add_nodes(table: NodeTable, contents: Nodes, names: Nodes) -> None:
     """Name each row of `contents`: four children, or the rows of a leaf. There must be room."""
     view, width = view_of(table), contents.shape[1]
@@ -192,7 +192,7 @@ def _spans(table: NodeTable, check_stop: CheckStop) -> Iterator[tuple[int, int]]
         yield max(stop - _SLOTS_BETWEEN_CHECKS, 0), stop
 
 
-@compiled_lean
+@compiled
 def _index_span(table: NodeTable, start: int, stop: int) -> None:
     view = view_of(table)
     for node in range(start, stop):
@@ -228,7 +228,7 @@ def collect(table: NodeTable, pinned: Nodes, held: Nodes, check_stop: CheckStop)
     index_nodes(table, check_stop)
 
 
-@compiled_lean
+@compiled
 def _mark_roots(table: NodeTable, pinned: Nodes, held: Nodes, first_kept: int) -> None:
     """Mark only the nodes in the arrays, and the reused branches from slot `first_kept` on."""
     view = view_of(table)
@@ -240,7 +240,7 @@ def _mark_roots(table: NodeTable, pinned: Nodes, held: Nodes, first_kept: int) -
             view.kinds[node] |= _MARKED
 
 
-@compiled_lean
+@compiled
 def _compact(table: NodeTable, pinned: Nodes, held: Nodes) -> None:
     """Move the marked nodes together, rename those in the arrays, and empty the index."""
     view = view_of(table)
@@ -253,7 +253,7 @@ def _compact(table: NodeTable, pinned: Nodes, held: Nodes) -> None:
         view.entries[place] = 0
 
 
-@compiled_lean
+@compiled
 def _mark_span(table: NodeTable, start: int, stop: int, futures: bool) -> int:
     """Pass the marks of these slots down to their children, and return how many are marked."""
     view, slots = view_of(table), 0

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from lifecore.life.cells.digest import PRIME, weight
 from lifecore.life.cells.geometry import NOWHERE, Box
 from lifecore.life.cells.tree import root_box
-from lifecore.life.compiled import compiled_lean, inlined
+from lifecore.life.compiled import compiled, inlined
 from lifecore.life.engines.hashlife.instructions import Pointer, count_ones, high_product, pointer
 from lifecore.life.engines.hashlife.node_table import (
     LEAF_LEVEL,
@@ -80,7 +80,7 @@ def _weights() -> NDArray[np.int64]:
     return np.array([(factor << 64) % PRIME for factor in rows + corners], np.int64)
 
 
-@compiled_lean
+@compiled
 def _list_new_branches(table: NodeTable, root: int, level: int) -> int:
     """Start a record for the root and for each branch under it that has none, parents first.
 
@@ -113,7 +113,7 @@ def _list_new_branches(table: NodeTable, root: int, level: int) -> int:
     return int(count)
 
 
-@compiled_lean
+@compiled
 def _fill_records(table: NodeTable, start: int, stop: int, weights: NDArray[np.int64]) -> None:
     """Complete those records, the last first, from their children's."""
     words, records, factors = (

@@ -1,0 +1,112 @@
+"""Machine code for this CPU: found in the cache or else compiled, then linked into the process."""
+
+import marshal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lifecore import __version__
+from lifecore.life.compiled import disk
+from lifecore.life.compiled.keys import reachable_hash
+from lifecore.life.compiled.writing import LazyModule
+
+ENTRY = "lifectl_entry"
+
+_llvm = LazyModule("llvmlite.binding")
+_lock = threading.RLock()
+_told_of_compiling: list[Callable[[], None]] = []
+_told_of_waits: list[tuple[Callable[[], None], Callable[[], None]]] = []
+
+
+class ObjectCode(NamedTuple):
+    """Object files, one of which defines `ENTRY`, and how to read what that returns."""
+
+    files: tuple[bytes, ...]
+    result_format: str = ""  # For `struct`.
+    returns_tuple: bool = False
+
+
+class Linked:
+    """Code that can be called at `address` for as long as this object lives."""
+
+    def __init__(self, code: ObjectCode) -> None:
+        self.result_format, self.returns_tuple = code.result_format, code.returns_tuple
+        # An engine never unloads code, so each function has one of its own.
+        machine = _llvm.Target.from_default_triple().create_target_machine(jit=True)
+        self._engine = _llvm.create_mcjit_compiler(_llvm.parse_assembly(""), machine)
+        for file in code.files:
+            self._engine.add_object_file(_llvm.ObjectFileRef.from_data(file))
+        self._engine.finalize_object()
+        self.address: int = self._engine.get_function_address(ENTRY)
+
+
+def load(function: Any, variant: object, build: Callable[[], ObjectCode]) -> Linked:
+    """Return the code for that variant of a function, calling `build` unless it is in the cache."""
+    with _waiting(), _lock:
+        key = reachable_hash(function, variant, _target())
+        if kept := disk.read(key):
+            return Linked(ObjectCode(*marshal.loads(kept)))
+        for tell in _told_of_compiling:
+            tell()
+        code = build()
+        disk.write(key, marshal.dumps(tuple(code)))
+        return Linked(code)
+
+
+@cache
+def cpu_features() -> list[str]:
+    """Return what the CPU that code is compiled for can do, as in `+avx2`."""
+    settings = disk.numba_settings()
+    if "NUMBA_CPU_FEATURES" in settings or settings.get("NUMBA_CPU_NAME") == "generic":
+        return settings.get("NUMBA_CPU_FEATURES", "").split(",")
+    with _waiting():
+        return _host()[-1].split(",")
+
+
+def on_compile(tell: Callable[[], None]) -> None:
+    """Call `tell` from now on before anything is compiled. Loading from the cache is silent."""
+    _told_of_compiling.append(tell)
+
+
+@contextmanager
+def while_compiler_busy(start: Callable[[], None], end: Callable[[], None]) -> Iterator[None]:
+    """Call these, within the block, around each wait for code to be compiled or loaded.
+
+    They are called on the thread that waits, and pairs of calls may nest.
+    """
+    _told_of_waits.append((start, end))
+    try:
+        yield
+    finally:
+        _told_of_waits.remove((start, end))
+
+
+@contextmanager
+def _waiting() -> Iterator[None]:
+    with ExitStack() as stack:
+        for start, end in tuple(_told_of_waits):
+            start()
+            stack.callback(end)
+        yield
+
+
+@cache
+def _host() -> tuple[str, str, str]:
+    _llvm.initialize_native_target()
+    _llvm.initialize_native_asmprinter()
+    try:
+        features = _llvm.get_host_cpu_features().flatten()
+    except RuntimeError:  # LLVM cannot list them on every system, and then goes by the name.
+        features = ""
+    return _llvm.get_process_triple(), _llvm.get_host_cpu_name(), features
+
+
+@cache
+def _target() -> str:
+    """Return all that machine code depends on, but for its own source."""
+    versions = __version__, np.__version__, _llvm.llvm_version_info, disk.compiler_version()
+    return repr((_host(), disk.numba_settings(), versions))
