@@ -121,6 +121,8 @@ def _read(context: Any, b: ir.IRBuilder, kind: Any, words: Iterator[ir.Value]) -
     """Return an argument as Numba holds it, made from the next words."""
     if isinstance(kind, types.BaseTuple):
         return context.make_tuple(b, kind, [_read(context, b, part, words) for part in kind])
+    if isinstance(kind, types.Boolean):
+        return b.trunc(b.load(next(words)), ir.IntType(1))
     if not isinstance(kind, types.Array):
         pointer = context.get_value_type(_word_type(kind)).as_pointer()
         return context.cast(b, b.load(b.bitcast(next(words), pointer)), _word_type(kind), kind)
