@@ -7,7 +7,9 @@ from pydantic import NonNegativeInt, PositiveInt
 from lifecore.decider import Frozen
 from lifecore.life.credits import Credits
 from lifecore.life.cycle import Cycle
-from lifecore.world.facts import Definition, GenerationSummary, Reason
+from lifecore.world.edits import AnyEdit
+from lifecore.world.epochs import Place
+from lifecore.world.facts import Definition, GenerationSummary, Reason, StoredRule, optional
 
 
 class Create(GenerationSummary, Definition, frozen=True):
@@ -19,6 +21,7 @@ class Step(Frozen, frozen=True):
     type: Literal["Step"] = "Step"
     generations: NonNegativeInt = 1
     until_stable: bool = False
+    until_settled: bool = optional(False)
 
 
 class Cancel(Frozen, frozen=True):
@@ -36,4 +39,30 @@ class Finish(GenerationSummary, frozen=True):
     repeat: Cycle | None = None
 
 
-Command = Create | Step | Cancel | Finish
+class Edit(Frozen, frozen=True):
+    """`data` are the bytes that a paste names, in Base64. The service attaches them."""
+
+    type: Literal["Edit"] = "Edit"
+    edit: AnyEdit
+    data: str = optional("")
+
+
+class FinishEdit(GenerationSummary, frozen=True):
+    """A worker's report on the cells that the edit left."""
+
+    type: Literal["FinishEdit"] = "FinishEdit"
+
+
+class FinishUndo(Frozen, frozen=True):
+    """What the log says of the world as it was before its latest change."""
+
+    type: Literal["FinishUndo"] = "FinishUndo"
+    place: Place
+    rule: StoredRule
+
+
+class FailEdit(Frozen, frozen=True):
+    type: Literal["FailEdit"] = "FailEdit"
+
+
+Command = Create | Step | Cancel | Finish | Edit | FinishEdit | FinishUndo | FailEdit

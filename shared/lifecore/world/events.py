@@ -1,7 +1,7 @@
 """What has happened to a world. This is the storage format: a field, once released, stays.
 
-Cells are never in an event. Life is deterministic, so the origin and a generation give them, and
-the digest tells whether they were computed rightly.
+A grid is never in an event. Life is deterministic, so the origin, the edits and a generation give
+it, and the digest tells whether it was computed rightly.
 """
 
 from typing import Literal
@@ -9,7 +9,9 @@ from typing import Literal
 from lifecore.decider import Frozen
 from lifecore.life.credits import Credits
 from lifecore.life.cycle import Cycle
-from lifecore.world.facts import Definition, GenerationSummary, Reason
+from lifecore.world.edits import AnyEdit
+from lifecore.world.epochs import Epoch, Place
+from lifecore.world.facts import Definition, GenerationSummary, Reason, StoredRule, optional
 
 
 class Created(GenerationSummary, Definition, frozen=True):
@@ -23,6 +25,7 @@ class StepStarted(Frozen, frozen=True):
     v: Literal[1] = 1
     generations: int
     until_stable: bool = False
+    until_settled: bool = optional(False)
 
 
 class StepCancelled(Frozen, frozen=True):
@@ -40,4 +43,44 @@ class StepFinished(GenerationSummary, frozen=True):
     repeat: Cycle | None = None
 
 
-Event = Created | StepStarted | StepCancelled | StepFinished
+class EditStarted(Frozen, frozen=True):
+    type: Literal["EditStarted"] = "EditStarted"
+    v: Literal[1] = 1
+    edit: AnyEdit
+
+
+class EditFinished(GenerationSummary, frozen=True):
+    """The edit left these cells, and opened an epoch."""
+
+    type: Literal["EditFinished"] = "EditFinished"
+    v: Literal[1] = 1
+    epoch: Epoch
+
+
+class EditFailed(Frozen, frozen=True):
+    """The edit changed nothing. Its sender is told why."""
+
+    type: Literal["EditFailed"] = "EditFailed"
+    v: Literal[1] = 1
+
+
+class Undone(GenerationSummary, frozen=True):
+    """The world is back at `place`, and under `rule` if that differs."""
+
+    type: Literal["Undone"] = "Undone"
+    v: Literal[1] = 1
+    undid: Literal["edit", "step"]
+    place: Place
+    rule: StoredRule | None = optional(None)
+
+
+Event = (
+    Created
+    | StepStarted
+    | StepCancelled
+    | StepFinished
+    | EditStarted
+    | EditFinished
+    | EditFailed
+    | Undone
+)

@@ -1,6 +1,6 @@
 """The values that a world's commands, events and state share. They are stored for ever."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeInt
 
@@ -10,6 +10,11 @@ from lifecore.life.cells.geometry import Box, Topology
 from lifecore.world.layout import Layout
 
 Seed = Annotated[int, Field(ge=0, lt=2**64)]
+
+
+def optional(default: Any) -> Any:
+    """Return a field that the JSON leaves out at its default, so that older texts stay the same."""
+    return Field(default, exclude_if=lambda value: value == default)
 
 
 class Soup(Frozen, frozen=True):
@@ -27,10 +32,21 @@ class AttachedPattern(Frozen, frozen=True):
     layout: Annotated[Layout, Field(discriminator="form")]
 
 
-class Definition(Frozen, frozen=True):
-    """All that decides a world's cells at every generation."""
+class StoredRule(Frozen, frozen=True):
+    """A rule's canonical text and, if the text is only a name, its whole table."""
 
-    rule: Annotated[str, Field(pattern=r"^B[0-8]*/S[0-8]*$")]
+    rule: Annotated[str, Field(min_length=1)]
+    states: Annotated[int, Field(ge=2, le=256)] = optional(2)
+    table: str | None = optional(None)
+
+    def stored_rule(self) -> "StoredRule":
+        """Return just these fields of a definition or an edit."""
+        return StoredRule(rule=self.rule, states=self.states, table=self.table)
+
+
+class Definition(StoredRule, frozen=True):
+    """All that decides a world's cells at every generation, until it is edited."""
+
     topology: Topology
     origin: Annotated[Soup | AttachedPattern, Field(discriminator="type")]
     seed: Seed | None = None
@@ -65,4 +81,4 @@ class GenerationSummary(Frozen, frozen=True):
         )
 
 
-Reason = Literal["done", "stable", "cancelled", "failed"]
+Reason = Literal["done", "stable", "settled", "cancelled", "failed"]

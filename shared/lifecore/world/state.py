@@ -4,39 +4,57 @@ from dataclasses import asdict
 from typing import Any
 
 from lifecore.decider import Frozen
-from lifecore.life.cycle import Cycle
-from lifecore.world.facts import Definition, GenerationSummary
+from lifecore.world.edits import AnyEdit
+from lifecore.world.epochs import Place
+from lifecore.world.facts import Definition, GenerationSummary, StoredRule, optional
 
 
 class Running(Frozen, frozen=True):
-    """A step under way, from generation `start` to `goal` at most."""
+    """A step under way, from generation `start` of an epoch to `goal` at most."""
 
     number: int
     start: int
     goal: int
     until_stable: bool = False
+    until_settled: bool = optional(False)
+    epoch: str = optional("")
 
 
-class World(Frozen, frozen=True):
-    """A world's state. `now` stays at the running step's start until it finishes."""
+class World(Place, frozen=True):
+    """A world's state. `now` stays as it was until a step or an edit has finished.
+
+    `definition` has the present rule, and `first` is the generation that the world was made with.
+    """
 
     definition: Definition
     first: GenerationSummary
-    now: GenerationSummary
-    repeat: Cycle | None = None
+    version: int = 1
     steps: int = 0
     running: Running | None = None
+    editing: AnyEdit | None = None
+    busy_since: int = 0
+    """The version at which the latest step or edit started."""
     last_cancelled: int = 0
 
+    @property
+    def busy(self) -> bool:
+        return bool(self.running or self.editing)
 
-def view(world: World, at: GenerationSummary | None = None) -> dict[str, Any]:
-    """Return the world as clients are shown it, now or at another generation."""
-    summary = at or world.now
+    def place(self) -> Place:
+        return Place(epoch=self.epoch, now=self.now, repeat=self.repeat, previous=self.previous)
+
+
+def view(
+    world: World, at: GenerationSummary | None = None, rule: StoredRule | None = None
+) -> dict[str, Any]:
+    """Return the world as clients are shown it: now, or at another generation with its rule."""
+    summary, rule = at or world.now, rule or world.definition
     repeat = world.repeat if summary == world.now else None
     return {
         "generation": summary.generation,
         "population": summary.population,
-        "rule": world.definition.rule,
+        "rule": rule.rule,
+        "states": rule.states,
         "topology": world.definition.topology.name,
         "width": summary.width,
         "height": summary.height,

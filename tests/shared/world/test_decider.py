@@ -71,7 +71,7 @@ def test_a_period_is_shown_until_the_next_step_ends():
     assert WORLD.view(given(start, found)) == {
         **at(4),
         **{"rule": "B3/S23", "topology": "torus", "seed": 2**64 - 1, "running": False},
-        **{"period": 4, "dx": 1, "dy": -1},
+        **{"states": 2, "period": 4, "dx": 1, "dy": -1},
     }
     assert WORLD.view(given(start, found, start, StepFinished(**at(13))))["period"] is None
 

@@ -16,7 +16,7 @@ from lifeservice.store.log import Log, no_such_entity, wrong_kind
 from lifeservice.store.records import Head, Request, to_json
 
 KIND = "world"
-STATE_VERSION = 1
+STATE_VERSION = 2
 
 
 def new(
