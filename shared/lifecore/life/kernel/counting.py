@@ -1,27 +1,26 @@
 """The population and fingerprint of folded rows, taken while they are in cache."""
 
+from __future__ import annotations
+
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
 from lifecore.life.cells.bitmap import Words
 from lifecore.life.compiled import (
-    INT32,
     alloca_once,
     alloca_once_value,
     for_range,
     for_range_slice,
     get_or_insert_function,
+    intrinsic,
+    ir,
+    types,
 )
 from lifecore.life.kernel.folding import FOLDS
 from lifecore.life.kernel.strips import Strip
 
-_WORD = ir.IntType(64)
-_BLOCK = ir.VectorType(_WORD, 8)
 _GOLDEN = 0x9E3779B97F4A7C15
 
 
@@ -34,7 +33,11 @@ def own_cells(strip: Strip) -> Words:
 
 
 def _population(b: ir.IRBuilder, cells: ir.Value, keys: ir.Value) -> ir.Value:
-    count = get_or_insert_function(b.module, ir.FunctionType(_BLOCK, [_BLOCK]), "llvm.ctpop.v8i64")
+    count = get_or_insert_function(
+        b.module,
+        ir.FunctionType(ir.VectorType(ir.IntType(64), 8), [ir.VectorType(ir.IntType(64), 8)]),
+        "llvm.ctpop.v8i64",
+    )
     return b.call(count, [cells])
 
 
@@ -61,20 +64,34 @@ def _summing(term: Any) -> Any:
         address, rows, length, stride, own, place = arguments
 
         def load(*parts: ir.Value) -> ir.Value:
-            return b.load(b.inttoptr(b.add(*parts), _BLOCK.as_pointer()), align=8)
+            return b.load(
+                b.inttoptr(b.add(*parts), ir.VectorType(ir.IntType(64), 8).as_pointer()), align=8
+            )
 
-        total, keys = alloca_once_value(b, _splat(0)), alloca_once(b, _BLOCK)
-        with for_range_slice(b, _WORD(0), length, _WORD(64)) as (x, _):
+        total, keys = (
+            alloca_once_value(b, _splat(0)),
+            alloca_once(b, ir.VectorType(ir.IntType(64), 8)),
+        )
+        with for_range_slice(b, ir.IntType(64)(0), length, ir.IntType(64)(64)) as (x, _):
             mask = load(own, x)
-            first = b.insert_element(_splat(0), b.add(place, b.lshr(x, _WORD(3))), _WORD(0))
-            first = b.shuffle_vector(first, first, ir.VectorType(INT32, 8)([0] * 8))
-            b.store(b.mul(b.add(first, _BLOCK(list(range(8)))), _splat(_GOLDEN)), keys)
+            first = b.insert_element(
+                _splat(0), b.add(place, b.lshr(x, ir.IntType(64)(3))), ir.IntType(64)(0)
+            )
+            first = b.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), 8)([0] * 8))
+            b.store(
+                b.mul(
+                    b.add(first, ir.VectorType(ir.IntType(64), 8)(list(range(8)))), _splat(_GOLDEN)
+                ),
+                keys,
+            )
             with for_range(b, rows) as loop:
                 cells = b.and_(load(b.add(address, x), b.mul(loop.index, stride)), mask)
                 b.store(b.add(b.load(total), term(b, cells, b.load(keys))), total)
                 b.store(b.add(b.load(keys), _splat((_GOLDEN << 32) % 2**64)), keys)
         add_up = get_or_insert_function(
-            b.module, ir.FunctionType(_WORD, [_BLOCK]), "llvm.vector.reduce.add.v8i64"
+            b.module,
+            ir.FunctionType(ir.IntType(64), [ir.VectorType(ir.IntType(64), 8)]),
+            "llvm.vector.reduce.add.v8i64",
         )
         return b.call(add_up, [b.load(total)])
 
@@ -82,7 +99,7 @@ def _summing(term: Any) -> Any:
 
 
 def _splat(word: int) -> ir.Constant:
-    return _BLOCK([word] * 8)
+    return ir.VectorType(ir.IntType(64), 8)([word] * 8)
 
 
 population = _summing(_population)

@@ -5,20 +5,13 @@ f * n + x. Cells that are neighbours in the row are then the same bit of neighbo
 a load one byte to the left or right fetches them with no shifting. n is a multiple of 64.
 """
 
+from __future__ import annotations
+
 from typing import Any
 
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
-
-from lifecore.life.compiled import for_range
+from lifecore.life.compiled import for_range, intrinsic, ir, types
 
 FOLDS = 8
-
-_WORD = ir.IntType(64)
-_BYTES = ir.VectorType(ir.IntType(8), 64)
-_BITS = ir.VectorType(ir.IntType(1), 64)
-_SIGNATURE = types.void(types.int64, types.int64, types.int64)
 
 
 def _fold(_: Any, plain: Any, folded: Any, blocks: Any) -> Any:
@@ -29,11 +22,11 @@ def _fold(_: Any, plain: Any, folded: Any, blocks: Any) -> Any:
             words, block = _pointers(b, loop.index, *arguments)
             stacked = _splat(0)
             for index, word in enumerate(words):
-                alive = b.bitcast(b.load(word), _BITS)
+                alive = b.bitcast(b.load(word), ir.VectorType(ir.IntType(1), 64))
                 stacked = b.select(alive, b.add(stacked, _splat(1 << index)), stacked)
             b.store(stacked, block, align=8)
 
-    return _SIGNATURE, emit
+    return types.void(types.int64, types.int64, types.int64), emit
 
 
 def _unfold(_: Any, plain: Any, folded: Any, blocks: Any) -> Any:
@@ -45,9 +38,9 @@ def _unfold(_: Any, plain: Any, folded: Any, blocks: Any) -> Any:
             stacked = b.load(block, align=8)
             for index, word in enumerate(words):
                 alive = b.icmp_unsigned("!=", b.and_(stacked, _splat(1 << index)), _splat(0))
-                b.store(b.bitcast(alive, _WORD), word)
+                b.store(b.bitcast(alive, ir.IntType(64)), word)
 
-    return _SIGNATURE, emit
+    return types.void(types.int64, types.int64, types.int64), emit
 
 
 fold = intrinsic(_fold)
@@ -58,10 +51,12 @@ def _pointers(
     b: ir.IRBuilder, block: ir.Value, plain: ir.Value, folded: ir.Value, blocks: ir.Value
 ) -> tuple[list[ir.Value], ir.Value]:
     """Return a word from each fold, and the block of 64 bytes that holds the same cells."""
-    row = b.inttoptr(plain, _WORD.as_pointer())
-    words = [b.gep(row, [b.add(block, b.mul(blocks, _WORD(index)))]) for index in range(FOLDS)]
-    return words, b.gep(b.inttoptr(folded, _BYTES.as_pointer()), [block])
+    row = b.inttoptr(plain, ir.IntType(64).as_pointer())
+    words = [
+        b.gep(row, [b.add(block, b.mul(blocks, ir.IntType(64)(index)))]) for index in range(FOLDS)
+    ]
+    return words, b.gep(b.inttoptr(folded, ir.VectorType(ir.IntType(8), 64).as_pointer()), [block])
 
 
 def _splat(byte: int) -> ir.Constant:
-    return _BYTES([byte] * _BYTES.count)
+    return ir.VectorType(ir.IntType(8), 64)([byte] * ir.VectorType(ir.IntType(8), 64).count)

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifecore.life.cells.bitmap import Words
-from lifecore.life.compiled import compiled_lean
+from lifecore.life.compiled import compiled
 from lifecore.life.kernel.folding import FOLDS, fold, unfold
 from lifecore.life.kernel.strips import Strip
 
 Bytes = NDArray[np.uint8]
 
 
-@compiled_lean
+@compiled
 def load_rows(
     strip: Strip, grid: Words, top: int, rows: int, line: Words, memory: Bytes, row: int
 ) -> None:
@@ -32,7 +32,7 @@ def load_rows(
         y, row = (y + 1 if y + 1 < height else 0), row + strip.stride
 
 
-@compiled_lean
+@compiled
 def _copy_with_margins(strip: Strip, grid: Words, y: int, line: Words) -> None:
     words = grid.shape[1]
     for word in range(max(strip.first, 0), min(strip.last, words)):
@@ -50,7 +50,7 @@ def _copy_with_margins(strip: Strip, grid: Words, y: int, line: Words) -> None:
             line[words - strip.first] = grid[y, 0] >> unused
 
 
-@compiled_lean
+@compiled
 def store_rows(
     strip: Strip, grid: Words, top: int, rows: int, line: Words, memory: Bytes, row: int
 ) -> None:
@@ -71,7 +71,7 @@ def store_rows(
         y, row = (y + 1 if y + 1 < height else 0), row + strip.stride
 
 
-@compiled_lean
+@compiled
 def fill_ghost_cells(strip: Strip, memory: Bytes, row: int, rows: int) -> None:
     """Set what lies past both ends of each fold, and the cell just past the grid's edge.
 

@@ -6,29 +6,28 @@ of the bytes on either side, so there is nothing to shift: with AVX-512, B3/S23 
 instructions for two rows of 512 cells.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
-
 from lifecore.life.compiled import (
-    BYTE_POINTER,
     RULES_KEPT,
     MachineCode,
     alloca_once_value,
     cpu_features,
     for_range_slice,
+    intrinsic,
+    ir,
+    types,
 )
 from lifecore.life.kernel.logic import Logic
-from lifecore.life.rules.rule import Rule
+from lifecore.life.rules.rule import Rule, life_like
 
 LANE_CHOICES = (1, 2, 4, 8)
 UNROLL = 4  # Rows in a turn of the loop: with fewer, the CPU spends time shuffling registers.
 _ARGUMENTS = 5
-_WORD = ir.IntType(64)
 
 
 @cache
@@ -55,7 +54,7 @@ def _call_sweep(
     """
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
-        kind = ir.FunctionType(ir.VoidType(), [_WORD] * _ARGUMENTS)
+        kind = ir.FunctionType(ir.VoidType(), [ir.IntType(64)] * _ARGUMENTS)
         builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), arguments[1:])
 
     return types.void(*[types.int64] * (1 + _ARGUMENTS)), emit
@@ -71,7 +70,7 @@ def _sweep(
     birth: list[int],
     survival: list[int],
 ) -> None:
-    logic = Logic(builder, Rule(frozenset(birth), frozenset(survival)), lanes)
+    logic = Logic(builder, life_like(birth, survival), lanes)
     _SweepWriter(builder, logic).band(*arguments)
 
 
@@ -91,9 +90,11 @@ class _SweepWriter:
     def band(
         self, source: ir.Value, target: ir.Value, rows: ir.Value, length: ir.Value, stride: ir.Value
     ) -> None:
-        b, vector_bytes = self._builder, _WORD(8 * self._logic.vector.count)
-        source, target = (b.inttoptr(address, BYTE_POINTER) for address in (source, target))
-        with for_range_slice(b, _WORD(0), length, vector_bytes) as (x, _):
+        b, vector_bytes = self._builder, ir.IntType(64)(8 * self._logic.vector.count)
+        source, target = (
+            b.inttoptr(address, ir.IntType(8).as_pointer()) for address in (source, target)
+        )
+        with for_range_slice(b, ir.IntType(64)(0), length, vector_bytes) as (x, _):
             self._column(b.gep(source, [x]), b.gep(target, [x]), rows, stride)
 
     def _column(self, source: ir.Value, target: ir.Value, rows: ir.Value, stride: ir.Value) -> None:
@@ -101,13 +102,13 @@ class _SweepWriter:
         b = self._builder
         start = (*self._read(b.gep(source, [b.neg(stride)])), *self._read(source))
         carried = [alloca_once_value(b, value) for value in start]
-        unrolled = b.and_(rows, _WORD(-UNROLL))
-        for first, stop, count in ((_WORD(0), unrolled, UNROLL), (unrolled, rows, 1)):
-            with for_range_slice(b, first, stop, _WORD(count)) as (y, _):
+        unrolled = b.and_(rows, ir.IntType(64)(-UNROLL))
+        for first, stop, count in ((ir.IntType(64)(0), unrolled, UNROLL), (unrolled, rows, 1)):
+            with for_range_slice(b, first, stop, ir.IntType(64)(count)) as (y, _):
                 values = [b.load(slot) for slot in carried]
                 above, middle = _Row(*values[:3]), _Row(*values[3:])
                 for more in range(count):
-                    offset = b.mul(b.add(y, _WORD(more)), stride)
+                    offset = b.mul(b.add(y, ir.IntType(64)(more)), stride)
                     below = self._read(b.gep(source, [b.add(offset, stride)]))
                     # Each pair of rows starts its sums with the two it has in common.
                     block = (above, middle, below) if more % 2 else (middle, below, above)
@@ -119,7 +120,7 @@ class _SweepWriter:
     def _read(self, address: ir.Value) -> _Row:
         b, pointer = self._builder, self._logic.vector.as_pointer()
         west, cells, east = (
-            b.load(b.bitcast(b.gep(address, [_WORD(offset)]), pointer), align=1)
+            b.load(b.bitcast(b.gep(address, [ir.IntType(64)(offset)]), pointer), align=1)
             for offset in (-1, 0, 1)
         )
         return _Row(cells, *self._logic.add(west, cells, east))

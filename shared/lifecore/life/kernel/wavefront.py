@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lifecore.life.cells.bitmap import Words
-from lifecore.life.compiled import compiled_lean
+from lifecore.life.compiled import compiled
 from lifecore.life.kernel.counting import fingerprint, own_cells, population
 from lifecore.life.kernel.rows import Bytes, fill_ghost_cells, load_rows, store_rows
 from lifecore.life.kernel.strips import CACHE_LINE, Strip
@@ -72,7 +72,7 @@ def advance_tile(
     _run_wavefront(tiling, strip, source, target, memory, layout, line, counted, own, counts)
 
 
-@compiled_lean
+@compiled
 def _run_wavefront(
     tiling: Tiling,
     strip: Strip,
@@ -135,13 +135,13 @@ def _run_wavefront(
         head += band * stride
 
 
-@compiled_lean
+@compiled
 def _copy(memory: Bytes, source: int, target: int, count: int) -> None:
     for index in range(np.uint64(count)):
         memory[np.uint64(target) + index] = memory[np.uint64(source) + index]
 
 
-@compiled_lean
+@compiled
 def _clear(memory: Bytes, start: int, count: int) -> None:
     for index in range(np.uint64(count)):
         memory[np.uint64(start) + index] = 0

@@ -1,52 +1,89 @@
-from itertools import product
-
+import numpy as np
 import pytest
-from hypothesis import example, given
-from hypothesis import strategies as st
 
-from lifecore.life.kernel.circuit import (
-    A_HIGH,
-    A_LOW,
-    ALIVE,
-    B_HIGH,
-    B_LOW,
-    C_HIGH,
-    C_LOW,
-    circuit_for,
+from lifecore.life.kernel.circuits import known
+from lifecore.life.kernel.circuits.annealing import cost
+from lifecore.life.kernel.circuits.gates import formulas, output
+from lifecore.life.kernel.circuits.known import circuit_for
+from lifecore.life.kernel.circuits.synthesis import (
+    HIGH,
+    INPUTS,
+    LOW,
+    A,
+    B,
+    is_totalistic,
+    synthesise,
 )
-from lifecore.life.rules.rule import LIFE, Rule
-from tests.shared.life.grids import rule
+from lifecore.life.rules.rule import LIFE, life_like
 
-counts = st.frozensets(st.integers(0, 8))
+
+def evaluated(circuit, swapped=False):
+    """The circuit's output for each of the 512 blocks, worked out apart from the synthesiser."""
+    blocks = np.arange(512)
+    rows = [[blocks >> 8 - 3 * y - x & 1 for x in range(3)] for y in range(3)]
+    signals = []
+    for cells in (rows[1], rows[0], rows[2]) if swapped else rows:
+        signals += [*cells, sum(cells) & 1, sum(cells) >> 1]
+    signals.append(rows[1][1])
+    for table, (a, b, c) in circuit:
+        signals.append(table >> 4 * signals[a] + 2 * signals[b] + signals[c] & 1)
+    return bytes(signals[-1].tolist())
+
+
+def check(circuit, table, ternary):
+    assert evaluated(circuit) == table
+    if is_totalistic(table):
+        assert evaluated(circuit, swapped=True) == table
+    if not ternary:
+        assert all(formulas()[gate.table].cost <= 1 for gate in circuit[:-1])
+
+
+def gates_for_two_cells(circuit):
+    return cost(dict(enumerate(circuit, INPUTS)), {A + LOW, A + HIGH, B + LOW, B + HIGH})
+
+
+def random_table(seed):
+    """Totalistic, nearly so, or anything at all with any share of live outcomes."""
+    random = np.random.default_rng(seed)
+    counts = life_like(*(np.flatnonzero(random.integers(0, 2, 9)).tolist() for _ in "BS")).table
+    changed = random.random(512) < (0, 0.01, 0.5)[seed % 3]
+    return bytes((np.frombuffer(counts, np.uint8) ^ changed).tolist())
+
+
+TRIVIAL = {
+    "none": bytes(512),
+    "all": bytes([1]) * 512,
+    "the centre": bytes(block >> 4 & 1 for block in range(512)),
+    "north-west": bytes(block >> 8 for block in range(512)),
+    "not south": bytes(~block >> 1 & 1 for block in range(512)),
+    "one block": bytes(block == 300 for block in range(512)),
+}
 
 
 @pytest.mark.parametrize("ternary", [False, True])
-@given(rule=st.builds(Rule, counts, counts))
-@example(rule=LIFE)
-@example(rule=rule("", ""))
-@example(rule=rule("012345678", "012345678"))
-@example(rule=rule("", "012345678"))
-def test_a_circuit_follows_its_rule_for_every_block_of_cells(ternary, rule):
-    gates = circuit_for(rule, ternary)
-    for alive, beside, next_row, far_row, middle_first in product(
-        (0, 1), range(3), range(4), range(4), (0, 1)
-    ):
-        pair = (alive + beside, next_row) if middle_first else (next_row, alive + beside)
-        bits = [bit for total in (*pair, far_row) for bit in (total & 1, total >> 1)]
-        lows, highs = sum(bits[::2]), sum(bits[1::2])
-        signals = [alive, lows & 1, lows >> 1, highs & 1, highs >> 1, *bits]
-        for table, (a, b, c) in gates:
-            signals.append(table >> 4 * signals[a] + 2 * signals[b] + signals[c] & 1)
-        assert signals[-1] == (
-            beside + next_row + far_row in (rule.survival if alive else rule.birth)
-        )
+@pytest.mark.parametrize(
+    "table", [*map(random_table, range(9)), *TRIVIAL.values()], ids=[*range(9), *TRIVIAL]
+)
+def test_a_circuit_follows_its_rule_for_every_block_of_cells(table, ternary):
+    check(synthesise(table, ternary, effort=0.1), table, ternary)
+
+
+@pytest.mark.parametrize("ternary", [False, True])
+def test_the_known_circuits_follow_their_rules(ternary):
+    for table in known._KNOWN:
+        check(circuit_for(table, ternary), table, ternary)
 
 
 def test_life_takes_eleven_three_input_gates_for_two_cells():
-    cells_served = dict.fromkeys((A_LOW, A_HIGH, B_LOW, B_HIGH), 2)
-    cells_served |= dict.fromkeys((ALIVE, C_LOW, C_HIGH), 1)
-    gates = 0
-    for signal, gate in enumerate(circuit_for(LIFE, ternary=True), C_HIGH + 1):
-        cells_served[signal] = min(cells_served[source] for source in gate.inputs)
-        gates += 2 // cells_served[signal]
-    assert gates == 11
+    assert gates_for_two_cells(circuit_for(LIFE.table, ternary=True)) == 11
+
+
+def test_annealing_shrinks_a_circuit_and_always_to_the_same_one():
+    table = life_like({2}, ()).table
+    annealed = synthesise(table, False, effort=0.2)
+    assert gates_for_two_cells(annealed) < gates_for_two_cells(synthesise(table, False, effort=0))
+    assert synthesise.__wrapped__(table, False, effort=0.2) == annealed
+
+
+def test_a_gate_on_the_three_inputs_gives_its_own_table():
+    assert [output(table, 0xF0, 0xCC, 0xAA) & 0xFF for table in range(256)] == list(range(256))

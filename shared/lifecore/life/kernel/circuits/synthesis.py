@@ -1,0 +1,97 @@
+"""The circuit for a table of 512 neighbourhoods.
+
+A circuit reads three rows, A, B and C: each row's three cells, and their sum as a low and a high
+bit. They are the rows above, in the middle and below.
+
+A totalistic rule cannot tell the rows apart, so its circuit reads only the sums and ALIVE, the
+middle cell, and the middle row may be A or B. Two cells, one below the other, can then have the
+same A and B, and share the gates that read only those.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import product
+
+import numpy as np
+
+from lifecore.life.kernel.circuits.annealing import Annealer, cost
+from lifecore.life.kernel.circuits.decomposition import Decomposition
+from lifecore.life.kernel.circuits.gates import ALWAYS, Circuit, Gate, Netlist
+
+WEST, CENTRE, EAST, LOW, HIGH = range(5)
+A, B, C, ALIVE = 0, 5, 10, 15
+"""Signal `B + LOW` is the low bit of row B's sum."""
+INPUTS = 16
+
+_CELLS = [row + cell for row in (A, B, C) for cell in (WEST, CENTRE, EAST)]
+_SUMS = [row + bit for row in (A, B, C) for bit in (LOW, HIGH)]
+_ORDERS = 8  # How many ways of splitting are tried for the first circuit.
+_WORK = 80_000  # Moves times gates: a few tenths of a second.
+
+
+def is_totalistic(table: bytes) -> bool:
+    """Return whether only the middle cell and the number of its eight neighbours matter."""
+    outcomes = {(block & 16, block.bit_count(), table[block]) for block in range(512)}
+    return len(outcomes) == 18
+
+
+@lru_cache(maxsize=64)
+def synthesise(table: bytes, ternary: bool, effort: float = 1, seed: int = 0) -> Circuit:
+    """Return gates of three inputs, or of two, for a rule with a byte for each neighbourhood.
+
+    The time taken is in proportion to `effort`.
+    """
+    totalistic = is_totalistic(table)
+    values, on, cases = _truth_tables(table, totalistic)
+    inputs = {signal: values[signal] for signal in _SUMS + ([ALIVE] if totalistic else _CELLS)}
+    on ^= cases if table[0] else 0
+    shared = set(_SUMS[:4]) if totalistic else set()
+    starts = _starts(inputs, on, cases ^ on, ternary, totalistic, seed)
+    netlist = min(starts, key=lambda start: cost(start, shared))
+    annealer = Annealer(inputs, shared, ternary, seed)
+    netlist = annealer.anneal(netlist, cases, int(effort * _WORK / (len(netlist) + 20)))
+    *gates, last = _renumbered(netlist)
+    return (*gates, Gate(last.table ^ ALWAYS, last.inputs) if table[0] else last)
+
+
+def _truth_tables(table: bytes, totalistic: bool) -> tuple[list[int], int, int]:
+    """Return the truth tables of the inputs, of the next state, and of a signal that is all 1."""
+    outcomes: dict[tuple[int, ...], int] = {}
+    for block, swapped in product(range(512), range(1 + totalistic)):
+        rows = [block >> 6, block >> 3 & 7, block & 7]
+        rows[:2] = rows[1::-1] if swapped else rows[:2]
+        signals: list[int] = []
+        for row in rows:
+            cells = (0, 0, 0) if totalistic else (row >> 2, row >> 1 & 1, row & 1)
+            signals += [*cells, row.bit_count() & 1, row.bit_count() >> 1]
+        outcomes[(*signals, block >> 4 & 1)] = table[block]
+    inputs = [_packed(column) for column in zip(*outcomes, strict=True)]
+    return inputs, _packed(list(outcomes.values())), (1 << len(outcomes)) - 1
+
+
+def _packed(bits: Sequence[int]) -> int:
+    return sum(bit << case for case, bit in enumerate(bits))
+
+
+def _starts(
+    inputs: dict[int, int], on: int, off: int, ternary: bool, totalistic: bool, seed: int
+) -> Iterator[Netlist]:
+    """Yield circuits that first count the cells, and ones that do not, split in random orders."""
+    generator = np.random.default_rng(seed)
+    for _, counts, davio in product(range(_ORDERS), {True, totalistic}, (False, True)):
+        decomposition, order = Decomposition(inputs, ternary), []
+        if counts:
+            lows, highs = (decomposition.add(*_SUMS[bit::2]) for bit in (0, 1))
+            order = generator.permutation(
+                [ALIVE if totalistic else B + CENTRE, *lows, *highs]
+            ).tolist()
+        if not totalistic:
+            order += generator.permutation(_CELLS).tolist()
+        yield decomposition.netlist(on, off, order, davio)
+
+
+def _renumbered(netlist: Netlist) -> list[Gate]:
+    numbers = {signal: number for number, signal in enumerate([*range(INPUTS), *netlist])}
+    return [
+        Gate(table, (numbers[a], numbers[b], numbers[c])) for table, (a, b, c) in netlist.values()
+    ]
