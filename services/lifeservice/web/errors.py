@@ -1,0 +1,95 @@
+"""Errors as HTTP responses. The body is the command line's error object."""
+
+import json
+from typing import Any
+
+from fastapi import Request
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.responses import JSONResponse, Response
+
+from lifecore.errors import BadInput, LifectlError
+from lifecore.text import quote, redact
+from lifeservice import NotFound
+
+
+class Unauthorized(LifectlError):
+    """The request lacks the token."""
+
+    code = "unauthorized"
+
+
+class Forbidden(LifectlError):
+    """The request came from another site, or was addressed to another host."""
+
+    code = "forbidden"
+
+
+class TooLarge(LifectlError):
+    """The request is past a limit on its size or on the work that it starts."""
+
+    code = "too_large"
+
+
+class TooMany(LifectlError):
+    """The server has as many requests of this sort as it takes."""
+
+    code = "too_many"
+
+
+STATUSES = {
+    "bad_input": 400,
+    "unauthorized": 401,
+    "forbidden": 403,
+    "not_found": 404,
+    "refused": 409,
+    "conflict": 412,
+    "too_large": 413,
+    "too_many": 429,
+    "unreachable": 503,
+    "timeout": 503,
+}
+_HEADERS = {
+    401: {"WWW-Authenticate": "Bearer"},
+    429: {"Retry-After": "1"},
+    503: {"Retry-After": "1"},
+}
+
+
+class JsonResponse(JSONResponse):
+    """JSON as the command line prints it. It is ASCII, so even a lone surrogate can be echoed."""
+
+    def render(self, content: Any) -> bytes:
+        return json.dumps(content).encode()
+
+
+def error_response(error: LifectlError, status: int | None = None) -> Response:
+    status = status or STATUSES.get(error.code, 500)
+    message = redact(error.message)
+    facts = {"code": error.code, "message": message, "id": error.id, "stored": error.stored}
+    return JsonResponse({"error": facts}, status, _HEADERS.get(status))
+
+
+async def handle_error(request: Request, error: Exception) -> Response:
+    """Answer a request whose handling raised."""
+    match error:
+        case LifectlError():
+            return error_response(error)
+        case RequestValidationError():
+            return error_response(BadInput(_first_problem(error)), 422)
+        case HTTPException(status_code=status):
+            advice = f"{request.method} {quote(request.url.path)}: {error.detail}."
+            kind = NotFound if status == 404 else BadInput
+            response = error_response(kind(f"{advice} For the routes, see /openapi.json"), status)
+            response.headers.update(error.headers or {})
+            return response
+    message = f"This is a fault in lifectl: {type(error).__name__}. The server's output says where."
+    return error_response(LifectlError(message, stored=None))
+
+
+def _first_problem(error: RequestValidationError) -> str:
+    problem = error.errors()[0]
+    part, *path = map(str, problem["loc"])
+    if part == "body" and (not path or problem["type"] == "json_invalid"):
+        return "The body must be a JSON object, sent with Content-Type: application/json."
+    return f"{quote('.'.join(path))} in the {part} is wrong: {problem['msg']}."

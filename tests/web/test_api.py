@@ -1,0 +1,123 @@
+"""The API's routes for any entity."""
+
+import json
+from base64 import b64encode
+
+import pytest
+
+
+def lines(response):
+    assert response.headers["content-type"] == "application/x-ndjson"
+    return [json.loads(line) for line in response.text.splitlines()]
+
+
+def send(http, name, command, headers=None, **fields):
+    return http.post(
+        f"/api/entities/{name}/commands", json={"command": command, **fields}, headers=headers
+    )
+
+
+def test_states_are_the_command_lines(http, lifectl):
+    made = http.post("/api/entities", json={"kind": "pet", "name": "rex", "preset": "easy"})
+    assert (made.status_code, made.json()["version"]) == (200, 1)
+    fed = send(http, "rex", "feed")
+    assert fed.headers["etag"] == '"2"'
+    assert fed.json() == http.get("/api/entities/rex").json() == lifectl.json("show", "rex")
+    assert http.get("/api/entities").json() == [fed.json()]
+    assert http.get("/api/entities", params={"kind": "world"}).json() == []
+    assert http.get("/api/entities/rex", params={"at": 1}).json() == made.json()
+
+
+def test_a_repeat_under_one_key_has_no_further_effect(http, client):
+    client.new_pet("rex")
+    first, again = (send(http, "rex", "feed", {"Idempotency-Key": "meal"}) for _ in range(2))
+    assert (again.status_code, again.json()) == (200, first.json())
+    assert client.show("rex").state["version"] == 2
+    assert http.get("/api/outcomes/meal").json() == first.json()
+
+
+def test_if_match_is_the_expected_version(http, client):
+    client.new_pet("rex")
+    assert send(http, "rex", "feed", {"If-Match": '"1"'}).status_code == 200
+    stale = send(http, "rex", "feed", {"If-Match": '"1"'})
+    assert (stale.status_code, stale.json()["error"]["code"]) == (412, "conflict")
+    assert send(http, "rex", "feed", {"If-Match": "soon"}).status_code == 400
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body", "status", "code"),
+    [
+        ("GET", "/api/entities/nobody", None, 404, "not_found"),
+        ("GET", "/api/nowhere", None, 404, "not_found"),
+        ("PUT", "/api/entities", None, 405, "bad_input"),
+        ("GET", "/api/events?after=-1", None, 422, "bad_input"),
+        ("GET", "/api/events?name=nobody", None, 404, "not_found"),
+        ("POST", "/api/entities", b"{", 422, "bad_input"),
+        ("POST", "/api/entities", b'{"kind": "pet"}', 422, "bad_input"),
+        ("POST", "/api/entities", b'{"kind": "pet", "name": "a b"}', 400, "bad_input"),
+        ("POST", "/api/entities", b'{"kind": "\\ud800", "name": "a"}', 400, "bad_input"),
+        ("POST", "/api/entities", b'{"kind": "pet", "name": "rex"}', 409, "refused"),
+        ("POST", "/api/entities/rex/commands", b'{"command": "fly"}', 400, "bad_input"),
+        ("POST", "/api/entities/rex/commands", b'{"command": "pause"}', 409, "refused"),
+    ],
+)
+def test_an_error_is_the_command_lines_object(http, client, method, path, body, status, code):
+    client.new_pet("rex")
+    answer = http.request(method, path, content=body, headers={"Content-Type": "application/json"})
+    error = answer.json()["error"]
+    assert (answer.status_code, error["code"]) == (status, code)
+    assert list(error) == ["code", "message", "id", "stored"]
+
+
+def test_a_command_need_not_be_waited_for(http, client):
+    client.new_pet("rex")
+    accepted = send(http, "rex", "feed", {"Prefer": "respond-async"}, metadata={"by": "ann"})
+    assert accepted.status_code == 202
+    assert http.get(accepted.headers["location"]).json()["version"] == 2
+    (fed,) = lines(http.get("/api/entities/rex/events", params={"type": "Warmed"}))
+    assert (fed["command_id"], fed["metadata"]) == (accepted.json()["id"], {"by": "ann"})
+
+
+def test_a_batch_is_stored_whole_or_not_at_all(http):
+    commands = [
+        {"name": "ada", "kind": "pet", "command": "new"},
+        {"name": "ada", "command": "feed"},
+    ]
+    bad = http.post("/api/batches", json={"commands": [*commands, {"name": "ada", "command": "x"}]})
+    assert (bad.status_code, http.get("/api/entities").json()) == (400, [])
+    assert http.post("/api/batches", json={"commands": commands}).json()["applied"] == 2
+
+
+def test_history_can_be_read_forked_renamed_and_deleted(http, client):
+    client.new_pet("rex")
+    client.act("feed", "rex")
+    assert [each["version"] for each in lines(http.get("/api/entities/rex/replay"))] == [1, 2]
+    assert len(lines(http.get("/api/entities/rex/commands"))) == 2
+    assert http.get("/api/entities/rex/verification").json() == {"difference": None}
+    assert (
+        http.post("/api/entities/rex/forks", json={"name": "twin", "at": 1}).json()["version"] == 1
+    )
+    assert http.patch("/api/entities/twin", json={"name": "zoë"}).json()["name"] == "zoë"
+    assert http.get("/api/entities/zoë/status").json()["parent"] == "rex"
+    assert http.delete("/api/entities/rex").status_code == 204
+    assert [each["name"] for each in client.states()] == ["zoë"]
+
+
+def test_a_file_travels_as_base64(http):
+    pattern = {"$base64": b64encode(b"!Name: blinker\nOOO\n").decode()}
+    made = http.post("/api/entities", json={"kind": "world", "name": "w", "pattern": pattern})
+    assert made.json()["population"] == 3
+
+
+def test_a_plug_ins_commands_are_served_and_described(http):
+    assert http.post("/api/entities", json={"kind": "counter", "name": "c"}).status_code == 200
+    schemas = http.get("/openapi.json").json()["components"]["schemas"]
+    assert {"$ref": "#/components/schemas/counter.add"} in schemas["PublicCommand"]["anyOf"]
+    assert schemas["counter.add"]["properties"]["amount"]["type"] == "integer"
+    assert send(http, "c", "add", amount=5).json()["total"] == 6  # It was made with 1.
+
+
+def test_health_status_and_metrics(http):
+    assert http.get("/healthz").json() == {"healthy": True}
+    assert http.get("/api/status").json()["workers"]
+    assert "\nlifectl_" in http.get("/metrics").text
