@@ -8,12 +8,15 @@ from typing import Annotated, Any
 import typer
 
 from lifecore.quantities import parse_count
+from lifectl.common.completion import complete_names
 
-_GRID = "Grid options"
+_GRID, _PICTURE = "Grid options", "Picture options"
 
 Fields = dict[str, Any]
 
-Name = Annotated[str, typer.Argument(metavar="NAME", help="A world.")]
+Name = Annotated[
+    str, typer.Argument(metavar="NAME", help="A world.", autocompletion=complete_names("world"))
+]
 PatternArgument = Annotated[
     str | None,
     typer.Argument(
@@ -73,6 +76,46 @@ GenOption = Annotated[
 OUTPUT = typer.Option(
     "--output", "-o", metavar="FILE", help="A .rle, .cells, .mc, .png or .gif; - is RLE on stdout."
 )
+BoxOption = Annotated[
+    str | None,
+    typer.Option(
+        "--box",
+        metavar="X,Y,W,H",
+        help="Only these cells, or all. By default, ships that have flown far off are left out.",
+        rich_help_panel=_PICTURE,
+    ),
+]
+FromGenOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="G",
+        help="Where a GIF starts; by default, 100 frames back.",
+        rich_help_panel=_PICTURE,
+    ),
+]
+EveryOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="N", help="The generations between a GIF's frames.", rich_help_panel=_PICTURE
+    ),
+]
+FollowFlag = Annotated[
+    bool,
+    typer.Option("--follow", help="Move with a spaceship or a puffer.", rich_help_panel=_PICTURE),
+]
+CellSizeOption = Annotated[
+    str | None, typer.Option(metavar="N", help="Pixels along a cell.", rich_help_panel=_PICTURE)
+]
+ThemeOption = Annotated[
+    str | None,
+    typer.Option(metavar="dark|light", help="Dark by default.", rich_help_panel=_PICTURE),
+]
+FpsOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="N", help="A GIF's frames a second; 12.5 by default.", rich_help_panel=_PICTURE
+    ),
+]
 
 
 def count(text: str | None, option: str) -> int | None:
@@ -91,6 +134,21 @@ def pattern_and_grid(
     """Return PATTERN and the grid options, as the fields of the command that makes a world."""
     grid = {"size": size, "topology": topology, "rule": rule}
     return {"pattern": pattern, **grid, "random": random, "seed": seed, "reseed": reseed}
+
+
+def picture_options(
+    box: BoxOption = None,
+    follow: FollowFlag = False,
+    cell_size: CellSizeOption = None,
+    theme: ThemeOption = None,
+    fps: FpsOption = None,
+    from_gen: FromGenOption = None,
+    every: EveryOption = None,
+) -> Fields:
+    """Return the picture options that were given, by name."""
+    given = {"box": box, "follow": follow, "cell_size": cell_size, "theme": theme, "fps": fps}
+    given |= {"from_gen": from_gen, "every": every}
+    return {name: value for name, value in given.items() if value not in (None, False)}
 
 
 def option_groups(**groups: Callable[..., object]) -> Callable[[Callable[..., Any]], Any]:

@@ -10,7 +10,7 @@ from lifectl.common.options import JsonFlag
 from lifectl.common.output import notice, print_json, say
 from lifectl.common.terminal import is_capable, require_terminal
 from lifectl.life import summary
-from lifectl.life.displays import FileDisplay, deliver, output_format
+from lifectl.life.displays import FileDisplay, deliver, refuse_unused
 from lifectl.life.options import (
     OUTPUT,
     Fields,
@@ -19,8 +19,9 @@ from lifectl.life.options import (
     count,
     option_groups,
     pattern_and_grid,
+    picture_options,
 )
-from lifectl.life.stepping import encode_result, run_headless, run_in_viewer
+from lifectl.life.stepping import FinishedRun, run_headless, run_in_viewer
 from lifectl.life.subject import specified
 from lifeservice.settings import usable_cores
 
@@ -32,9 +33,10 @@ _MOST_THREADS = 1024
 @app.command(
     epilog="Examples:\n\nlifectl life run gosper-gun\n\nlifectl life run acorn -n 1e9 -o acorn.mc"
 )
-@option_groups(fields=pattern_and_grid)
+@option_groups(fields=pattern_and_grid, picture=picture_options)
 def run(
     fields: Fields,
+    picture: Fields,
     n: GenerationsOption = None,
     until_stable: UntilStableFlag = False,
     output: Annotated[str | None, OUTPUT] = None,
@@ -51,17 +53,23 @@ def run(
     generations, threads = count(n, "-n"), _threads(cores)
     if generations is None and until_stable:
         generations = UNTIL_STABLE_GENERATIONS
-    format = None if output is None else output_format(output, as_json)
+    if output is None:
+        refuse_unused(picture, None)
+    display = None if output is None else FileDisplay.checked(output, picture, as_json)
     spec = specified(fields)
 
-    if watch or (is_capable() and generations is None and not (format or as_json)):
+    if watch or (is_capable() and generations is None and not (display or as_json)):
         require_terminal()
         result = run_in_viewer(spec, generations, until_stable, threads)
     else:
         generations = 1 if generations is None else generations
-        result = run_headless(spec, generations, until_stable, threads, gif=format == "gif")
-    if format:
-        deliver(encode_result(result, spec, FileDisplay(format, spec.about), threads), output)
+        goal = spec.generation + generations
+        drawn = display.generations(spec.generation, goal) if display and not until_stable else None
+        result = run_headless(spec, generations, until_stable, threads, drawn[0] if drawn else None)
+    if display and output:
+        period = result.cycle.period if result.cycle else None
+        drawn = display.generations(spec.generation, result.board.generation, period)
+        deliver(display.draw(FinishedRun(spec, result, drawn, threads)), output)
 
     world = {**result.as_json(), "seed": spec.seed}
     if as_json:

@@ -9,6 +9,8 @@ from typing import Annotated
 import typer
 
 from lifecore.errors import BadInput
+from lifecore.life.cells.geometry import Box
+from lifecore.life.pictures.style import parse_box
 from lifecore.names import canonical_name
 from lifecore.text import escape_controls
 from lifectl.common.options import AtOption, JsonFlag, connect
@@ -21,10 +23,16 @@ from lifectl.life.displays import (
     PlainDisplay,
     TerminalDisplay,
     deliver,
-    gif_generations,
-    output_format,
 )
-from lifectl.life.options import OUTPUT, GenOption, Name, count
+from lifectl.life.options import (
+    OUTPUT,
+    Fields,
+    GenOption,
+    Name,
+    count,
+    option_groups,
+    picture_options,
+)
 from lifectl.life.stored import StoredWorld
 from lifectl.life.summary import figure, headline
 from lifeservice import Client
@@ -42,6 +50,9 @@ def show(
     name: Name,
     gen: GenOption = None,
     at: AtOption = None,
+    box: Annotated[
+        str | None, typer.Option(metavar="X,Y,W,H", help="Only this part of the world.")
+    ] = None,
     plain: Annotated[
         bool, typer.Option("--plain", help="Print every cell as O or a dot, and nothing else.")
     ] = False,
@@ -53,13 +64,15 @@ def show(
     if at is not None and gen is not None:
         raise BadInput("Give --at or --gen, not both.")
     client, generation = connect(ctx), count(gen, "--gen")
+    seen = parse_box(box)
+    part = seen if isinstance(seen, Box) else None
     then = None if at is None else client.show(name, at=at, kind="world").state
     generation = then["generation"] if then else generation
     columns, rows = shutil.get_terminal_size()
-    fitted = TerminalDisplay(columns, max(rows - _SPARE_ROWS, 1), has_colour())
-    display: Display = PlainDisplay() if plain else fitted
+    fitted = TerminalDisplay(columns, max(rows - _SPARE_ROWS, 1), has_colour(), part)
+    display: Display = PlainDisplay(part) if plain else fitted
     with _opened(client, name, generation) as world:
-        if plain:
+        if plain and not part:
             grid = world.watcher.history.world.definition.topology.box
             limits().check("max_drawn_cells", grid.area, "The number of cells to print")
         picture = None if as_json else display.draw(world)
@@ -74,37 +87,24 @@ def show(
     epilog="Examples:\n\nlifectl life export soup -o soup.rle\n\n"
     "lifectl life export soup -o soup.gif --from-gen 0 --every 10"
 )
+@option_groups(picture=picture_options)
 def export(
     ctx: typer.Context,
     name: Name,
     output: Annotated[str, OUTPUT],
+    picture: Fields,
     gen: GenOption = None,
-    from_gen: Annotated[
-        str | None,
-        typer.Option(metavar="G", help="Where a GIF starts; by default, 100 frames back."),
-    ] = None,
-    every: Annotated[
-        str | None,
-        typer.Option(metavar="N", help="The generations between a GIF's frames."),
-    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Write a world as a pattern file, a picture or an animation."""
-    generation, start = count(gen, "--gen"), count(from_gen, "--from-gen")
-    client, stride = connect(ctx), count(every, "--every")
-    format = output_format(output, as_json)
-    if format != "gif" and (start, stride) != (None, None):
-        raise BadInput("--from-gen and --every choose the frames of a GIF. Name a .gif file.")
-    if stride == 0:
-        raise BadInput("--every must be 1 or more.")
-    if start is not None and generation is not None and start > generation:
+    generation, display = count(gen, "--gen"), FileDisplay.checked(output, picture, as_json)
+    if display.start is not None and generation is not None and display.start > generation:
         raise BadInput("--from-gen comes after --gen. Swap them.")
-    with _opened(client, name, generation, is_gif=format == "gif") as world:
+    with _opened(connect(ctx), name, generation, is_gif=display.format == "gif") as world:
         history, last = world.watcher.history, world.watcher.history.check(generation)
-        if format == "gif":
-            history.check(start)
-            world.lead_in = gif_generations(history.first, last, start, stride or 1)[:-1]
-        file = FileDisplay(format, history.about()).draw(world)
+        history.check(display.start)
+        world.lead_in = display.generations(history.first, last)[:-1]
+        file = display.draw(world)
     deliver(file, output)
     if as_json:
         print_json({**world.state(), "file": output})

@@ -2,20 +2,23 @@
 
 import sys
 import time
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from importlib import import_module
 
 from lifecore.life.board import Board
 from lifecore.life.cells.digest import as_hex
-from lifecore.life.cells.geometry import extent
+from lifecore.life.cells.geometry import Box, extent
+from lifecore.life.credits import Credits
 from lifecore.life.cycle import Cycle
 from lifecore.life.engines.choice import open_engine
+from lifecore.life.engines.protocol import Engine
 from lifecore.life.engines.step_size import StepSize
-from lifecore.life.formats.write import Output
 from lifecore.life.seeding.setup import WorldSpec
 from lifectl.common.output import Json
 from lifectl.common.progress import progress_bar
-from lifectl.life.displays import FileDisplay, gif_generations
+from lifectl.life.drawing.frame import ChooseCamera, Frame, frame_of
 from lifeservice.settings import limits
 
 _SEEK_SECONDS = 0.5
@@ -26,8 +29,8 @@ class RunResult:
     board: Board
     seconds: float
     cycle: Cycle | None = None
-    gif: Output | None = None
-    """The GIF, if one was drawn on the way."""
+    kept: Board | None = None
+    """An earlier generation, at which a GIF starts."""
 
     def as_json(self) -> Json:
         cells, topology = self.board.cells, self.board.topology
@@ -36,6 +39,7 @@ class RunResult:
             "generation": self.board.generation,
             "population": cells.population(),
             "rule": str(self.board.rule),
+            "states": self.board.rule.states,
             "topology": topology.name,
             "width": box.width,
             "height": box.height,
@@ -46,10 +50,10 @@ class RunResult:
 
 
 def run_headless(
-    spec: WorldSpec, generations: int, until_stable: bool, threads: int, gif: bool
+    spec: WorldSpec, generations: int, until_stable: bool, threads: int, keep: int | None = None
 ) -> RunResult:
-    """Step under a progress bar. With `gif`, draw the last generations on the way."""
-    if not (generations or until_stable or gif):
+    """Step under a progress bar. The generation `keep` is kept on the way."""
+    if not (generations or until_stable):
         return RunResult(spec.board(), 0.0)
     from lifectl.life.compiling import Stopwatch, announce_compiling  # A conversion needs no Numba.
 
@@ -75,15 +79,21 @@ def run_headless(
         return RunResult(engine.board(), stopwatch.seconds, cycle)
 
     def step() -> RunResult:
-        frames = gif_generations(spec.generation, goal) if gif else None
-        animation = FileDisplay("gif").encode(map(advance, frames)) if frames else None
-        return RunResult(advance(goal), stopwatch.seconds, gif=animation)
+        nonlocal engine
+        kept = None
+        if keep is not None and keep < goal:
+            kept = advance(keep)
+            engine = start(kept)  # The old engine's memory holds the cells that are kept.
+        return RunResult(advance(goal), stopwatch.seconds, kept=kept)
+
+    def start(board: Board) -> Engine:
+        # Each check returns from compiled code to Python, which then acts on any signal too.
+        return open_engine(
+            board, limits(), threads, lambda: bar({"done": done(), "total": generations})
+        )
 
     with progress_bar("generations") as bar:
-        # Each check returns from compiled code to Python, which then acts on any signal too.
-        engine = open_engine(
-            spec.board(), limits(), threads, lambda: bar({"done": done(), "total": generations})
-        )
+        engine = start(spec.board())
         try:
             return seek() if until_stable else step()
         except KeyboardInterrupt as interrupt:
@@ -111,10 +121,35 @@ def run_in_viewer(
     return RunResult(timeline.board(), source.stopwatch.seconds, source.cycle)
 
 
-def encode_result(result: RunResult, spec: WorldSpec, display: FileDisplay, threads: int) -> Output:
-    """Return the result as a file. A GIF whose end was not known beforehand takes a second run."""
-    if display.format == "gif" and not result.gif:
-        result = run_headless(
-            spec, result.board.generation - spec.generation, False, threads, gif=True
-        )
-    return result.gif or display.encode([result.board])
+@dataclass(frozen=True)
+class FinishedRun:
+    """Some generations of a run, as a display reads them. The last is the result."""
+
+    spec: WorldSpec
+    result: RunResult
+    generations: range
+    threads: int
+
+    def boards(self) -> Iterator[Board]:
+        if len(self.generations) > 1:
+            engine = open_engine(self._first, limits(), self.threads)
+            for generation in self.generations[:-1]:
+                engine.advance(generation - engine.generation)
+                yield engine.board()
+        yield self.result.board
+
+    def about(self) -> Credits:
+        return self.spec.about
+
+    def home(self) -> Box:
+        topology = self.spec.topology
+        return topology.box if topology.finite else self.spec.board().cells.bounds()
+
+    def frame(self, choose_camera: ChooseCamera) -> Frame:
+        return frame_of(self.result.board, choose_camera)
+
+    @cached_property
+    def _first(self) -> Board:
+        """The first frame. If the run's end was not known beforehand, it takes a second run."""
+        ahead = self.generations.start - self.spec.generation
+        return self.result.kept or run_headless(self.spec, ahead, False, self.threads).board

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from lifecore.life.board import Board
 from lifecore.life.cells.geometry import Box, Viewport, extent
+from lifecore.life.credits import Credits
 from lifectl.common.output import Json
 from lifectl.common.progress import OnProgress
 from lifectl.life.drawing.camera import Camera
@@ -37,6 +38,14 @@ class StoredWorld:
         for board in boards:
             self._seen = board
             yield board
+
+    def about(self) -> Credits:
+        return self.watcher.history.about()
+
+    def home(self) -> Box:
+        history = self.watcher.history
+        topology = history.world.definition.topology
+        return topology.box if topology.finite else history.board(history.first).cells.bounds()
 
     def frame(self, choose_camera: ChooseCamera) -> Frame:
         """Return a frame, fetching only what the camera sees."""

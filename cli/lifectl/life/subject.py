@@ -11,6 +11,7 @@ from lifecore.errors import BadInput
 from lifecore.life.board import Board
 from lifecore.life.seeding.options import specify
 from lifecore.life.seeding.setup import WorldSpec
+from lifectl.common.completion import complete_names
 from lifectl.common.files import read_input
 from lifectl.common.options import connect
 from lifectl.common.output import notice
@@ -20,7 +21,13 @@ from lifectl.life.summary import seed_line
 from lifeservice.settings import limits
 
 WorldOption = Annotated[
-    str | None, typer.Option("--world", metavar="NAME", help="A stored world, in place of PATTERN.")
+    str | None,
+    typer.Option(
+        "--world",
+        metavar="NAME",
+        help="A stored world, in place of PATTERN.",
+        autocompletion=complete_names("world"),
+    ),
 ]
 
 

@@ -3,14 +3,11 @@
 import io
 import json
 import sys
-import time
 from pathlib import Path
 
+import numpy as np
 import pytest
-from numba.core.compiler_lock import global_compiler_lock
 from PIL import Image
-
-from lifectl.life.compiling import Stopwatch
 
 CASES = Path(__file__).parents[2] / "cases" / "life"
 
@@ -26,6 +23,7 @@ def test_json_is_the_world_with_the_time_taken(life):
         "generation": 10**9,
         "population": 116,
         "rule": "B3/S23",
+        "states": 2,
         "topology": "plane",
         "width": 499_999_949,
         "height": 499_999_973,
@@ -66,12 +64,41 @@ def test_a_run_can_go_on_from_its_output(life, name):
 
 
 @pytest.mark.parametrize(
-    ("words", "frames"), [(["-n", 500], 100), (["-n", 9], 10), (["--until-stable"], 5)]
+    ("words", "frames"),
+    [
+        (["-n", 500], 100),
+        (["-n", 9], 10),
+        (["--until-stable"], 5),
+        (["-n", 90, "--every", 4, "--from-gen", 50], 11),
+    ],
 )
 def test_a_gif_shows_the_end_of_the_run(life, words, frames):
     life("run", "glider", *words, "-o", "a.gif")
     with Image.open("a.gif") as image:
         assert image.n_frames == frames
+
+
+@pytest.mark.parametrize(
+    ("words", "frames"),
+    [
+        ("pulsar --until-stable", 3),
+        ("pulsar -n 7", 6),
+        ("gosper-gun -n 5000", 90),
+        ("lwss -n 9 --follow", 8),
+    ],
+)
+def test_a_gif_that_repeats_has_whole_periods(life, words, frames):
+    life("run", *words.split(), "-o", "a.gif")
+    with Image.open("a.gif") as image:
+        assert image.n_frames == frames
+
+
+def test_a_methuselahs_picture_is_of_its_ash_unless_all_is_asked_for(life):
+    words = "run", "r-pentomino", "-n", "1e6", "-o", "a.png"
+    assert "--box all" in life(*words, "--cell-size", 1).err
+    with Image.open("a.png") as image:
+        assert np.count_nonzero(np.array(image)) == 116 - 6 * 5
+    assert "scaled down" in life(*words, "--box", "all").err
 
 
 def test_a_pattern_can_come_down_stdin_and_warnings_go_to_stderr(life, monkeypatch):
@@ -101,6 +128,16 @@ def test_a_built_in_name_wins_over_a_file(life):
         (["--random", "dense"], "--random must be"),
         (["--random", "nan"], "--random must be"),
         (["--seed", "x"], "--seed must be"),
+        (["--theme", "light"], "Name a .png or .gif"),
+        (["-o", "a.rle", "--box", "0,0,5,5"], "Name a .png or .gif"),
+        (["-o", "a.png", "--fps", "5"], "Name a .gif"),
+        (["-o", "a.png", "--theme", "pink"], "dark or light"),
+        (["-o", "a.png", "--box", "0,0,0,5"], "--box must be"),
+        (["-o", "a.png", "--cell-size", "0"], "--cell-size must be"),
+        (["-o", "a.png", "--cell-size", "200", "-n", 0], "smaller --box"),
+        (["-o", "a.gif", "--fps", "nan"], "--fps must be"),
+        (["-o", "a.gif", "--from-gen", "5"], "--from-gen must be from 0 to 1"),
+        (["-o", "a.gif", "--from-gen", "0", "-n", "1e18"], "LIFECTL_MAX_FRAMES"),
         (["--watch"], "needs a terminal"),
     ],
 )
@@ -118,14 +155,3 @@ def test_every_listed_pattern_runs(life):
     assert len(listed) >= 12
     for each in listed:
         assert world(life, each["name"], "-n", 0)["population"] == each["population"]
-
-
-def test_time_in_the_compiler_is_not_counted(monkeypatch):
-    now, stopwatch = [0], Stopwatch()
-    monkeypatch.setattr(time, "perf_counter", lambda: now[0])
-    with stopwatch:
-        now[0] += 1
-        with global_compiler_lock, global_compiler_lock:
-            now[0] += 100
-        now[0] += 2
-    assert stopwatch.seconds == 3

@@ -1,0 +1,1 @@
+"""Pictures of boards: PNG, animated GIF, and sheets of labelled objects."""
