@@ -15,6 +15,7 @@ _MODULES = {
     "run": "running",
     **dict.fromkeys(("set", "clear", "paste", "rule", "undo", "diff"), "editing"),
     **dict.fromkeys(("identify", "census"), "analysis"),
+    "plot": "plotting",
     "patterns": "patterns",
     "rules": "rule_families",
 }
