@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: install demo test test-all lint bench chaos
+.PHONY: install bytecode demo test test-all lint bench chaos
 
 install: $(READY)
 
@@ -20,10 +20,14 @@ $(BIN)/lifectl: pyproject.toml
 demo: $(BIN)/lifectl
 	$(BIN)/lifectl demo
 
-test: $(READY)
+# Where Python may not write bytecode, each command would compile its modules again.
+bytecode: $(READY)
+	$(BIN)/python -m compileall -q cli services shared
+
+test: bytecode
 	$(BIN)/pytest -q -n 2 --dist loadfile -m "not slow"
 
-test-all: $(READY)
+test-all: bytecode
 	$(BIN)/pytest -q -n 2 --dist loadfile
 
 lint: $(READY)
@@ -33,10 +37,10 @@ lint: $(READY)
 	MYPYPATH=examples/piggybank $(BIN)/mypy examples/piggybank
 	$(BIN)/lint-imports
 
-bench: $(READY)
+bench: bytecode
 	$(BIN)/python -m tests.benchmarks $(ONLY)
 
 FAULTS ?= 1000
 SEED ?= 1
-chaos: $(READY)
+chaos: bytecode
 	$(BIN)/python -m tests.chaos $(FAULTS) $(SEED) $(MODE)

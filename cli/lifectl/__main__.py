@@ -4,30 +4,43 @@ import gc
 import io
 import os
 import sys
-from contextlib import suppress
-from typing import NoReturn
+
+TYPE_CHECKING = False  # `pet prompt` has no time to import `typing`.
+if TYPE_CHECKING:
+    from typing import NoReturn
 
 
-def main() -> NoReturn:
+def main() -> "NoReturn":
     # Start-up is mostly imports, which make many objects and no garbage.
     gc.set_threshold(200_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start a pool it never uses.
     _prepare_streams()
     try:
-        from lifectl.app import run
-        from lifectl.common.signals import raise_on_termination
-
-        raise_on_termination()
-        status = run(sys.argv[1:])
+        status = _run(sys.argv[1:])
     except KeyboardInterrupt:
         status = 130
     try:
         for stream in (sys.stdout, sys.stderr):
-            with suppress(OSError, ValueError):
+            try:  # noqa: SIM105 (nor `contextlib`)
                 stream.flush()
+            except (OSError, ValueError):
+                pass
     finally:
         # Tearing the interpreter down would add a tenth to a short command's time.
         os._exit(status)
+
+
+def _run(arguments: list[str]) -> int:
+    if arguments[:2] == ["pet", "prompt"]:
+        from lifectl.pet.prompt import run_quickly
+
+        if run_quickly(arguments[2:]):
+            return 0
+    from lifectl.app import run
+    from lifectl.common.signals import raise_on_termination
+
+    raise_on_termination()
+    return run(arguments)
 
 
 def _prepare_streams() -> None:

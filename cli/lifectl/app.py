@@ -24,6 +24,7 @@ _MODULES = {
     "events": "lifectl.commands.feed",
     "projection": "lifectl.commands.projections",
     "demo": "lifectl.commands.demo",
+    "serve": "lifectl.commands.serve",
     **dict.fromkeys(("up", "down", "worker", "status", "metrics"), "lifectl.commands.service"),
     **dict.fromkeys(("backup", "restore"), "lifectl.commands.backup"),
 }

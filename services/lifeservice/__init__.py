@@ -4,8 +4,8 @@ The names here are the public API. Each is imported when it is first used, to ke
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
+TYPE_CHECKING = False  # `lifectl pet prompt` has no time to import `typing`.
 if TYPE_CHECKING:
     from lifecore.decider import Decider, Frozen, Refusal, one_of
     from lifecore.errors import BadCommands, BadInput, LifectlError

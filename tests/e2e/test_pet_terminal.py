@@ -39,6 +39,24 @@ def test_a_real_time_pets_turns_are_shown_as_they_pass_and_space_pauses(lifectl,
         game.shows("its clock is paused")
 
 
+def test_at_a_death_keys_for_care_go_nowhere_and_a_new_egg_is_offered(lifectl, client):
+    with playing(lifectl) as game:
+        game.press("w" * 40)
+        game.shows("[n]ew egg")
+        game.press("ffn")
+        game.shows("tama (generation 2): egg, age 0")
+        game.press("q")
+        assert game.ends() == 0
+
+
+def test_an_idle_pet_moves(lifectl, client):
+    lay(client, "rex", "wait " * 4)
+    with playing(lifectl) as game:
+        first = game.text
+        eventually(lambda: game.text != first)
+    assert client.show("rex").state["age"] == 4
+
+
 def test_a_watched_script_ends_with_the_gravestone_on_screen(lifectl):
     with playing(lifectl, "--input", "preloaded", "--tick", "1ms") as game:
         assert game.ends() == 0

@@ -18,7 +18,7 @@ from lifectl.common.files import read_input
 from lifectl.common.writing import with_options
 from lifeservice import Command
 
-_VERBS = {"pet": ("new", *ACTIONS), "life": ("new", "step")}
+_VERBS = {"pet": ("new", *ACTIONS, "rebirth"), "life": ("new", "step")}
 _GENERAL = ("new", "send")
 _FIRST_WORDS = (*ACTIONS, *_VERBS, *_GENERAL, "exit")
 

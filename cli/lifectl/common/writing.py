@@ -21,7 +21,7 @@ from lifectl.common.options import (
     pairs,
     timeout_seconds,
 )
-from lifectl.common.output import Renderer, print_json, say, show
+from lifectl.common.output import Renderer, notice, print_json, say, show
 from lifectl.common.progress import progress_bar
 from lifectl.common.write_status import WriteStatus, record, storing
 from lifeservice import Refused
@@ -30,9 +30,13 @@ if TYPE_CHECKING:
     from lifeservice import Client, Command, Snapshot
 
 Builder = Callable[..., "Command"]
+News = Callable[["Client", "Snapshot"], str]
+"""Sees the state that a command led to, and returns what to tell before it is shown."""
 
 
-def sends_command(render: Renderer, if_interrupted: str = "") -> Callable[[Builder], Any]:
+def sends_command(
+    render: Renderer, if_interrupted: str = "", news: "News | None" = None
+) -> Callable[[Builder], Any]:
     """Turn a function that builds a `Command` into one that Typer runs to send it.
 
     It gains the options that every write has. `if_interrupted` is said after a Ctrl-C, with
@@ -57,7 +61,10 @@ def sends_command(render: Renderer, if_interrupted: str = "") -> Callable[[Build
             print_id(id, as_json)
         else:
             advice = if_interrupted.replace("{name}", command.name or "")
-            show(await_outcome(client, id, seconds, advice), render, as_json)
+            snapshot = await_outcome(client, id, seconds, advice)
+            if news and (text := news(client, snapshot)) and not as_json:
+                notice(text)
+            show(snapshot, render, as_json)
 
     def decorate(build: Builder) -> Any:
         own = signature(build).parameters

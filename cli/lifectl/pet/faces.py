@@ -47,8 +47,47 @@ _BODIES = {
 """,
 }
 
+# The same in mid-movement: a step, a wing beat, a wave.
+_MOVED_BODIES = {
+    "basic": r"""
+     .-----.
+  \ /  E E  \ /
+   (    M    )
+    \_______/
+       " "
+""",
+    "fairy": r"""
+  .    _._    *
+      /E E\
+  ===(  M  )===
+   \) \___/ (/
+  *    ' '    .
+""",
+    "ghoul": r"""
+      .---.
+     / E E \
+    |   M   |
+   /|       |\
+    ^'^'^'^'^
+""",
+    "dragon": r"""
+     )\___/(
+     ( E E )
+  __  \.M./  __
+ /\/\ /===\ /\/\
+     (_,-,_)~^>
+""",
+    "dave": r"""
+      ,,,,,
+     | E E |
+    (|  L  |) o
+     \  M  / /
+   .-'\_Y_/'
+""",
+}
+
 # Eyes, mouth, and what floats beside the head.
-_EXPRESSIONS: dict[Mood, tuple[str, str, str]] = {
+EXPRESSIONS: dict[Mood, tuple[str, str, str]] = {
     "content": ("o", "u", ""),
     "happy": ("^", "v", "<3"),
     "eating": ("^", "O", "nom"),
@@ -91,9 +130,19 @@ _GRAVE = r"""
 
 
 def creature(species: str, mood: Mood) -> list[str]:
-    eye, mouth, thought = _EXPRESSIONS[mood]
-    top, *rest = _lines(_BODIES[species].replace("E", eye).replace("M", mouth))
-    return [f"{top.rstrip():15} {thought}".ljust(WIDTH), *rest]
+    eye, mouth, thought = EXPRESSIONS[mood]
+    return with_prop(body(species, eye, mouth), thought, row=0)
+
+
+def body(species: str, eye: str, mouth: str, *, moved: bool = False) -> list[str]:
+    drawing = (_MOVED_BODIES if moved else _BODIES)[species]
+    return _lines(drawing.replace("E", eye).replace("M", mouth))
+
+
+def with_prop(lines: list[str], prop: str, row: int) -> list[str]:
+    """Return a picture with something small beside one of its rows."""
+    beside = f"{lines[row].rstrip():15} {prop}"
+    return [f"{line:{WIDTH}.{WIDTH}}" for line in (*lines[:row], beside, *lines[row + 1 :])]
 
 
 def egg(*, wiggling: bool, cracked: bool) -> list[str]:

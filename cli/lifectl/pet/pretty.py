@@ -1,14 +1,18 @@
 """The display for people: a picture, meters, what just happened and what to do about it."""
 
 import sys
+from datetime import date
 from itertools import zip_longest
 
 import typer
 
+from lifecore.pet.forecast import REMEDIES, care_due, worst_first
+from lifecore.pet.words import COMPLAINTS, duration
 from lifecore.text import counted
+from lifectl.common.output import Json
 from lifectl.common.terminal import has_colour
-from lifectl.pet import faces
-from lifectl.pet.story import COMPLAINTS, story
+from lifectl.pet import faces, times
+from lifectl.pet.story import story
 from lifeservice import Snapshot
 
 _METER_CELLS = 12
@@ -19,7 +23,6 @@ _COLOURS = {
     "dragon": "bright_red",
     "dave": "bright_blue",
 }
-_REMEDIES = {"hunger": "feed", "waste": "clean", "boredom": "play", "energy": "sleep"}
 _MOODS: dict[str, faces.Mood] = {
     "hunger": "hungry",
     "waste": "dirty",
@@ -34,49 +37,54 @@ _EPITAPHS = {
 }
 
 
-def pretty(snapshot: Snapshot, *, in_game: bool = False) -> str:
+def pretty(snapshot: Snapshot, picture: list[str] | None = None, *, in_game: bool = False) -> str:
     """Return the pet's card. `in_game` gives remedies as bare actions, not as shell commands."""
     pet = snapshot.state
     colour = _COLOURS[pet["species"]] if pet["stage"] == "adult" else None
-    picture = [_paint(line, colour) for line in _picture(snapshot)]
+    painted = [_paint(line, colour) for line in picture or _picture(snapshot)]
     facts = _epitaph(snapshot) if pet["stage"] == "dead" else _vitals(snapshot)
-    card = [f"{left} {right}".rstrip() for left, right in zip_longest(picture, facts, fillvalue="")]
+    card = [f"{left} {right}".rstrip() for left, right in zip_longest(painted, facts, fillvalue="")]
     notes = [story(snapshot), *_advice(snapshot, in_game)]
     return "\n".join([*card, "", *filter(None, notes)])
 
 
 def _picture(snapshot: Snapshot) -> list[str]:
     pet = snapshot.state
-    latest = {event["type"] for event in snapshot.events[-1:]}
+    latest = snapshot.events[-1]["type"] if snapshot.events else ""
     if pet["stage"] == "dead":
         return faces.grave(pet["age"], flowers=pet["cause"] == "old_age")
     if pet["stage"] == "egg":
         return faces.egg(
-            wiggling="Warmed" in latest, cracked=0 < pet["age"] == pet["hatch_age"] - 1
+            wiggling=latest == "Warmed", cracked=0 < pet["age"] == pet["hatch_age"] - 1
         )
-    mood: faces.Mood
+    return faces.creature(pet["species"], mood_of(pet, latest))
+
+
+def mood_of(pet: Json, latest: str = "") -> faces.Mood:
+    """Return how a grown pet feels, just after an event of some type or long after any."""
     if pet["asleep"]:
-        mood = "asleep"
-    elif "critical" in pet["warnings"].values():
-        mood = "desperate"
-    elif "Fed" in latest:
-        mood = "eating"
-    elif pet["warnings"] and "Evolved" not in latest:
-        mood = _MOODS[_worst_first(snapshot)[0]]
-    elif latest & {"Cleaned", "Played", "Hatched", "Evolved"}:
-        mood = "happy"
-    else:
-        mood = "content"
-    return faces.creature(pet["species"], mood)
+        return "asleep"
+    if "critical" in pet["warnings"].values():
+        return "desperate"
+    if latest == "Fed":
+        return "eating"
+    if pet["warnings"] and latest != "Evolved":
+        return _MOODS[worst_first(pet)[0]]
+    return "happy" if latest in ("Cleaned", "Played", "Hatched", "Evolved") else "content"
 
 
 def _vitals(snapshot: Snapshot) -> list[str]:
     pet = snapshot.state
     about = ["egg" if pet["stage"] == "egg" else pet["species"]]
-    about.append(f"age {pet['age']:,} of {pet['lifespan']:,}")
+    about.append(times.age(pet) + ("" if pet["turn_seconds"] else f" of {pet['lifespan']:,}"))
     about += [flag for flag in ("asleep", "paused") if pet[flag]]
-    title = f"{_paint(pet['name'], bold=True)}: {', '.join(about)}"
-    return [title, *(_meter(snapshot, stat) for stat in _REMEDIES)]
+    title = f"{_title(pet)}: {', '.join(about)}"
+    return [title, *(_meter(snapshot, stat) for stat in REMEDIES)]
+
+
+def _title(pet: Json) -> str:
+    generation = f" (generation {pet['generation']:,})" if pet["generation"] > 1 else ""
+    return _paint(pet["name"], bold=True) + generation
 
 
 def _meter(snapshot: Snapshot, stat: str) -> str:
@@ -96,8 +104,8 @@ def _epitaph(snapshot: Snapshot) -> list[str]:
     pet = snapshot.state
     return [
         "",
-        f"{_paint(pet['name'], bold=True)}: {pet['species']}, dead",
-        f"Died of {pet['cause'].replace('_', ' ')} at age {pet['age']:,}.",
+        f"{_title(pet)}: {pet['species']}, dead",
+        f"Died of {pet['cause'].replace('_', ' ')} at {times.age(pet)}.",
         _EPITAPHS[pet["cause"]],
     ]
 
@@ -106,23 +114,39 @@ def _advice(snapshot: Snapshot, in_game: bool) -> list[str]:
     pet = snapshot.state
     if pet["stage"] == "egg":
         turns = pet["hatch_age"] - pet["age"]
-        return [f"It hatches in {counted(turns, 'turn')}." if turns else "The shell is cracking!"]
-    lines = []
-    for stat in _worst_first(snapshot):
-        level = pet["warnings"][stat]
-        remedy = _REMEDIES[stat] if in_game else f"lifectl pet {_REMEDIES[stat]} {pet['name']}"
-        mark, colour = ("!!", "red") if level == "critical" else ("!", "yellow")
-        danger = " and will soon die" if level == "critical" else ""
-        complaint = _paint(f"{mark} {pet['name']} is {COMPLAINTS[stat, level]}{danger}.", colour)
-        lines.append(f"{complaint} Remedy: {remedy}")
-    if pet["stage"] == "adult" and pet["asleep"] and not pet["care_wakes"]:
+        wait = (
+            duration(turns * pet["turn_seconds"]) if pet["turn_seconds"] else counted(turns, "turn")
+        )
+        return [f"It hatches in {wait}." if turns else "The shell is cracking!"]
+    if pet["stage"] == "dead":
+        return [] if in_game else [f"For a new egg, run: lifectl pet rebirth {pet['name']}"]
+    lines = [
+        f"{complaint} Remedy: {action if in_game else f'lifectl pet {action} ' + pet['name']}"
+        for complaint, action in _complaints(pet)
+    ]
+    if pet["asleep"] and not pet["care_wakes"]:
         lines.append("It ignores all care until it wakes, at full energy.")
+    if due := care_due(pet):
+        need, time = due
+        lines.append(
+            f"It will be {COMPLAINTS[need, 'warning']} by {times.moment(time, date.today())}."
+        )
     return lines
 
 
-def _worst_first(snapshot: Snapshot) -> list[str]:
-    pet = snapshot.state
-    return sorted(pet["warnings"], key=lambda stat: 1 if stat == "energy" else -pet[stat])
+def _complaints(pet: Json) -> list[tuple[str, str]]:
+    """Return each complaint with its remedy. The first remedy is the one that is safe."""
+    complaints = {}
+    for stat in worst_first(pet):
+        level = pet["warnings"][stat]
+        mark, colour = ("!!", "red") if level == "critical" else ("!", "yellow")
+        danger = " and will soon die" if level == "critical" else ""
+        text = f"{mark} {pet['name']} is {COMPLAINTS[stat, level]}{danger}."
+        complaints[REMEDIES[stat]] = _paint(text, colour)
+    if (safe := pet["remedy"]) not in (None, obvious := next(iter(complaints), None)):
+        caution = _paint(f"To {obvious} first would shorten its life.", bold=True)
+        complaints = {safe: f"{complaints.pop(safe, '!')} {caution}", **complaints}
+    return [(complaint, action) for action, complaint in complaints.items()]
 
 
 def _paint(text: str, colour: str | None = None, *, bold: bool | None = None) -> str:

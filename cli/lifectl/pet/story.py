@@ -1,16 +1,7 @@
-"""What just happened to a pet, and how it feels, in words."""
+"""What just happened to a pet, in words."""
 
+from lifecore.pet.words import SPECIES_NAMES
 from lifeservice import Snapshot
-
-COMPLAINTS = {
-    ("hunger", "warning"): "hungry",
-    ("hunger", "critical"): "starving",
-    ("waste", "warning"): "dirty",
-    ("waste", "critical"): "filthy",
-    ("boredom", "warning"): "bored",
-    ("boredom", "critical"): "bored stiff",
-    ("energy", "warning"): "tired",
-}
 
 _CARE = {"Fed", "Cleaned", "Played"}
 _FOLLOWS_A_TURN = {"Hatched", "Evolved", "Died", "Woke", "FellAsleep"}
@@ -18,6 +9,7 @@ _FOLLOWS_A_TURN = {"Hatched", "Evolved", "Died", "Woke", "FellAsleep"}
 # Where there are several tellings, the event's version picks one, so a replay reads the same.
 _TELLINGS = {
     "Created": ["is a new egg, and warm to the touch"],
+    "Reborn": ["is an egg again, and warm to the touch"],
     "Fed": ["gobbles up {meal}", "munches {meal}", "makes short work of {meal}"],
     "Cleaned": ["splashes about in the bath", "is scrubbed until it gleams", "blows soap bubbles"],
     "Played": ["{game}", "wins at hide-and-seek", "{game}, twice"],
@@ -36,7 +28,6 @@ _TASTES = {
     "dragon": {"meal": "a whole roast ox", "game": "blows smoke rings"},
     "dave": {"meal": "a cheese sandwich", "game": "throws some darts"},
 }
-_BECOMES = {"fairy": "a fairy", "ghoul": "a ghoul", "dragon": "a dragon", "dave": "Dave"}
 _WARMED_BY = {"feed": "the smell of food", "clean": "a good polish", "play": "a song"}
 _SLEEPS_THROUGH = {"feed": "the meal", "clean": "bath time", "play": "the game"}
 
@@ -70,7 +61,7 @@ def _deed(snapshot: Snapshot, index: int) -> str:
         case "SleptThrough":
             return "snores softly"
         case "Evolved":
-            return f"evolves into {_BECOMES[data['species']]}"
+            return f"evolves into {SPECIES_NAMES[data['species']]}"
         case "Died" if data["cause"] == "old_age":
             return "slips peacefully away"
         case "Died":

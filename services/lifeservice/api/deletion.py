@@ -5,6 +5,7 @@ from contextlib import nullcontext, suppress
 from lifecore.errors import LifectlError
 from lifeservice.api.session import Session
 from lifeservice.jobs import obstacles
+from lifeservice.last_seen import LastSeen
 from lifeservice.local.service import LocalService
 from lifeservice.runtime.registry import simulation_for
 
@@ -14,6 +15,9 @@ def delete(session: Session, name: str) -> None:
     names = [head.name, *stores.log.former_names(head.uid)]
     with nullcontext() if settings.url else LocalService(settings.home).deleting(names):
         stores.log.delete(head)
+    LastSeen.by_user(settings.home, settings.url).rename(head.name, None)
+    if not settings.url:
+        LastSeen.by_service(settings.home).rename(head.name, None)
     with suppress(LifectlError):  # What is in scratch expires in any case.
         obstacles.clear(stores.scratch, head.uid)  # A note may name it.
         simulation_for(head.kind).on_delete(stores, head)

@@ -61,6 +61,24 @@ def read(
                 _await(session, name, has_arrived, timeout)
             else:
                 session.notify(f"These documents are behind. {error.message}")
+    return _view(documents, key, end)
+
+
+def read_current(session: Session, name: str, timeout: float | None) -> ProjectionView:
+    """Return the documents once they count the whole feed, with its renames and deletes."""
+    documents, end = _documents(session, name), session.stores.log.feed.end()
+
+    def is_current(progress: Progress) -> bool:
+        served = progress.served
+        return bool(
+            served and served.position >= end and not _needs_rebuild(documents, name, served)
+        )
+
+    _await(session, name, is_current, timeout)
+    return _view(documents, None, end)
+
+
+def _view(documents: Documents, key: str | None, end: int) -> ProjectionView:
     served = documents.progress().served
     view = ProjectionView(documents.served() if key is None else documents.get("served", [key]))
     view.position = served.position if served else 0

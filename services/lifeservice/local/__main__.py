@@ -18,8 +18,10 @@ from redis.exceptions import RedisError
 
 from lifecore.errors import LifectlError
 from lifeservice.jobs import queues
+from lifeservice.last_seen import LastSeen
 from lifeservice.local.daemon import LockFile
 from lifeservice.local.erasure import Eraser
+from lifeservice.local.prompt_cache import PromptCache
 from lifeservice.local.service import LocalService
 from lifeservice.runtime.registry import PROJECTIONS, SIMULATIONS
 from lifeservice.settings import Settings, idle_seconds
@@ -30,6 +32,7 @@ logger = logging.getLogger(__name__)
 
 _LOG_BYTES = 1 << 20
 _UPKEEP_SECONDS = 1
+_LAST_REFRESH_SECONDS = 0.1
 
 
 class Watchdog:
@@ -42,6 +45,9 @@ class Watchdog:
             Settings(*service.urls, service.home.root), self._step_workers
         )
         self._eraser = Eraser(service.home, self._supervisor.stores.log)
+        self._prompt_cache = PromptCache(
+            self._supervisor.stores.log, LastSeen.by_service(service.home.root)
+        )
         self._is_idle = False
         self._idle_limit = idle_seconds()
         self._last_use = self._last_upkeep = time.monotonic()
@@ -53,12 +59,15 @@ class Watchdog:
         try:
             if self._has_home():
                 self._open_log()
+                self._prompt_cache.start()
                 self._supervisor.run(grace=0, upkeep=self._upkeep)
         finally:
             if not self._has_home():
                 self._kill_servers()
-            elif self._is_idle:
-                self._service.retire()
+            else:
+                self._prompt_cache.finish(_LAST_REFRESH_SECONDS)
+                if self._is_idle:
+                    self._service.retire()
 
     def _has_home(self) -> bool:
         """Return whether the home is the one it started in, and not a new one at the same path."""

@@ -3,7 +3,7 @@
 import json
 from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import takewhile
 from typing import Any
 
@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from lifeservice.errors import Failed
 from lifeservice.runtime.registry import simulation_for
+from lifeservice.runtime.simulation import Simulation
 from lifeservice.runtime.upcasting import upcast
 from lifeservice.store.log import Log
 from lifeservice.store.records import Head, StoredEvent
@@ -19,18 +20,21 @@ from lifeservice.store.snapshots import Snapshots, StoredState
 _SNAPSHOT_EVERY = 5000  # More than a commit holds, so only a history with no snapshots gains any.
 
 
+def read_event(simulation: Simulation, text: bytes) -> Any:
+    """Return a stored event as its model, lifted to the current schema."""
+    if simulation.upcasters:
+        text = json.dumps(upcast(simulation.upcasters, json.loads(text))).encode()
+    return simulation.decider.events.validate_json(text)
+
+
 def fold(
     head: Head, events: Iterable[StoredEvent], state: Any = None
 ) -> Iterator[tuple[StoredEvent, Any]]:
     """Yield each event with the state it leads to."""
     simulation = simulation_for(head.kind)
-    evolve, read = simulation.decider.evolve, simulation.decider.events.validate_json
-
-    def read_old(text: bytes) -> Any:
-        return read(json.dumps(upcast(simulation.upcasters, json.loads(text))))
-
+    evolve = simulation.decider.evolve
     # Events are frozen and most recur, so each distinct text is parsed once.
-    parse = lru_cache(maxsize=1024)(read_old if simulation.upcasters else read)
+    parse = lru_cache(maxsize=1024)(partial(read_event, simulation))
     for stored in events:
         try:
             state = evolve(state, parse(stored.event))

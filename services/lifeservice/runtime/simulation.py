@@ -53,7 +53,9 @@ class Simulation:
     """Raise it when `evolve`, `view` or the state changes, and cached states are folded again."""
     upcasters: Upcasters = field(default_factory=dict)
 
-    # The rest is for simulations with long work, and is not public.
+    # The rest is not public.
+    ends_decision: Callable[[Any, Any], bool] = lambda *_: False
+    """Whether an event belongs with the one that led to a state, so that no fork parts them."""
     process_manager: ProcessManager | None = None
     jobs: Mapping[str, "JobFunction"] = field(default_factory=dict)
     """What step workers may run for this kind. Each takes the stores, then the job's arguments."""

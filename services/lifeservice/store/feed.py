@@ -64,6 +64,11 @@ class Feed:
         """Yield one entity's events, in the same form. Their positions are not looked up."""
         return self._read("entity", 0, last, Selection(uid), sys.maxsize)
 
+    def latest_uids(self, after: int, limit: int) -> list[str]:
+        """Return whom the last few entries after a position are for, in their order."""
+        entries: Any = self._redis.xrevrange(keys.FEED, "+", after + 1, count=limit)
+        return [next(iter(fields.values())).decode() for _, fields in reversed(entries)]
+
     def await_more(self, after: int, seconds: float) -> int:
         """Block until the feed passes a position or the time is up, and return its end."""
         self._redis.xread({keys.FEED: after}, count=1, block=max(int(seconds * 1000), 1))

@@ -221,9 +221,9 @@ class Log:
     def has_any(self, kind: str) -> bool:
         return bool(self.redis.exists(keys.kind(kind)))
 
-    def unended(self, kind: str) -> list[str]:
+    def unended(self, kind: str, limit: int = -1) -> list[str]:
         """Return the uids of a kind that `mark_ended` has not been told of."""
-        uids: Any = self.redis.zrangebyscore(keys.kind(kind), 0, 0)
+        uids: Any = self.redis.zrangebyscore(keys.kind(kind), 0, 0, start=0, num=limit)
         return [uid.decode() for uid in uids]
 
     def mark_ended(self, kind: str, ends: Iterable[tuple[Head, int]]) -> None:

@@ -61,8 +61,9 @@ class Supervisor:
                 try:
                     self._maintain_pool()
                     self._check_workers()
-                    self._reconcile()
-                    self._reconcile_projections()
+                    # A backlog goes first. The periodic check keeps projections from starving.
+                    if "backlog" not in self._reconcile():
+                        self._reconcile_projections()
                     self._enqueue_notified()
                     self._errors.clear()
                 except (LifectlError, RedisError) as error:
@@ -93,8 +94,8 @@ class Supervisor:
         if report := self._pool.crash_report():
             obstacles.report(self.stores.scratch, report)
 
-    def _reconcile(self, reasons: Collection[Reason] = REASONS) -> None:
-        """Enqueue a turn at what is due: a backlog or a lost job, ticks, and long work."""
+    def _reconcile(self, reasons: Collection[Reason] = REASONS) -> list[Reason]:
+        """Enqueue a turn at what is due, and return why: a backlog, ticks, or long work."""
         log, scratch = self.stores.log, self.stores.scratch
         counts = Due(log.redis, log.now()).counts()
         due = [reason for reason in reasons if counts[reason]]
@@ -105,6 +106,7 @@ class Supervisor:
                 workers = len(heartbeats.live_workers(scratch, queues.COMMANDS))
                 shares = max(min(counts[reason] // PAGE_SIZE, workers), 1)
             queues.enqueue_due(scratch, reason, range(shares), shares, PAGE_SIZE, again=again)
+        return due
 
     def _reconcile_projections(self, all_of_them: bool = False) -> None:
         """Enqueue the projections that are behind. Only a worker can tell if one is outdated."""

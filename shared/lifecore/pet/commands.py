@@ -12,6 +12,13 @@ class Create(Frozen, frozen=True):
     rules: Rules = PRESETS["classic"]
 
 
+class Rebirth(Frozen, frozen=True):
+    """Lay a new egg for a dead pet: under these rules, or else those of its last life."""
+
+    type: Literal["Rebirth"] = "Rebirth"
+    rules: Rules | None = None
+
+
 class Move(Frozen, frozen=True):
     """A command that takes a turn."""
 
@@ -51,4 +58,4 @@ class Resume(Frozen, frozen=True):
     type: Literal["Resume"] = "Resume"
 
 
-Command = Create | Feed | Clean | Play | Sleep | Wait | Pause | Resume
+Command = Create | Rebirth | Feed | Clean | Play | Sleep | Wait | Pause | Resume

@@ -1,4 +1,4 @@
-"""The pet, event-sourced. Read events.py, then this file, then turn.py.
+"""The pet, event-sourced. Read events.py and evolve.py, then this file, then turn.py.
 
     evolve(pet, event)         -> the next pet      applies a fact, and never judges
     decide(pet, command, now)  -> events | Refusal  judges, and changes nothing
@@ -12,69 +12,35 @@ from typing import assert_never, get_args
 from pydantic import TypeAdapter
 
 from lifecore.decider import Decider, Refusal, one_of
-from lifecore.pet.commands import Command, Create, Move, Pause, Resume
-from lifecore.pet.events import Created, Event, Paused, Resumed, Turn
-from lifecore.pet.state import Pet, Stats
+from lifecore.pet.commands import Command, Create, Move, Pause, Rebirth, Resume
+from lifecore.pet.events import Created, Event, Paused, Reborn, Resumed
+from lifecore.pet.evolve import evolve
+from lifecore.pet.rules import Rules
+from lifecore.pet.state import Pet
 from lifecore.pet.turn import take_turn
 from lifecore.pet.view import view
-
-
-def evolve(pet: Pet | None, event: Event) -> Pet:
-    if event.type == "Created":
-        need, energy = event.rules.start_need, event.rules.max_energy
-        stats = Stats(need, need, need, energy)
-        return Pet(rules=event.rules, stats=stats, next_turn_at=event.next_turn_at)
-    if pet is None:
-        raise ValueError(f"A pet's history begins with Created, not {event.type}.")
-    match event.type:  # Matching on the class would add a third to the time of a fold.
-        case "Fed" | "Cleaned" | "Played" | "Warmed":
-            return pet.but(age=pet.age + 1, stats=_stats_after(event, pet))
-        case "Waited" | "SleptThrough":
-            due = event.next_turn_at or pet.next_turn_at
-            return pet.but(age=pet.age + 1, stats=_stats_after(event, pet), next_turn_at=due)
-        case "PutToBed":
-            return pet.but(age=pet.age + 1, stats=_stats_after(event, pet), asleep=True)
-        case "FellAsleep":
-            return pet.but(asleep=True)
-        case "Woke":
-            return pet.but(asleep=False)
-        case "Hatched":
-            return pet.but(stage="adult")
-        case "Evolved":
-            return pet.but(species=event.species)
-        case "Died":
-            return pet.but(stage="dead", cause=event.cause, next_turn_at=None, paused_at=None)
-        case "Paused":
-            return pet.but(paused_at=event.at)
-        case "Resumed":
-            return pet.but(paused_at=None, next_turn_at=event.next_turn_at)
-        case _:
-            assert_never(event)
-
-
-def _stats_after(turn: Turn, pet: Pet) -> Stats:
-    hunger, waste, boredom, energy = pet.stats
-    return Stats(
-        hunger + turn.hunger, waste + turn.waste, boredom + turn.boredom, energy + turn.energy
-    )
 
 
 def decide(pet: Pet | None, command: Command, now: int) -> list[Event] | Refusal:
     if pet is None:
         if not isinstance(command, Create):
             return Refusal("There is no pet named {name}.", "Make one: lifectl pet new {name}")
-        turn_ms = command.rules.turn_ms
-        return [Created(rules=command.rules, next_turn_at=now + turn_ms if turn_ms else None)]
+        return [Created(rules=command.rules, next_turn_at=_first_tick(command.rules, now))]
     match command:
         case Create():
             return Refusal(
                 "There is already a pet named {name}.",
                 "Choose another name, or remove that pet: lifectl delete {name}",
             )
+        case Rebirth() if pet.stage == "dead":
+            rules = command.rules or pet.rules
+            return [Reborn(rules=rules, next_turn_at=_first_tick(rules, now))]
+        case Rebirth():
+            return Refusal("{name} is still alive.", "For another egg: lifectl pet new NAME")
         case _ if pet.stage == "dead":
             return Refusal(
                 f"{{name}} died of {pet.cause} at age {pet.age}.".replace("_", " "),
-                "Start again with a new egg: lifectl pet new NAME",
+                "Start again with a new egg: lifectl pet rebirth {name}",
             )
         case Move():
             return take_turn(pet, command.action)
@@ -82,6 +48,10 @@ def decide(pet: Pet | None, command: Command, now: int) -> list[Event] | Refusal
             return _set_clock(pet, command, now)
         case _:
             assert_never(command)
+
+
+def _first_tick(rules: Rules, now: int) -> int | None:
+    return now + rules.turn_ms if rules.turn_ms else None
 
 
 def _set_clock(pet: Pet, command: Pause | Resume, now: int) -> list[Event] | Refusal:

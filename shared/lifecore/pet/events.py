@@ -92,6 +92,14 @@ class Died(Fact, frozen=True):
     cause: Cause
 
 
+class Reborn(Fact, frozen=True):
+    """A dead pet is an egg again, one generation on. The fields are as in Created."""
+
+    type: Literal["Reborn"] = "Reborn"
+    rules: Rules
+    next_turn_at: int | None = None
+
+
 class Paused(Fact, frozen=True):
     type: Literal["Paused"] = "Paused"
     at: int
@@ -116,6 +124,7 @@ Event = (
     | FellAsleep
     | Woke
     | Died
+    | Reborn
     | Paused
     | Resumed
 )

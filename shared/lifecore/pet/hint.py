@@ -1,10 +1,11 @@
 """The best next action, found by playing ahead with the reducers that run the real game."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Literal
 
-from lifecore.pet.decider import evolve
+from lifecore.pet.evolve import evolve
 from lifecore.pet.rules import NEED_MET_BY, Action
 from lifecore.pet.state import Pet
 from lifecore.pet.turn import take_turn
@@ -28,12 +29,31 @@ class Hint:
     turns: int
 
 
-def hint(pet: Pet) -> Hint:
-    """Search depth first from a living pet, trying the likeliest actions first."""
+def safe_action(pet: Pet, preferred: Sequence[Action]) -> Action:
+    """Return the first preferred action that costs the pet no life, or else one that does not.
+
+    A pet that nothing can save gets the first.
+    """
+    return _safe_action(pet.but(next_turn_at=None, paused_at=None, generation=1), *preferred)
+
+
+@lru_cache(maxsize=1024)
+def _safe_action(pet: Pet, *preferred: Action) -> Action:
+    if pet.asleep and not pet.rules.care_wakes:
+        return preferred[0]  # Every action comes to the same.
+    found = hint(pet, preferred)
+    if found.outlook == "unknown":
+        found = hint(pet)
+    return found.action or preferred[0]
+
+
+def hint(pet: Pet, preferred: Sequence[Action] = ()) -> Hint:
+    """Search depth first from a living pet: the preferred actions first, then the likeliest."""
     tried = 0
     seen: set[object] = set()
     longest = Hint(None, "unknown", 0)
-    stack = [(pet, action, action) for action in reversed(_choices(pet))]
+    firsts = dict.fromkeys([*preferred, *_choices(pet)])
+    stack = [(pet, action, action) for action in reversed(firsts)]
     while stack and tried < MAX_TURNS_TRIED:
         tried += 1
         before, action, first = stack.pop()

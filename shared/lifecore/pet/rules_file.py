@@ -84,8 +84,14 @@ def _read_toml(data: bytes, file_name: str) -> Table:
     fix = "Nothing was stored. For a file to start from, run: lifectl pet rules"
     if len(data) > MAX_RULES_BYTES:
         raise BadInput(f"{file_name} is over the limit of {MAX_RULES_BYTES // 1024} KiB. {fix}")
+    if (text := decode(data)).lstrip().startswith(("```", "~~~")):
+        raise BadInput(
+            f"{file_name} is in a Markdown fence. Remove its first and last lines. {fix}"
+        )
     try:
-        return tomllib.loads(decode(data))
+        if changes := tomllib.loads(text):
+            return changes
+        raise BadInput(f"{file_name} holds no rules. Add one, or leave the file out. {fix}")
     except tomllib.TOMLDecodeError as error:
         raise BadInput(f"{file_name} is not valid TOML: {error}.\n{fix}") from None
     except (RecursionError, ValueError):

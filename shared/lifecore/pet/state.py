@@ -30,6 +30,7 @@ def _shared(rules: Rules) -> Rules:
 class Pet:
     rules: Annotated[Rules, AfterValidator(_shared)]
     stats: Stats
+    generation: int = 1
     age: int = 0
     stage: Literal["egg", "adult", "dead"] = "egg"
     species: Species = "basic"

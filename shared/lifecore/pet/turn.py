@@ -40,6 +40,13 @@ def take_turn(pet: Pet, action: Action, next_turn_at: int | None = None) -> list
     )
 
 
+def ends_turn(pet: Pet, event: Event) -> bool:
+    """Return whether an event belongs to the turn that left the pet like this."""
+    if event.type == "Woke":  # One that care rouses begins a turn.
+        return pet.stats.energy == pet.rules.max_energy
+    return event.type in ("Hatched", "Evolved", "Died", "FellAsleep")
+
+
 def _egg_turn(egg: Pet, action: Action, next_turn_at: int | None) -> list[Event]:
     events: list[Event]
     if action in NEED_MET_BY:

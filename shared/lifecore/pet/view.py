@@ -1,19 +1,29 @@
 """A pet as the JSON that clients are shown: enough to draw it without knowing the rules."""
 
-from lifecore.pet.rules import NEED_MET_BY
+from typing import Any
+
+from lifecore.pet.forecast import REMEDIES, warnings, worst_first
+from lifecore.pet.hint import safe_action
 from lifecore.pet.state import Pet
 
 
-def view(pet: Pet) -> dict[str, object]:
+def view(pet: Pet) -> dict[str, Any]:
+    shown = vitals(pet)
+    obvious: list[Any] = [REMEDIES[stat] for stat in worst_first(shown)]
+    return shown | {"remedy": safe_action(pet, obvious) if obvious else None}
+
+
+def vitals(pet: Pet) -> dict[str, Any]:
+    """Return all of the view but the remedy, which takes a search."""
     rules = pet.rules
-    return {
+    shown = {
         "stage": pet.stage,
         "species": pet.species,
         "age": pet.age,
         **pet.stats._asdict(),
         "asleep": pet.asleep,
         "cause": pet.cause,
-        "warnings": warnings(pet),
+        "warnings": {},
         "paused": pet.paused_at is not None,
         "turn_seconds": rules.turn_seconds,
         "hatch_age": rules.hatch_age,
@@ -21,20 +31,9 @@ def view(pet: Pet) -> dict[str, object]:
         "max_need": rules.max_need,
         "max_energy": rules.max_energy,
         "care_wakes": rules.care_wakes,
+        "generation": pet.generation,
+        "next_turn_at": pet.next_turn_at,
+        "drift": dict(vars(getattr(rules.species, pet.species))),
+        "warn": dict(vars(rules.warn)),
     }
-
-
-def warnings(pet: Pet) -> dict[str, str]:
-    """Return the stats that want attention, each with its level: "warning" or "critical"."""
-    if pet.stage != "adult":
-        return {}
-    rules, levels = pet.rules, dict[str, str]()
-    for need in NEED_MET_BY.values():
-        hundredfold = 100 * getattr(pet.stats, need)
-        if hundredfold >= rules.warn.critical * rules.max_need:
-            levels[need] = "critical"
-        elif hundredfold >= rules.warn.need * rules.max_need:
-            levels[need] = "warning"
-    if not pet.asleep and 100 * pet.stats.energy <= rules.warn.tired * rules.max_energy:
-        levels["energy"] = "warning"
-    return levels
+    return shown | {"warnings": warnings(shown)}

@@ -84,7 +84,7 @@ def throughput(lifectl, client):
         theirs.append(peer_rates())
         ours["batch"].append(COMMANDS / submit_seconds(lifectl, client, name, COMMANDS))
         ours["replay"].append(COMMANDS / seconds(lambda n=name: lifectl("replay", n, "--last")))
-    for key, work, target in (("batch", "`submit`", 1.5), ("replay", "`replay --last`", 3)):
+    for key, work, target in (("batch", "`submit`", 3), ("replay", "`replay --last`", 6)):
         peer = statistics.median(each[key] for each in theirs) if theirs[0] else None
         rate = statistics.median(ours[key])
         yield Row(f"{work}, 100,000", f"eventsourcing `{key}`", rate, peer, "/s", at_least=target)

@@ -1,18 +1,22 @@
 import io
 import sys
+from datetime import date, datetime
 from typing import get_args
 
 import pytest
 
 from lifecore.pet.decider import PET
-from lifecore.pet.events import Died, Evolved, FellAsleep
+from lifecore.pet.events import Died, Evolved, FellAsleep, Waited
 from lifecore.pet.rules import Species
 from lifectl.pet import faces
 from lifectl.pet.display import display_for, naive, render
+from lifectl.pet.game import animation
 from lifectl.pet.roster import roster
 from lifectl.pet.story import story
+from lifectl.pet.times import moment
+from lifectl.pet.visits import away
 from lifeservice.runtime.snapshot import Snapshot
-from tests.shared.pet.games import TRACES, adult, egg, given, play, when
+from tests.shared.pet.games import TRACES, adult, by, egg, given, play, when
 
 
 def seen(pet, *events, name="rex"):
@@ -144,3 +148,69 @@ def test_the_roster_has_the_living_and_the_graveyard_in_columns():
         "Graveyard",
         "  bo    basic   age 5      died of old age",
     ]
+
+
+def test_the_first_remedy_is_the_safe_one_and_says_why():
+    pet = play(egg("companion", turn_seconds=0), "wait " * 365)
+    advice = [line for line in render(seen(pet)).split("\n") if "Remedy" in line]
+    assert advice[0].endswith("To feed first would shorten its life. Remedy: lifectl pet clean rex")
+    assert advice[1].endswith("Remedy: lifectl pet feed rex")
+
+
+def companion(turns):
+    noon = int(datetime(2030, 1, 7, 12).timestamp() * 1000)
+    pet = egg("companion").but(next_turn_at=noon)
+    for _ in range(turns):
+        pet = given(*PET.tick(pet), pet=pet)
+    return pet
+
+
+def test_a_real_time_pet_has_its_age_and_next_need_in_human_time():
+    text = render(seen(companion(150)))
+    assert "rex: basic, 25 hours old" in text
+    assert text.endswith("It will be hungry by 22:00 on 2030-01-08.")
+    assert "It hatches in 30 minutes." in render(seen(companion(0)))
+
+
+@pytest.mark.parametrize(
+    ("day", "told"),
+    [(7, "18:05"), (8, "18:05 tomorrow"), (11, "18:05 on Friday"), (14, "18:05 on 2030-01-14")],
+)
+def test_a_time_is_told_as_briefly_as_is_clear(day, told):
+    assert moment(datetime(2030, 1, day, 18, 5).timestamp() * 1000, date(2030, 1, 7)) == told
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "told"),
+    [
+        (10, 12, ""),
+        (10, 40, "While you were away for 5 hours, rex kept itself amused."),
+        (0, 210, "While you were away for 35 hours, rex hatched and grew hungry, dirty, bored"),
+        (390, 400, "While you were away, rex died of hunger."),
+    ],
+)
+def test_an_absence_is_told_at_the_next_look(first, second, told):
+    news = away(seen(companion(first)).state, seen(companion(second)).state)
+    assert news.startswith(told)
+    assert bool(news) == bool(told)
+
+
+def frames(snapshot, count, start=0):
+    return ["\n".join(animation.picture(snapshot, start + frame)) for frame in range(count)]
+
+
+@pytest.mark.parametrize("species", get_args(Species))
+def test_each_species_idles_eats_plays_and_sleeps_and_an_action_passes(species):
+    pet = adult(Evolved(species=species), Waited(**by()))
+    idle = set(frames(seen(pet), 24))
+    assert len(idle) >= 4
+    for word in ("feed", "play", "clean"):
+        assert len(set(frames(after(pet, word), 4)) - idle) == 4
+        assert set(frames(after(pet, word), 24, start=5)) <= set(frames(seen(play(pet, word)), 24))
+    assert len(set(frames(seen(pet, FellAsleep()), 8))) == 4
+    assert {len(line) for frame in idle for line in frame.split("\n")} == {faces.WIDTH}
+
+
+def test_mess_gathers_as_waste_rises():
+    piles = [frames(seen(adult(waste=waste)), 1)[0].count("~@") for waste in (0, 1, 3, 7, 11)]
+    assert piles == [0, 0, 1, 3, 5]

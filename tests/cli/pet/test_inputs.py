@@ -6,8 +6,8 @@ from itertools import islice
 
 import pytest
 
-from lifectl.pet import inputs
-from lifectl.pet.controls import Controls, stdin_controls
+from lifectl.pet.game import inputs
+from lifectl.pet.game.controls import Controls, stdin_controls
 from tests.shared.pet.games import egg, play
 
 

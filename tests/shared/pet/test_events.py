@@ -45,6 +45,7 @@ STORED = [
     '{"type":"Died","v":1,"cause":"old_age"}',
     '{"type":"Paused","v":1,"at":8000}',
     '{"type":"Resumed","v":1,"next_turn_at":12000}',
+    CREATED.replace("Created", "Reborn"),
 ]
 
 

@@ -10,7 +10,7 @@ from lifecore.pet import hint as hint_module
 from lifecore.pet.hint import Hint, hint
 from lifecore.pet.rules import NEED_MET_BY
 from lifecore.pet.turn import take_turn
-from lifecore.pet.view import warnings
+from lifecore.pet.view import vitals
 from tests.shared.pet.games import ACTIONS, adult, egg, given, live, play
 
 OPENINGS = [" ".join(words) for words in product(ACTIONS, repeat=3)]
@@ -53,7 +53,7 @@ def test_a_need_that_kills_gave_warning_the_turn_before(chance):
     while pet.stage != "dead":
         before, pet = pet, play(pet, chance.choice(ACTIONS))
     assert pet.age >= 14
-    assert pet.cause in warnings(before)
+    assert pet.cause in vitals(before)["warnings"]
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def test_a_file_changes_only_the_keys_it_names_at_any_depth():
 
 def test_a_tick_wins_over_the_file():
     assert read("turn_seconds = 5", tick=0.5).turn_ms == 500
-    assert read("", "companion", tick=0).turn_ms == 0
+    assert read("turn_seconds = 5", "companion", tick=0).turn_ms == 0
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "latin-1"])
@@ -68,6 +68,8 @@ def test_rules_can_let_a_pet_live_for_millions_of_turns():
         ("lifespan = 3", "lifespan (3) must be above hatch_age (3)."),
         ("start_need = 12", "max_need (12) must be above start_need (12)."),
         ("evolve.fairy.min.waste = 60", "in evolve.fairy, min.waste (60) must not be above max"),
+        ("```toml\nlifespan = 90\n```", "r.toml is in a Markdown fence"),
+        ("# nothing\n", "r.toml holds no rules"),
         ("\nlifespan 80", "line 2"),
         ("a = " + "[" * 5000, "r.toml"),
         ("#" * 70_000, "over the limit of 64 KiB"),

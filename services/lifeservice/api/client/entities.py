@@ -12,6 +12,7 @@ from lifecore.quantities import as_count, as_integer
 from lifeservice.api import deletion, kinds
 from lifeservice.api.client.base import BaseClient, WaitOptions, split_options, wait_options
 from lifeservice.api.filters import Names, Time, feed_filter
+from lifeservice.last_seen import LastSeen
 from lifeservice.runtime.commands import NEW, Command
 from lifeservice.runtime.feed import entity_events
 from lifeservice.runtime.past.moments import as_moment
@@ -43,6 +44,7 @@ class EntityMethods(BaseClient):
         """Give an entity another name. It keeps its uid and its history."""
         new_name, log = canonical_name(new_name), self._writer.writable_stores().log
         log.rename(head := self._session.find(name), new_name)
+        LastSeen.by_user(self.settings.home, self.settings.url).rename(head.name, new_name)
         return Entity.of(replace(head, name=new_name), log.name_of(head.parent))
 
     def fork(

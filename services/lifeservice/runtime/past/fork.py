@@ -4,7 +4,7 @@ from datetime import datetime
 from itertools import islice
 
 from lifeservice.errors import NotFound
-from lifeservice.runtime.fold import fold
+from lifeservice.runtime.fold import fold, read_event
 from lifeservice.runtime.past.history import check_version, state_at
 from lifeservice.runtime.registry import simulation_for
 from lifeservice.store.log import PAGE, Log
@@ -14,10 +14,15 @@ from lifeservice.store.stores import Stores
 
 
 def stage_fork(log: Log, head: Head, version: int) -> Staging:
-    """Copy the events up to `version`, leaving out any long work that had not ended by then."""
+    """Copy the events up to the end of the decision at `version`, but for unfinished long work."""
     check_version(head, version)
-    decider = simulation_for(head.kind).decider
-    for event, state in fold(head, log.events(head.uid, until=version)):
+    simulation = simulation_for(head.kind)
+    decider, at_rest = simulation.decider, None
+    for event, state in fold(head, log.events(head.uid, until=head.version)):
+        if event.version > version and not simulation.ends_decision(
+            at_rest, read_event(simulation, event.event)
+        ):
+            break
         if not decider.busy(state):
             last, at_rest = event, state
     staging = Staging(log)
@@ -25,7 +30,7 @@ def stage_fork(log: Log, head: Head, version: int) -> Staging:
     while page := list(islice(events, PAGE)):
         staging.add_events(page)
     staging.copy_attachment(head.uid)
-    state_version = simulation_for(head.kind).state_version
+    state_version = simulation.state_version
     staging.set_fork(
         head.uid, last, decider.states.dump_json(at_rest), state_version, decider.view(at_rest)
     )

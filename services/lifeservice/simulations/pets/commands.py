@@ -1,5 +1,6 @@
 """A pet's public commands. Feeding must start quickly, so only `new` loads the rules."""
 
+import json
 from collections.abc import Hashable, Mapping
 from datetime import timedelta
 from functools import lru_cache
@@ -20,7 +21,9 @@ RulesSource = Path | bytes | Mapping[str, object]
 Duration = float | timedelta | str
 
 KIND = "pet"
-STATE_VERSION = 1
+STATE_VERSION = 2
+LIVES = "pet-lives"
+"""The name of the hall of fame's projection."""
 
 
 def new(
@@ -60,6 +63,18 @@ def _create(preset: str, rules: Any, seconds: float | None, source: str, tick_na
     return Encoded(to_json(command), stage=Staging)
 
 
+def rebirth(
+    context: Context,
+    preset: str | None = None,
+    rules: RulesSource | str | None = None,
+    tick: Duration | None = None,
+) -> Encoded:
+    """Lay a new egg for a dead pet."""
+    has_rules = (preset, rules, tick) != (None, None, None)
+    fields = json.loads(new(context, preset or "classic", rules, tick).text) if has_rules else {}
+    return Encoded(to_json(fields | {"type": "Rebirth"}))
+
+
 def _action(action: str) -> Encoder:
     encoded = Encoded(to_json({"type": action.title()}))
 
@@ -70,4 +85,8 @@ def _action(action: str) -> Encoder:
     return encode
 
 
-COMMANDS: Mapping[str, Encoder] = {NEW: new} | {action: _action(action) for action in ACTIONS}
+COMMANDS: Mapping[str, Encoder] = {
+    NEW: new,
+    **{action: _action(action) for action in ACTIONS},
+    "rebirth": rebirth,
+}

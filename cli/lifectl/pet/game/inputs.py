@@ -1,13 +1,14 @@
 """An input yields the game's next word, or None now and then so that the game can refresh."""
 
 import time
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from itertools import repeat
 
-from lifectl.pet.controls import Controls
+from lifectl.pet.game.controls import Controls
 
 Input = Iterator[str | None]
 
-_POLL_SECONDS = 0.1
+_POLL_SECONDS = 0.2
 
 # A whole classic life: the egg becomes a dragon, the rarest species, and dies old.
 PRELOADED_GAME = """
@@ -38,6 +39,11 @@ def scripted(words: Iterable[str], controls: Controls, tick: float) -> Input:
         if (yield from _wait_for_word(controls, tick)) == "exit":
             return
         yield word
+
+
+def autopilot(next_action: Callable[[], str], controls: Controls, tick: float) -> Input:
+    """As scripted, with each word chosen only when its turn has come."""
+    return (word and next_action() for word in scripted(repeat("hint"), controls, tick))
 
 
 def _wait_for_word(controls: Controls, seconds: float) -> Generator[None, None, str | None]:

@@ -4,6 +4,7 @@ import os
 import re
 import select
 import sys
+import termios
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -28,7 +29,13 @@ _KEYS = {
 }
 _WORDS = (*_KEYS.values(), "pause", "resume")
 _MEANINGS = {word: word for word in _WORDS} | _KEYS | {"quit": "exit"}
-_KEY_MEANINGS = _MEANINGS | {" ": "toggle", "x": "exit", "\x04": "exit", "key_escape": "exit"}
+_KEY_MEANINGS = _MEANINGS | {
+    " ": "toggle",
+    "n": "rebirth",
+    "x": "exit",
+    "\x04": "exit",
+    "key_escape": "exit",
+}
 # A pasted word is one action, not one a letter.
 _KEYSTROKE = re.compile(rf"<(\w+)>|({'|'.join(_WORDS)}|.)", re.DOTALL)
 _MAX_LINE_BYTES = 4096
@@ -63,6 +70,10 @@ class Controls:
                     self._descriptor = None
         return self._words.popleft() if self._words else None
 
+    def discard(self) -> None:
+        """Forget the words that have been typed ahead."""
+        self._words.clear()
+
     def _lines(self, data: bytes) -> Iterator[str]:
         lines = re.split(rb"[\r\n]", self._unfinished_line + data)
         self._unfinished_line = lines.pop()[:_MAX_LINE_BYTES] if data else b""
@@ -90,4 +101,8 @@ def stdin_controls() -> Iterator[Controls]:
 
     keyboard = Keyboard()
     with keyboard.unbuffered():
-        yield Controls(sys.stdin.fileno(), keyboard)
+        try:
+            yield Controls(sys.stdin.fileno(), keyboard)
+        finally:
+            with suppress(OSError, termios.error):  # Keys meant for the game are not the shell's.
+                termios.tcflush(sys.stdin, termios.TCIFLUSH)

@@ -1,0 +1,1 @@
+"""`pet run`: the game loop, with its inputs, presenters and animation."""
