@@ -12,14 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifecore.life.compiled import compiled, inlined
-from lifecore.life.engines.hashlife.instructions import Pointer, leaf_hash, pointer, prefetch
+from lifecore.life.engines.hashlife.instructions import Pointer, pointer, prefetch
 from lifecore.life.engines.hashlife.leaf_step import call_leaf_step
+from lifecore.life.engines.hashlife.leaves import SLOT
 from lifecore.life.engines.hashlife.node_table import (
     FULL_FUTURE,
-    LEAF_LEVEL,
     PART_FUTURE,
     PART_TAG,
-    SLOT,
     UNKNOWN,
     Nodes,
     NodeTable,
@@ -32,8 +31,9 @@ from lifecore.life.engines.hashlife.node_table import (
     view_of,
 )
 
-# How far a square is wanted. Any other value tags a part future; up to 15, it is the generations.
-STAY, FULL = 0, -1
+# How far a square is wanted. Any other value tags a part future, and in the base case is its
+# generations. All start from an even generation, but for ODD_STEP: one generation from an odd one.
+STAY, FULL, ODD_STEP = 0, -1, -2
 
 # Each level has a frame of nodes: nine squares, four more, and the branch they come from.
 # Each is replaced by its future once that is known.
@@ -43,15 +43,19 @@ FRAME, _NINE, _FOUR, SUBJECT = 14, 0, 9, 13
 SCHEDULE, FIRST_HALF, SECOND_HALF, WANTED, CURSOR = 4, 0, 1, 2, 3
 FRESH, _HALFWAY = -1, -2
 
-LOWEST_LEVEL = LEAF_LEVEL + 2
-ROOM = 64  # More slots than one turn of the loop can fill.
-SCRATCH = 64
+SCRATCH = 256  # Words, enough for the largest leaf.
+
+
+@inlined
+def room_for_a_turn(table: NodeTable) -> int:
+    """Return more slots than one turn of the loop can fill."""
+    return 24 + 9 * table.leaf.slots
 
 
 @compiled
 def evolve(
     table: NodeTable,
-    leaf_step: int,
+    leaf_step: tuple[int, int],
     frames: Nodes,
     schedules: NDArray[np.int64],
     scratch: Nodes,
@@ -63,7 +67,9 @@ def evolve(
     Return the level to go on from, which is past the last if all is done, and the work done.
     """
     view, work, spare = view_of(table), 0, pointer(scratch, 0)
-    while level < len(schedules) and work < budget and view.used[0] + ROOM <= len(table.kinds):
+    lowest, full = table.leaf.level + 2, 1 << table.leaf.level - 1
+    most_used = len(table.kinds) - room_for_a_turn(table)
+    while level < len(schedules) and work < budget and view.used[0] <= most_used:
         frame, schedule = pointer(frames, FRAME * level), pointer(schedules, SCHEDULE * level)
         cursor = schedule[CURSOR]
         if cursor == FRESH:
@@ -79,8 +85,9 @@ def evolve(
             square = pointer(view.words, SLOT * frame[cursor])
             future = _recall(square, wanted) if frame[cursor] else 0
             if future == UNKNOWN:
-                if level == LOWEST_LEVEL:
-                    future, work = _step_leaves(view, leaf_step, square, wanted, spare), work + 1
+                if level == lowest:
+                    future = _step_leaves(view, leaf_step, square, wanted, full, spare)
+                    work += 1
                 elif wanted == STAY:
                     future = _middle(view, square, spare)
                 else:
@@ -140,11 +147,13 @@ def _name_squares(view: View, grid: Pointer, side: int, spare: Pointer, squares:
 
 
 @inlined
-def _step_leaves(view: View, leaf_step: int, square: Pointer, wanted: int, rows: Pointer) -> int:
+def _step_leaves(view: View, leaf_step: tuple[int, int], square: Pointer, wanted: int, full: int, rows: Pointer) -> int:
     nw, ne = pointer(view.words, SLOT * square[0]), pointer(view.words, SLOT * square[1])
     sw, se = pointer(view.words, SLOT * square[2]), pointer(view.words, SLOT * square[3])
-    call_leaf_step(leaf_step, nw, ne, sw, se, rows, 16 if wanted == FULL else wanted)
-    future = leaf(view, rows, leaf_hash(rows))
+    first = 1 if wanted == ODD_STEP else 0
+    stop = full if wanted == FULL else 2 if wanted == ODD_STEP else wanted
+    call_leaf_step(leaf_step, (nw, ne, sw, se, rows), first, stop)
+    future = leaf(view, rows)
     _remember(square, wanted, future)
     return future
 

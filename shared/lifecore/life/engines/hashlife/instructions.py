@@ -5,9 +5,11 @@ Arrays are turned into bare pointers once, so the hot loops count no references.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any, Protocol
 
 from lifecore.life.compiled import array_data, get_or_insert_function, intrinsic, ir, types
+from lifecore.life.engines.hashlife.leaves import SLOT
 
 
 class Pointer(Protocol):
@@ -16,7 +18,8 @@ class Pointer(Protocol):
     def __setitem__(self, index: int, value: int) -> None: ...
 
 
-def _pointer(_: Any, base: Any, offset: Any) -> Any:
+@intrinsic
+def pointer(_: Any, base: Any, offset: Any) -> Any:
     """Return a pointer that many items into a contiguous array, or past another pointer."""
 
     def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
@@ -28,7 +31,8 @@ def _pointer(_: Any, base: Any, offset: Any) -> Any:
     return types.CPointer(base.dtype)(base, types.int64), emit
 
 
-def _prefetch(_: Any, target: Any) -> Any:
+@intrinsic
+def prefetch(_: Any, target: Any) -> Any:
     def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> None:
         half, bytes_ = ir.IntType(32), ir.IntType(8).as_pointer()
         kind = ir.FunctionType(ir.VoidType(), [bytes_, half, half, half])
@@ -39,7 +43,8 @@ def _prefetch(_: Any, target: Any) -> Any:
     return types.void(target), emit
 
 
-def _high_product(_: Any, first: Any, second: Any) -> Any:
+@intrinsic
+def high_product(_: Any, first: Any, second: Any) -> Any:
     """Return the top half of the 128-bit product of two words, read as unsigned."""
 
     def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
@@ -50,43 +55,44 @@ def _high_product(_: Any, first: Any, second: Any) -> Any:
     return types.int64(types.int64, types.int64), emit
 
 
-def _count_ones(_: Any, word: Any) -> Any:
+@intrinsic
+def count_ones(_: Any, word: Any) -> Any:
     def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
         return b.ctpop(arguments[0])
 
     return types.int64(types.int64), emit
 
 
-def _leaf_hash(_: Any, leaf: Any) -> Any:
-    """Return the sum of a leaf's rows, each times its own odd constant: 0 for the empty leaf."""
+@intrinsic
+def slot_hash(_: Any, slot: Any) -> Any:
+    """Return the sum of a slot's words, each times its own odd constant: 0 for an empty slot."""
 
     def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
-        words = ir.VectorType(ir.IntType(64), 32)
-        factors = words([pow(0x9E3779B97F4A7C15, row + 1, 1 << 63) for row in range(32)])
-        terms = b.mul(b.zext(_load_leaf(b, arguments[0]), words), factors)
-        kind = ir.FunctionType(ir.IntType(64), [words])
-        add = get_or_insert_function(b.module, kind, "llvm.vector.reduce.add.v32i64")
+        words = ir.VectorType(ir.IntType(64), SLOT)
+        factors = words([pow(0x9E3779B97F4A7C15, word + 1, 1 << 63) for word in range(SLOT)])
+        terms = b.mul(b.zext(_load_slot(b, arguments[0]), words), factors)
+        kind = ir.FunctionType(words.element, [words])
+        add = get_or_insert_function(b.module, kind, f"llvm.vector.reduce.add.v{SLOT}i64")
         return b.call(add, [terms])
 
-    return types.int64(leaf), emit
+    return types.int64(slot), emit
 
 
-def _same_leaf(_: Any, first: Any, second: Any) -> Any:
+@intrinsic
+def slots_differ(_: Any, first: Any, second: Any) -> Any:
     def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
-        half = ir.IntType(32)
-        differences = b.icmp_unsigned("!=", *(_load_leaf(b, leaf) for leaf in arguments))
-        return b.icmp_unsigned("==", b.bitcast(differences, half), half(0))
+        mask = ir.IntType(SLOT)
+        differences = b.icmp_unsigned("!=", *(_load_slot(b, slot) for slot in arguments))
+        return b.icmp_unsigned("!=", b.bitcast(differences, mask), mask(0))
 
     return types.boolean(first, second), emit
 
 
-def _load_leaf(b: ir.IRBuilder, leaf: ir.Value) -> ir.Value:
-    return b.load(b.bitcast(leaf, ir.VectorType(ir.IntType(32), 32).as_pointer()), align=4)
+def picked(b: ir.IRBuilder, lanes: Iterable[int], first: ir.Value, second: ir.Value) -> ir.Value:
+    """Return a vector of those lanes, counting through `first` and then `second`."""
+    order = list(lanes)
+    return b.shuffle_vector(first, second, ir.VectorType(ir.IntType(32), len(order))(order))
 
 
-pointer = intrinsic(_pointer)
-prefetch = intrinsic(_prefetch)
-high_product = intrinsic(_high_product)
-count_ones = intrinsic(_count_ones)
-leaf_hash = intrinsic(_leaf_hash)
-same_leaf = intrinsic(_same_leaf)
+def _load_slot(b: ir.IRBuilder, slot: ir.Value) -> ir.Value:
+    return b.load(b.bitcast(slot, ir.VectorType(ir.IntType(32), SLOT).as_pointer()), align=4)

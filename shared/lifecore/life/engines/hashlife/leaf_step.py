@@ -1,12 +1,13 @@
-"""HashLife's base case, in LLVM vectors: 64x64 cells in, their middle 32x32 out.
+"""HashLife's base case: four leaves in, and the middle of their block out, some generations later.
 
-The block stays in registers for up to 16 generations. Its rows are dealt out to them like cards,
-so that the rows above and below one register's are simply the registers on either side.
+Under a rule of the 3x3 block it is a circuit on LLVM vectors. The 64x64 block stays in registers
+for up to 16 generations. Its rows are dealt out to them like cards, so that the rows above and
+below one register's are simply the registers on either side.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -14,88 +15,114 @@ from lifecore.life.compiled import (
     RULES_KEPT,
     MachineCode,
     alloca_once_value,
-    for_range,
+    for_range_slice,
     intrinsic,
     ir,
     types,
 )
-from lifecore.life.kernel.logic import Logic, Sum
-from lifecore.life.rules.rule import Rule
+from lifecore.life.engines.hashlife.instructions import picked
+from lifecore.life.engines.hashlife.tree_step import write_tree_step
+from lifecore.life.kernel.logic import Logic, Row
+from lifecore.life.rules.rule import MooreRule, Rule
+from lifecore.life.rules.tree_rule import as_tree
 
-_ARGUMENTS = 6
-
-
-@lru_cache(maxsize=RULES_KEPT)
-def leaf_step_code(rule: Rule, lanes: int) -> MachineCode:
-    """Return the base case for a rule, to be called through `call_leaf_step`."""
-    return MachineCode(_leaf_step, _ARGUMENTS, lanes, sorted(rule.birth), sorted(rule.survival))
+_ARGUMENTS = 8
 
 
-def _call(_: Any, address: Any, nw: Any, ne: Any, sw: Any, se: Any, target: Any, steps: Any) -> Any:
-    """Step the block of the four leaves pointed at, and write its middle to a fifth."""
+class LeafStep:
+    """A rule's base case. `addresses` are good for as long as this object lives."""
+
+    def __init__(self, rule: Rule, lanes: int) -> None:
+        if isinstance(rule, MooreRule):
+            tables = list(dict.fromkeys(phase.table for phase in rule.phases()))
+            self._code = MachineCode(_write_circuit, _ARGUMENTS, lanes, tables, rule.states)
+            self.addresses = self._code.address, 0
+        else:
+            tree = as_tree(rule)
+            self._nodes = tree.nodes
+            self._code = MachineCode(write_tree_step, _ARGUMENTS, tree.order, tree.planes)
+            self.addresses = self._code.address, self._nodes.ctypes.data
+
+
+leaf_step_for = lru_cache(maxsize=RULES_KEPT)(LeafStep)
+
+
+@intrinsic
+def call_leaf_step(_: Any, addresses: Any, leaves: Any, first: Any, stop: Any) -> Any:
+    """Step the block of four leaves from generation `first` to `stop`, into a fifth leaf."""
 
     def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> None:
-        function, *leaves, generations = arguments
-        kind = ir.FunctionType(ir.VoidType(), [ir.IntType(64)] * _ARGUMENTS)
-        addresses = [b.ptrtoint(leaf, ir.IntType(64)) for leaf in leaves]
-        b.call(b.inttoptr(function, kind.as_pointer()), [*addresses, generations])
+        word = ir.IntType(64)
+        function, nodes = (b.extract_value(arguments[0], index) for index in range(2))
+        five = [b.ptrtoint(b.extract_value(arguments[1], index), word) for index in range(5)]
+        kind = ir.FunctionType(ir.VoidType(), [word] * _ARGUMENTS)
+        b.call(b.inttoptr(function, kind.as_pointer()), [*five, *arguments[2:], nodes])
 
-    return types.void(types.int64, nw, ne, sw, se, target, types.int64), emit
-
-
-call_leaf_step = intrinsic(_call)
+    return types.void(addresses, leaves, types.int64, types.int64), emit
 
 
-def _leaf_step(
-    b: ir.IRBuilder,
-    arguments: Sequence[ir.Value],
-    lanes: int,
-    birth: list[int],
-    survival: list[int],
+def _write_circuit(
+    b: ir.IRBuilder, arguments: Sequence[ir.Value], lanes: int, tables: list[bytes], states: int
 ) -> None:
-    count, leaf_type = 64 // lanes, ir.VectorType(ir.IntType(32), 32)
-    dealt = [range(register, 64, count) for register in range(count)]
-    logic = Logic(b, Rule(frozenset(birth), frozenset(survival)), lanes)
-    *leaves, result = (b.inttoptr(address, leaf_type.as_pointer()) for address in arguments[:5])
-    nw, ne, sw, se = (b.load(leaf, align=4) for leaf in leaves)
-    registers = []
+    """`tables` has the rule, or with a flashing background, its even and its odd phase."""
+    word, square = ir.IntType(64), ir.VectorType(ir.IntType(32), 32)
+    dealt = [range(register, 64, 64 // lanes) for register in range(64 // lanes)]
+    phases = [Logic(b, MooreRule(table, states), lanes) for table in tables]
+    *leaves, result = (b.inttoptr(address, square.as_pointer()) for address in arguments[:5])
+    planes = [
+        _dealt_out(b, [b.gep(leaf, [word(digit)]) for leaf in leaves], dealt)
+        for digit in range(phases[0].planes)
+    ]
+    with for_range_slice(b, *arguments[5:7], word(1)) as (generation, _):
+        if len(phases) == 1:
+            _generation(b, phases[0], planes)
+        else:
+            with b.if_else(b.trunc(generation, ir.IntType(1))) as branches:
+                for branch, logic in zip(branches, phases[::-1], strict=True):
+                    with branch:
+                        _generation(b, logic, planes)
+    for digit, registers in enumerate(planes):
+        middle = b.trunc(_middle(b, registers, dealt), square)
+        b.store(middle, b.gep(result, [word(digit)]), align=4)
+
+
+def _dealt_out(b: ir.IRBuilder, squares: list[ir.Value], dealt: list[range]) -> list[ir.Value]:
+    """Return registers that hold those rows of the block of four squares."""
+    nw, ne, sw, se = (b.load(square, align=4) for square in squares)
+    lanes, registers = len(dealt[0]), []
     for rows in dealt:
-        west, east = _picked(b, rows, nw, sw), _picked(b, rows, ne, se)
-        halves = _picked(b, (n + side for n in range(lanes) for side in (0, lanes)), west, east)
-        registers.append(alloca_once_value(b, b.bitcast(halves, logic.vector)))
-    with for_range(b, arguments[5]):
-        following = _generation(b, logic, [b.load(register) for register in registers])
-        for cells, register in zip(following, registers, strict=True):
-            b.store(cells, register)
+        west, east = picked(b, rows, nw, sw), picked(b, rows, ne, se)
+        halves = picked(b, (n + side for n in range(lanes) for side in (0, lanes)), west, east)
+        cells = b.bitcast(halves, ir.VectorType(ir.IntType(64), lanes))
+        registers.append(alloca_once_value(b, cells))
+    return registers
+
+
+def _middle(b: ir.IRBuilder, registers: list[ir.Value], dealt: list[range]) -> ir.Value:
+    """Return the middle 32 rows in order, with their middle 32 cells in the low bits."""
     parts = [b.load(register) for register in registers]
     while len(parts) > 1:
         both = range(2 * parts[0].type.count)
-        parts = [_picked(b, both, *parts[at : at + 2]) for at in range(0, len(parts), 2)]
+        parts = [picked(b, both, *parts[at : at + 2]) for at in range(0, len(parts), 2)]
     order = [row for rows in dealt for row in rows]
-    middle = _picked(b, map(order.index, range(16, 48)), parts[0], parts[0])
-    b.store(b.trunc(b.lshr(middle, middle.type([16] * 32)), leaf_type), result, align=4)
+    rows = picked(b, map(order.index, range(16, 48)), parts[0], parts[0])
+    return b.lshr(rows, rows.type([16] * 32))
 
 
-def _generation(b: ir.IRBuilder, logic: Logic, registers: list[ir.Value]) -> list[ir.Value]:
+def _generation(b: ir.IRBuilder, logic: Logic, planes: list[list[ir.Value]]) -> None:
     """Step the block once. Its edge goes wrong a cell deeper each time, but never the middle."""
     lanes = logic.vector.count
-    one = logic.vector([1] * lanes)
-    sums = [logic.add(b.add(cells, cells), cells, b.lshr(cells, one)) for cells in registers]
+    one, registers = logic.vector([1] * lanes), list(zip(*planes, strict=True))
+    states = [[b.load(digit) for digit in register] for register in registers]
+    alive = map(logic.alive, states)
+    rows = [logic.row(b.add(cells, cells), cells, b.lshr(cells, one)) for cells in alive]
 
-    def rotated(bits: Sum, step: int) -> Sum:
-        low, high = (_picked(b, ((n + step) % lanes for n in range(lanes)), x, x) for x in bits)
-        return low, high
+    def rotated(row: Row, step: int) -> Row:
+        order = [(lane + step) % lanes for lane in range(lanes)]
+        return tuple(picked(b, order, signal, signal) for signal in row)
 
-    sums = [rotated(sums[-1], -1), *sums, rotated(sums[0], 1)]
-    following = []
-    for index, cells in enumerate(registers):
-        above, middle, below = sums[index : index + 3]
-        # Each pair of rows starts its sums with the two it has in common.
-        block = (above, middle, below) if index % 2 else (middle, below, above)
-        following.append(logic.next_state(cells, *block))
-    return following
-
-
-def _picked(b: ir.IRBuilder, lanes: Iterable[int], first: ir.Value, second: ir.Value) -> ir.Value:
-    order = list(lanes)
-    return b.shuffle_vector(first, second, ir.VectorType(ir.IntType(32), len(order))(order))
+    rows = [rotated(rows[-1], -1), *rows, rotated(rows[0], 1)]
+    for y, register in enumerate(registers):
+        following = logic.step(rows[y], rows[y + 1], rows[y + 2], states[y], y)
+        for cells, digit in zip(following, register, strict=True):
+            b.store(cells, digit)

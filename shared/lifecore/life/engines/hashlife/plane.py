@@ -1,7 +1,7 @@
-"""HashLife on the plane: Gosper's algorithm, with leaves of 32x32 cells."""
+"""HashLife on the plane: Gosper's algorithm, for every rule of range 1."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import count
 
 import numpy as np
@@ -10,14 +10,16 @@ from numpy.typing import NDArray
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.digest import PRIME, weight
 from lifecore.life.cells.geometry import Box
-from lifecore.life.cells.tree import Tree, in_cells, in_nodes
+from lifecore.life.cells.multistate import bitmaps
+from lifecore.life.cells.protocol import Cells
+from lifecore.life.cells.tree import in_cells, in_nodes
 from lifecore.life.engines.dense import DenseStepper
-from lifecore.life.engines.hashlife import evolve
-from lifecore.life.engines.hashlife.leaf_step import leaf_step_code
-from lifecore.life.engines.hashlife.node_table import LEAF_LEVEL
-from lifecore.life.engines.hashlife.statistics import Statistics
+from lifecore.life.engines.hashlife import conversion, evolve
+from lifecore.life.engines.hashlife.leaf_step import leaf_step_for
+from lifecore.life.engines.hashlife.leaves import leaf_shape
+from lifecore.life.engines.hashlife.statistics import HIGHEST_LEVEL, Statistics
 from lifecore.life.engines.hashlife.store import Root, Store
-from lifecore.life.engines.pieces import Window, pieces, window_in_pieces
+from lifecore.life.engines.pieces import pieces, window_in_pieces
 from lifecore.life.kernel.sweep import native_lanes
 from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import Rule
@@ -34,59 +36,65 @@ class HashLife:
     """The nodes and known futures that all generations of one world share."""
 
     def __init__(self, rule: Rule, limits: Limits, check_stop: CheckStop = never_stop) -> None:
-        self.store = Store(limits, check_stop)
+        self.store = Store(leaf_shape(rule), limits, check_stop)
         self.check_stop = check_stop
-        self._leaf_step = leaf_step_code(rule, native_lanes())
+        self._leaf_step = leaf_step_for(rule, native_lanes())
+        self._flashes = len(set(rule.phases())) > 1
         self._long_tags = count(_LONG_PART)
         self._longest_stride = 0  # None is set until a leap has been given up.
         self._work = 0
 
-    def load(self, cells: Bitmap | Tree) -> "HashedPlane":
-        if isinstance(cells, Tree):
-            return HashedPlane(self, self.store.load(cells))
-        empty, box = self.store.pin(0, LEAF_LEVEL + 1), _whole_leaves(cells.bounds().grown(1))
-        return HashedPlane(self, self.pasted(empty, box, cells.window))
+    def load(self, cells: Cells, generation: int = 0) -> "HashedPlane":
+        if not isinstance(cells.planes[0], Bitmap):
+            return HashedPlane(self, conversion.from_tree(self.store, cells), generation)
+        empty = self.store.pin(0, self.store.table.leaf.level + 1)
+        box = conversion.whole_leaves(self.store, cells.bounds().grown(1))
+        return HashedPlane(self, self.pasted(empty, box, cells), generation)
 
-    def pasted(self, root: Root, box: Box, window: Window) -> Root:
-        """Return the root with a box of whole leaves replaced by what `window` gives."""
+    def pasted(self, root: Root, box: Box, cells: Cells) -> Root:
+        """Return the root with a box of whole leaves taken from other cells."""
         for piece in pieces(box, self.check_stop):
-            root = self.store.pasted(root, window(piece))
+            root = conversion.pasted(self.store, root, bitmaps(cells, piece))
         return root
 
-    def advance(self, root: Root, generations: int) -> "HashedPlane":
-        """Return the cells that many generations on.
+    def advance(self, root: Root, generation: int, goal: int) -> "HashedPlane":
+        """Return the cells at a later generation.
 
         It takes one leap, unless memory is so short that futures are lost before they are reused.
+        Under a flashing background, leaps go between even generations, and single steps do the rest.
         """
         work_before = self._work
-        while generations and self.store.node(root):
-            stride = min(generations, self._longest_stride or generations)
+        while generation < goal and self.store.node(root):
+            stride = min(goal - generation, self._longest_stride or goal - generation)
+            is_odd = self._flashes and generation % 2 == 1
+            if self._flashes:
+                stride = 1 if is_odd else max(stride - stride % 2, 1)
             collections_before = self.store.collections
-            future = self._leap(root, stride)
+            future = self._leap(root, stride, is_odd)
             if future is None:
                 self._longest_stride = min(1 << stride.bit_length() - 2, _LONGEST_RETRY)
                 continue
             if stride == self._longest_stride and self.store.collections == collections_before:
                 self._longest_stride *= 2
-            root, generations = future, generations - stride
-        return HashedPlane(self, root, (self._work - work_before) * _WORK_COST)
+            root, generation = future, generation + stride
+        return HashedPlane(self, root, goal, (self._work - work_before) * _WORK_COST)
 
-    def _leap(self, root: Root, generations: int) -> Root | None:
+    def _leap(self, root: Root, generations: int, is_odd: bool) -> Root | None:
         # Only the middle half comes back, and cells may spread by one each generation.
         top, store = max(root.level, generations.bit_length() + 1) + 2, self.store
-        schedules = self._schedules(generations, top)
+        schedules = self._schedules(generations, top, is_odd)
         frames = np.zeros((top + 1, evolve.FRAME), np.int32)
         frames[top, evolve.SUBJECT] = store.node(store.widened(root, top))
         level, scratch = top, np.empty(evolve.SCRATCH, np.int32)
         last_collection = store.collections + _COLLECTIONS_PER_LEAP
         while level <= top:
             self.check_stop()
-            store.make_room(evolve.ROOM, frames.ravel())
+            store.make_room(evolve.room_for_a_turn(store.table), frames.ravel())
             if store.collections > last_collection and generations > _SHORTEST_RETRY:
                 return None
             level, work = evolve.evolve(
                 store.table,
-                self._leaf_step.address,
+                self._leaf_step.addresses,
                 frames,
                 schedules,
                 scratch,
@@ -96,13 +104,14 @@ class HashLife:
             self._work += work
         return store.narrowed(store.pin(int(frames[top, evolve.SUBJECT]), top - 1))
 
-    def _schedules(self, generations: int, top: int) -> NDArray[np.int64]:
+    def _schedules(self, generations: int, top: int, is_odd: bool) -> NDArray[np.int64]:
         schedules = np.zeros((top + 1, evolve.SCHEDULE), np.int64)
         # A part is tagged by its generations, or if they do not fit, by a number not used before.
         tag = generations if generations < _LONG_PART else next(self._long_tags)
-        for level in range(evolve.LOWEST_LEVEL, top + 1):
+        tag = evolve.ODD_STEP if is_odd else tag
+        for level in range(self.store.table.leaf.level + 2, top + 1):
             halves, part = divmod(generations, 1 << level - 3)
-            schedules[level, evolve.FIRST_HALF] = part if part < _LONG_PART else tag
+            schedules[level, evolve.FIRST_HALF] = tag if is_odd or part >= _LONG_PART else part
             schedules[level, evolve.SECOND_HALF] = evolve.FULL if halves & 1 else evolve.STAY
         schedules[top, evolve.WANTED], schedules[top, evolve.CURSOR] = tag, evolve.FRESH
         return schedules
@@ -112,14 +121,19 @@ class HashLife:
 class HashedPlane:
     life: HashLife
     root: Root
+    generation: int
     cost: int = 0
 
     @cached_property
     def statistics(self) -> Statistics:
-        return self.life.store.statistics(self.root)
+        if self.root.level <= HIGHEST_LEVEL and self.life.store.node(self.root):
+            return self.life.store.statistics(self.root)
+        cells = self.cells()
+        # No more tiles than cells are live, and a pattern so wide is mostly gliders.
+        return Statistics(cells.bounds(), cells.bounds(), cells.digest(), cells.population())
 
     def after(self, generations: int) -> "HashedPlane":
-        return self.life.advance(self.root, generations)
+        return self.life.advance(self.root, self.generation, self.generation + generations)
 
     def after_split(self, generations: int, dense: DenseStepper) -> "HashedPlane":
         """Step the active region on the dense kernel, and only what lies round it on HashLife.
@@ -133,16 +147,21 @@ class HashedPlane:
             self.life,
             split_boxes(self.statistics.active_region, generations),
         )
-        start = window_in_pieces(partial(life.store.window, self.root), wide, life.check_stop)
+        start = window_in_pieces(self.window, wide, life.check_stop)
         middle = dense.step(start, generations)
-        rest = life.advance(life.pasted(self.root, hole, Bitmap.empty), generations)
-        return HashedPlane(life, life.pasted(rest.root, near, middle.window), rest.cost)
+        rest = life.advance(life.pasted(self.root, hole, Bitmap.empty(Box(0, 0, 0, 0))), 0, generations)
+        return HashedPlane(life, life.pasted(rest.root, near, middle), 0, rest.cost)
 
-    def tree(self) -> Tree:
-        return self.life.store.tree(self.root)
+    def cells(self) -> Cells:
+        return conversion.to_tree(self.life.store, self.root)
 
-    def window(self, box: Box) -> Bitmap:
-        return self.life.store.window(self.root, _whole_leaves(box)).window(box)
+    tree = cells
+
+    def window(self, box: Box) -> Cells:
+        return conversion.window(self.life.store, self.root, box)
+
+    def tiles(self) -> int:
+        return self.statistics.tiles
 
     def bounds(self) -> Box:
         return self.statistics.bounds
@@ -159,4 +178,4 @@ def split_boxes(active_region: Box, generations: int) -> tuple[Box, Box, Box]:
 
 
 def _whole_leaves(box: Box) -> Box:
-    return in_cells(in_nodes(box, LEAF_LEVEL), LEAF_LEVEL)
+    return in_cells(in_nodes(box, 5), 5)

@@ -2,9 +2,8 @@
 
 from typing import Protocol
 
-from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import Box
-from lifecore.life.cells.tree import Tree
+from lifecore.life.cells.protocol import Cells
 
 
 class Hashed(Protocol):
@@ -12,13 +11,18 @@ class Hashed(Protocol):
 
     @property
     def cost(self) -> int:
-        """What the step that led here took, as cell updates on the dense kernel."""
+        """What the step that led here took, as cell updates of Life on the kernel."""
 
     def after(self, generations: int) -> "Hashed": ...
 
-    def tree(self) -> Tree: ...
+    def cells(self) -> Cells:
+        """Return the cells as a tree for each plane."""
 
-    def window(self, box: Box) -> Bitmap: ...
+    def window(self, box: Box) -> Cells:
+        """Return the cells in a box as a bitmap for each plane."""
+
+    def tiles(self) -> int:
+        """Return about how many aligned squares of 64x64 hold a live cell."""
 
     def bounds(self) -> Box: ...
 

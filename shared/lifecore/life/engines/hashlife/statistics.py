@@ -6,17 +6,15 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from lifecore.life.cells.digest import PRIME, weight
+from lifecore.life.cells.digest import PLANE_BASE, PRIME, weight
 from lifecore.life.cells.geometry import NOWHERE, Box
 from lifecore.life.cells.tree import root_box
 from lifecore.life.compiled import compiled, inlined
 from lifecore.life.engines.hashlife.instructions import Pointer, count_ones, high_product, pointer
+from lifecore.life.engines.hashlife.leaves import SLOT, LeafShape
 from lifecore.life.engines.hashlife.node_table import (
-    LEAF_LEVEL,
-    LEAF_ROWS,
     NOTE,
     RECORD,
-    SLOT,
     NodeTable,
 )
 from lifecore.life.stopping import CheckStop
@@ -24,7 +22,8 @@ from lifecore.life.stopping import CheckStop
 HIGHEST_LEVEL = 62
 
 # A record's boxes are left, top, right and bottom, from the node's top left cell.
-_NODE, _LEVEL, _DIGEST, _POPULATION, _BOUNDS, _ACTIVE = 0, 1, 2, 3, 4, 8
+_NODE, _LEVEL, _DIGEST, _POPULATION, _TILES, _BOUNDS, _ACTIVE = 0, 1, 2, 3, 4, 5, 9
+_TILE_LEVEL, _MOST_TILES = 6, 1 << 61
 # Ash has about 480 cells in a square of 128, and a stream of gliders under 100.
 _ACTIVE_LEVEL, _ACTIVE_POPULATION = 7, 160
 _RECORDS_BETWEEN_CHECKS = 1 << 16
@@ -42,6 +41,7 @@ class Statistics:
     bounds: Box
     active_region: Box
     digest: int
+    tiles: int
 
 
 def statistics_of(
@@ -57,7 +57,7 @@ def statistics_of(
     index = int(table.used[1])
     for stop in range(count, index, -_RECORDS_BETWEEN_CHECKS):
         check_stop()
-        _fill_records(table, max(stop - _RECORDS_BETWEEN_CHECKS, index), stop, _weights())
+        _fill_records(table, max(stop - _RECORDS_BETWEEN_CHECKS, index), stop, _weights(table.leaf))
     table.used[1] = count
     record, whole = table.records[index].tolist(), root_box(level)
     bounds, active_region = (
@@ -65,19 +65,20 @@ def statistics_of(
         for left, top, right, bottom in (record[_BOUNDS:_ACTIVE], record[_ACTIVE:])
     )
     return Statistics(
-        bounds, active_region, record[_DIGEST] * weight(whole.left, whole.top) % PRIME
+        bounds, active_region, record[_DIGEST] * weight(whole.left, whole.top) % PRIME, record[_TILES]
     )
 
 
 @cache
-def _weights() -> NDArray[np.int64]:
-    """Return the weights of a leaf's rows, then of each level's corners, in Montgomery's form."""
-    rows = [weight(0, y) for y in range(LEAF_ROWS)]
+def _weights(leaf: LeafShape) -> NDArray[np.int64]:
+    """Return the weights of each level's corners, then of a leaf's rows, in Montgomery's form."""
     corners, east, south = [], weight(1, 0), weight(0, 1)
     for _ in range(HIGHEST_LEVEL):
         corners += [1, east, south, east * south]
         east, south = east * east % PRIME, south * south % PRIME
-    return np.array([(factor << 64) % PRIME for factor in rows + corners], np.int64)
+    rows = [weight(0, y) for y in range(1 << leaf.level)]
+    rows = [row * pow(PLANE_BASE, digit, PRIME) for digit in range(leaf.planes) for row in rows]
+    return np.array([(factor << 64) % PRIME for factor in corners + rows], np.int64)
 
 
 @compiled
@@ -96,7 +97,7 @@ def _list_new_branches(table: NodeTable, root: int, level: int) -> int:
         return -1
     records[RECORD * first + _NODE], records[RECORD * first + _LEVEL] = root, level
     done, count = first, first + 1
-    while done < count and records[RECORD * done + _LEVEL] > LEAF_LEVEL + 1:
+    while done < count and records[RECORD * done + _LEVEL] > table.leaf.level + 1:
         if count + 4 > room:
             return -1
         parent = pointer(records, RECORD * done)
@@ -122,6 +123,7 @@ def _fill_records(table: NodeTable, start: int, stop: int, weights: NDArray[np.i
         pointer(weights, 0),
     )
     spare = pointer(records, RECORD * (len(table.records) - 1))
+    row_factors = pointer(factors, 4 * HIGHEST_LEVEL)
     for index in range(stop - 1, start - 1, -1):
         record = pointer(records, RECORD * index)
         below = record[_LEVEL] - 1
@@ -130,25 +132,27 @@ def _fill_records(table: NodeTable, start: int, stop: int, weights: NDArray[np.i
             child = words[SLOT * record[_NODE] + quadrant]
             if not child:
                 continue
-            if below == LEAF_LEVEL:
-                part = _leaf_record(pointer(words, SLOT * child), factors, spare)
+            if below == table.leaf.level:
+                part = _leaf_record(table.leaf, pointer(words, SLOT * child), row_factors, spare)
             else:
                 part = pointer(records, RECORD * words[SLOT * child + NOTE])
             _include(record, part, (quadrant & 1) << below, quadrant >> 1 << below)
-            _add_product(record, part[_DIGEST], factors[LEAF_ROWS + 4 * below + quadrant])
+            _add_product(record, part[_DIGEST], factors[4 * below + quadrant])
+        if record[_LEVEL] <= _TILE_LEVEL:
+            record[_TILES] = 1
         if record[_LEVEL] == _ACTIVE_LEVEL and record[_POPULATION] >= _ACTIVE_POPULATION:
             for side in range(4):
                 record[_ACTIVE + side] = record[_BOUNDS + side]
 
 
 @inlined
-def _leaf_record(rows: Pointer, factors: Pointer, record: Pointer) -> Pointer:
+def _leaf_record(leaf: LeafShape, words: Pointer, factors: Pointer, record: Pointer) -> Pointer:
     _clear(record)
-    columns = lines = 0
-    for y in range(LEAF_ROWS):
-        row = rows[y] & 0xFFFFFFFF
+    side, columns, lines = 1 << leaf.level, 0, 0
+    for y in range(leaf.planes * side):
+        row = words[y * side >> 5] >> (y * side & 31) & (1 << side) - 1
         if row:
-            columns, lines = columns | row, lines | 1 << y
+            columns, lines = columns | row, lines | 1 << (y & side - 1)
             record[_POPULATION] += count_ones(row)
             _add_product(record, row, factors[y])
     for axis in range(2):
@@ -162,7 +166,7 @@ def _leaf_record(rows: Pointer, factors: Pointer, record: Pointer) -> Pointer:
 
 @inlined
 def _clear(record: Pointer) -> None:
-    record[_DIGEST] = record[_POPULATION] = 0
+    record[_DIGEST] = record[_POPULATION] = record[_TILES] = 0
     for side in range(8):
         record[_BOUNDS + side] = 0 if side & 2 else _FAR
 
@@ -170,6 +174,7 @@ def _clear(record: Pointer) -> None:
 @inlined
 def _include(record: Pointer, part: Pointer, x: int, y: int) -> None:
     record[_POPULATION] = min(record[_POPULATION] + part[_POPULATION], _ACTIVE_POPULATION)
+    record[_TILES] = min(record[_TILES] + part[_TILES], _MOST_TILES)
     for box in range(_BOUNDS, RECORD, 4):
         if part[box + 2]:
             record[box] = min(record[box], part[box] + x)

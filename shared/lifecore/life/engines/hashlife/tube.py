@@ -11,29 +11,34 @@ from functools import partial
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.digest import PRIME, weight
 from lifecore.life.cells.geometry import NOWHERE, Box, Topology
-from lifecore.life.cells.tree import Tree, level_around
-from lifecore.life.engines.dense import DenseStepper
+from lifecore.life.cells.multistate import cropped, from_planes, from_states
+from lifecore.life.cells.protocol import Cells
+from lifecore.life.cells.tree import level_around
 from lifecore.life.engines.hashlife.segments import (
     LEAF_LENGTH,
     LEAF_LEVEL,
     Segment,
     Segments,
+    Window,
     halves,
-    to_bitmap,
+    to_bitmaps,
     to_tree,
+    trees,
 )
-from lifecore.life.engines.memory import check_box, out_of_memory
-from lifecore.life.engines.pieces import Window
+from lifecore.life.engines.memory import check_box, out_of_memory, table_bytes
+from lifecore.life.kernel.stepper import step
+from lifecore.life.engines import reference
 from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import Rule
 from lifecore.life.stopping import CheckStop
 
-# A segment, its level, and how many generations on it is wanted.
-Subproblem = tuple[Segment | None, int, int]
+# A segment, its level, how many generations on it is wanted, and the rule's phase at the start.
+Subproblem = tuple[Segment | None, int, int, int]
 Recursion = Generator[Subproblem, Segment | None, Segment | None]
 
 _FUTURE_BYTES = 200
-_JOIN_COST = 3_000_000
+_JOIN_COST, _CALL_COST = 3_000_000, 10_000_000
+_COPY_COST = 6  # Generations that could be stepped while a box is copied in and out.
 
 
 class TubeLife:
@@ -43,43 +48,48 @@ class TubeLife:
         self, rule: Rule, topology: Topology, limits: Limits, threads: int, check_stop: CheckStop
     ) -> None:
         self._check_stop = check_stop
-        # Life-like rules have no direction, so a tube along y is transposed to run along x.
+        # A tube along y is transposed to run along x, and its rule with it.
         self.is_transposed = topology.width > 0
-        self.limits = limits
+        self.limits, self.planes = limits, rule.planes
         self._grid_box = transposed(topology.box) if self.is_transposed else topology.box
-        self._dense = DenseStepper(
-            rule, self._grid_box, topology.wraps, limits, threads, check_stop
-        )
-        self._segments = Segments(limits, check_stop)
+        self._wraps = topology.wraps
+        self._phases = list(dict.fromkeys((rule.transposed() if self.is_transposed else rule).phases()))
+        self._segments = Segments(rule.planes, limits, check_stop)
         self._futures: dict[Subproblem, Segment | None] = {}
         self._cost = 0
 
-    def load(self, cells: Bitmap | Tree) -> "HashedTube":
-        if isinstance(cells, Tree):
-            tree = cells.transposed() if self.is_transposed else cells
-            return self._fitted(*self._segments.from_tree(tree))
+    def load(self, cells: Cells, generation: int = 0) -> "HashedTube":
+        if trees(cells):
+            return self._fitted(*self._segments.from_tree(self.oriented_trees(cells)), generation)
         bounds = transposed(cells.bounds()) if self.is_transposed else cells.bounds()
-        return self._fitted(*self._segments.from_windows(self.oriented(cells.window), bounds))
+        window = self.oriented(partial(cropped, cells))
+        return self._fitted(*self._segments.from_windows(window, bounds), generation)
 
     def oriented(self, window: Window) -> Window:
         """Return `window` as it is seen after the tube is transposed, if this one is."""
 
-        def mirrored(box: Box) -> Bitmap:
-            return Bitmap.from_array(window(transposed(box)).to_array().T, box.left, box.top)
+        def mirrored(box: Box) -> Cells:
+            states = window(transposed(box)).states(transposed(box))
+            return from_states(states.T, box.left, box.top, self.planes)
 
         return mirrored if self.is_transposed else window
 
-    def advance(self, root: Segment | None, level: int, generations: int) -> "HashedTube":
-        # Only the middle half comes back, and cells may spread by one each generation.
-        top, self._cost = max(level, generations.bit_length() + 1) + 2, 0
-        return self._fitted(
-            self._solve((self._resized(root, level, top), top, generations)), top - 1
-        )
+    def oriented_trees(self, cells: Cells) -> Cells:
+        if not self.is_transposed:
+            return cells
+        return from_planes(tree.transposed() for tree in trees(cells))
 
-    def _fitted(self, root: Segment | None, level: int) -> "HashedTube":
+    def advance(self, start: "HashedTube", generations: int) -> "HashedTube":
+        # Only the middle half comes back, and cells may spread by one each generation.
+        top, self._cost = max(start.level, generations.bit_length() + 1) + 2, 0
+        root, phase = self._resized(start.root, start.level, top), start.generation % len(self._phases)
+        future = self._solve((root, top, generations, phase))
+        return self._fitted(future, top - 1, start.generation + generations)
+
+    def _fitted(self, root: Segment | None, level: int, generation: int) -> "HashedTube":
         bounds = root.bounds.moved(-(1 << level - 1)) if root else NOWHERE
         fit = max(level_around(bounds), LEAF_LEVEL + 1)
-        return HashedTube(self, self._resized(root, level, fit), fit, self._cost)
+        return HashedTube(self, self._resized(root, level, fit), fit, generation, self._cost)
 
     def _resized(self, root: Segment | None, level: int, wanted: int) -> Segment | None:
         (west, east), join = halves(root), self._segments.join
@@ -107,42 +117,57 @@ class TubeLife:
                 stack.append((subproblem, self._recurse(*subproblem)))
         return answer
 
-    def _recurse(self, segment: Segment | None, level: int, generations: int) -> Recursion:
+    def _recurse(self, segment: Segment | None, level: int, generations: int, phase: int) -> Recursion:
         (west, east), join = halves(segment), self._segments.join
         if level == LEAF_LEVEL + 1:
-            return self._step_leaves(west, east, generations)
+            return self._step_leaves(west, east, generations, phase)
         self._cost += _JOIN_COST
         middle = join(halves(west)[1], halves(east)[0], level - 1)
         if not generations:
             return middle
         # The odd remainder goes first, so that the second half is a full future or none.
         first = (generations - 1) % (1 << level - 3) + 1
-        a = yield west, level - 1, first
-        b = yield middle, level - 1, first
-        c = yield east, level - 1, first
-        west = yield join(a, b, level - 1), level - 1, generations - first
-        east = yield join(b, c, level - 1), level - 1, generations - first
+        a = yield west, level - 1, first, phase
+        b = yield middle, level - 1, first, phase
+        c = yield east, level - 1, first, phase
+        phase = (phase + first) % len(self._phases)
+        west = yield join(a, b, level - 1), level - 1, generations - first, phase
+        east = yield join(b, c, level - 1), level - 1, generations - first, phase
         return join(west, east, level - 1)
 
     def _step_leaves(
-        self, west: Segment | None, east: Segment | None, generations: int
+        self, west: Segment | None, east: Segment | None, generations: int, phase: int
     ) -> Segment | None:
         pair = self._segments.join(west, east, LEAF_LEVEL + 1)
         if not pair:
             return None
-        reach = self._dense.reach(pair.bounds, generations)
-        box = Box(0, reach.top, 2 * LEAF_LENGTH, reach.height)
-        check_box(box, self.limits)
-        bitmap = Bitmap.empty(box)
-        by_leaf = bitmap.words.reshape(box.height, 2, -1)
-        for side, leaf in enumerate((west, east)):
-            if leaf and leaf.cells:
-                by_leaf[leaf.bounds.top - box.top :][: leaf.bounds.height, side] = leaf.cells.words
-        self._cost += self._dense.cost(box, generations) + 5 * _JOIN_COST
-        return self._segments.leaf(self._dense.step(bitmap, generations), LEAF_LENGTH // 2)
+        box = self._reach(pair.bounds, generations)
+        check_box(box, self.limits, self.planes)
+        planes = [Bitmap.empty(box) for _ in range(self.planes)]
+        for x, leaf in ((0, west), (LEAF_LENGTH, east)):
+            for plane, part in zip(planes, leaf.planes if leaf else (), strict=False):
+                plane.paste(Bitmap(part.box.moved(x), part.words))
+        cells, stride = from_planes(planes), 1 if len(self._phases) > 1 else max(generations, 1)
+        for done in range(0, generations, stride):
+            cells = self._step(cells, box, self._phases[(phase + done) % len(self._phases)], stride)
+            self._cost += box.area * self.planes * (stride + _COPY_COST) + _CALL_COST
+        self._cost += 5 * _JOIN_COST
+        return self._segments.leaf(cells, Box(LEAF_LENGTH // 2, box.top, LEAF_LENGTH, box.height))
+
+    def _step(self, cells: Cells, box: Box, rule: Rule, generations: int) -> Cells:
+        states = reference.step(cells.states(box), rule, generations, wrap_y=self._wraps)
+        return from_states(states, box.left, box.top, self.planes)
+
+    def _reach(self, bounds: Box, generations: int) -> Box:
+        """Return the rows of two leaves that cells in these bounds can get to."""
+        top, bottom, tube = bounds.top - generations, bounds.bottom + generations, self._grid_box
+        if self._wraps and (top < tube.top or bottom > tube.bottom):
+            top, bottom = tube.top, tube.bottom
+        top, bottom = max(top, tube.top), min(bottom, tube.bottom)
+        return Box(0, top, 2 * LEAF_LENGTH, bottom - top)
 
     def _keep_within_limit(self) -> None:
-        segments, limit = self._segments, self.limits.hashlife_bytes
+        segments, limit = self._segments, table_bytes(self.limits)
         if segments.bytes_made + _FUTURE_BYTES * len(self._futures) > limit:
             while self._futures:  # One by one, as freeing a million segments takes seconds.
                 self._check_stop()
@@ -157,17 +182,23 @@ class HashedTube:
     life: TubeLife
     root: Segment | None
     level: int
+    generation: int
     cost: int
 
     def after(self, generations: int) -> "HashedTube":
-        return self.life.advance(self.root, self.level, generations)
+        return self.life.advance(self, generations)
 
-    def tree(self) -> Tree:
-        tree = to_tree(self.root, self.level, self.life.limits)
-        return tree.transposed() if self.life.is_transposed else tree
+    def cells(self) -> Cells:
+        life = self.life
+        return life.oriented_trees(to_tree(self.root, self.level, life.planes, life.limits))
 
-    def window(self, box: Box) -> Bitmap:
-        return self.life.oriented(partial(to_bitmap, self.root, self.level))(box)
+    tree = cells
+
+    def window(self, box: Box) -> Cells:
+        return self.life.oriented(partial(to_bitmaps, self.root, self.level, self.life.planes))(box)
+
+    def tiles(self) -> int:
+        return self.root.tiles if self.root else 0
 
     def bounds(self) -> Box:
         if not self.root:
