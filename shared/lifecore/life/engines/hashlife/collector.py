@@ -3,7 +3,22 @@
 from lifecore.life.compiled import compiled, inlined
 from lifecore.life.engines.hashlife.instructions import Pointer, pointer
 from lifecore.life.engines.hashlife.leaves import SLOT
-from lifecore.life.engines.hashlife.node_table import (BRANCH, FULL_FUTURE, KIND, LEAF, MARKED, PART_TAG, REUSED, UNKNOWN, Nodes, NodeTable, View, index_nodes, spans, view_of)
+from lifecore.life.engines.hashlife.node_table import (
+    BRANCH,
+    FULL_FUTURE,
+    KIND,
+    LEAF,
+    MARKED,
+    PART_TAG,
+    REUSED,
+    UNKNOWN,
+    Nodes,
+    NodeTable,
+    View,
+    index_nodes,
+    spans,
+    view_of,
+)
 from lifecore.life.stopping import CheckStop
 
 # What a collection tries to keep, in turn: how much of the table's reused branches, in sixteenths,

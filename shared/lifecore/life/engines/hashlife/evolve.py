@@ -147,7 +147,9 @@ def _name_squares(view: View, grid: Pointer, side: int, spare: Pointer, squares:
 
 
 @inlined
-def _step_leaves(view: View, leaf_step: tuple[int, int], square: Pointer, wanted: int, full: int, rows: Pointer) -> int:
+def _step_leaves(
+    view: View, leaf_step: tuple[int, int], square: Pointer, wanted: int, full: int, rows: Pointer
+) -> int:
     nw, ne = pointer(view.words, SLOT * square[0]), pointer(view.words, SLOT * square[1])
     sw, se = pointer(view.words, SLOT * square[2]), pointer(view.words, SLOT * square[3])
     first = 1 if wanted == ODD_STEP else 0

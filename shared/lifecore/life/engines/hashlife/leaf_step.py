@@ -44,7 +44,7 @@ class LeafStep:
             self.addresses = self._code.address, self._nodes.ctypes.data
 
 
-leaf_step_for = lru_cache(maxsize=RULES_KEPT)(LeafStep)
+leaf_step_code = lru_cache(maxsize=RULES_KEPT)(LeafStep)
 
 
 @intrinsic

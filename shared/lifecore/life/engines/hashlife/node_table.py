@@ -110,7 +110,9 @@ def leaf_hash(view: View, rows: Pointer) -> int:
 def _is_leaf_of(view: View, node: int, rows: Pointer) -> bool:
     differ = False
     for slot in range(view.leaf_slots):
-        differ |= slots_differ(pointer(rows, SLOT * slot), pointer(view.words, SLOT * (node + slot)))
+        differ |= slots_differ(
+            pointer(rows, SLOT * slot), pointer(view.words, SLOT * (node + slot))
+        )
     return not differ
 
 

@@ -15,7 +15,7 @@ from lifecore.life.cells.protocol import Cells
 from lifecore.life.cells.tree import in_cells, in_nodes
 from lifecore.life.engines.dense import DenseStepper
 from lifecore.life.engines.hashlife import conversion, evolve
-from lifecore.life.engines.hashlife.leaf_step import leaf_step_for
+from lifecore.life.engines.hashlife.leaf_step import leaf_step_code
 from lifecore.life.engines.hashlife.leaves import leaf_shape
 from lifecore.life.engines.hashlife.statistics import HIGHEST_LEVEL, Statistics
 from lifecore.life.engines.hashlife.store import Root, Store
@@ -38,7 +38,7 @@ class HashLife:
     def __init__(self, rule: Rule, limits: Limits, check_stop: CheckStop = never_stop) -> None:
         self.store = Store(leaf_shape(rule), limits, check_stop)
         self.check_stop = check_stop
-        self._leaf_step = leaf_step_for(rule, native_lanes())
+        self._leaf_step = leaf_step_code(rule, native_lanes())
         self._flashes = len(set(rule.phases())) > 1
         self._long_tags = count(_LONG_PART)
         self._longest_stride = 0  # None is set until a leap has been given up.
@@ -61,7 +61,7 @@ class HashLife:
         """Return the cells at a later generation.
 
         It takes one leap, unless memory is so short that futures are lost before they are reused.
-        Under a flashing background, leaps go between even generations, and single steps do the rest.
+        Under a flashing background it leaps between even generations, and takes odd steps singly.
         """
         work_before = self._work
         while generation < goal and self.store.node(root):
@@ -129,7 +129,7 @@ class HashedPlane:
         if self.root.level <= HIGHEST_LEVEL and self.life.store.node(self.root):
             return self.life.store.statistics(self.root)
         cells = self.cells()
-        # No more tiles than cells are live, and a pattern so wide is mostly gliders.
+        # No more squares than cells are live, and a pattern so wide is mostly gliders.
         return Statistics(cells.bounds(), cells.bounds(), cells.digest(), cells.population())
 
     def after(self, generations: int) -> "HashedPlane":
@@ -149,7 +149,9 @@ class HashedPlane:
         )
         start = window_in_pieces(self.window, wide, life.check_stop)
         middle = dense.step(start, generations)
-        rest = life.advance(life.pasted(self.root, hole, Bitmap.empty(Box(0, 0, 0, 0))), 0, generations)
+        rest = life.advance(
+            life.pasted(self.root, hole, Bitmap.empty(Box(0, 0, 0, 0))), 0, generations
+        )
         return HashedPlane(life, life.pasted(rest.root, near, middle), 0, rest.cost)
 
     def cells(self) -> Cells:
@@ -160,8 +162,8 @@ class HashedPlane:
     def window(self, box: Box) -> Cells:
         return conversion.window(self.life.store, self.root, box)
 
-    def tiles(self) -> int:
-        return self.statistics.tiles
+    def squares(self) -> int:
+        return self.statistics.squares
 
     def bounds(self) -> Box:
         return self.statistics.bounds

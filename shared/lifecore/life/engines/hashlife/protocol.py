@@ -21,8 +21,8 @@ class Hashed(Protocol):
     def window(self, box: Box) -> Cells:
         """Return the cells in a box as a bitmap for each plane."""
 
-    def tiles(self) -> int:
-        """Return about how many aligned squares of 64x64 hold a live cell."""
+    def squares(self) -> int:
+        """Return about how many aligned squares of 128x128 hold a live cell."""
 
     def bounds(self) -> Box: ...
 

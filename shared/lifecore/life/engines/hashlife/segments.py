@@ -10,8 +10,14 @@ import numpy as np
 from lifecore.life.cells import levels
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.digest import PRIME, combined, weight
-from lifecore.life.cells.geometry import NOWHERE, Box, around
-from lifecore.life.cells.multistate import bitmaps, cropped, from_planes, from_shared_tree, shared_tree
+from lifecore.life.cells.geometry import Box, around
+from lifecore.life.cells.multistate import (
+    bitmaps,
+    cropped,
+    from_planes,
+    from_shared_tree,
+    shared_tree,
+)
 from lifecore.life.cells.protocol import Cells
 from lifecore.life.cells.tree import Tree, in_cells, level_around
 from lifecore.life.engines.memory import check_box
@@ -37,7 +43,7 @@ class Segment:
 
     bounds: Box
     digest: int
-    tiles: int
+    squares: int
     west: "Segment | None" = None
     east: "Segment | None" = None
     planes: tuple[Bitmap, ...] = ()
@@ -73,9 +79,9 @@ class Segments:
             return segment
         words = np.frombuffer(packed, np.uint64).reshape(self._planes, bounds.height, -1)
         planes = tuple(Bitmap(Box(0, bounds.top, LEAF_LENGTH, bounds.height), w) for w in words)
-        tiles = -(-bounds.width // 64) * -(-bounds.height // 64)
+        squares = -(-bounds.width // 128) * -(-bounds.height // 128)
         digest = combined(plane.digest() for plane in planes)
-        return self._add(key, Segment(bounds, digest, tiles, planes=planes))
+        return self._add(key, Segment(bounds, digest, squares, planes=planes))
 
     def join(self, west: Segment | None, east: Segment | None, level: int) -> Segment | None:
         """Return the segment of that level with these halves."""
@@ -83,13 +89,13 @@ class Segments:
             return None
         if segment := self._known.get((west, east)):
             return segment
-        boxes, digest, tiles = [], 0, 0
+        boxes, digest, squares = [], 0, 0
         for half, x in ((west, 0), (east, 1 << level - 1)):
             if half:
                 boxes.append(half.bounds.moved(x))
                 digest += half.digest * _shift(x)
-                tiles += half.tiles
-        return self._add((west, east), Segment(around(boxes), digest % PRIME, tiles, west, east))
+                squares += half.squares
+        return self._add((west, east), Segment(around(boxes), digest % PRIME, squares, west, east))
 
     def from_windows(self, window: Window, bounds: Box) -> tuple[Segment | None, int]:
         """Return the cells in `bounds` as a segment centred on x = 0, and its level."""
@@ -198,7 +204,9 @@ def to_tree(root: Segment | None, level: int, count: int, limits: Limits) -> Cel
     return from_shared_tree(squares, (*lower, *upper, np.array(top, np.uint32)))
 
 
-def _leaf_bands(leaves: list[Segment], count: int, limits: Limits) -> tuple[levels.Parts, dict[Segment, Band]]:
+def _leaf_bands(
+    leaves: list[Segment], count: int, limits: Limits
+) -> tuple[levels.Parts, dict[Segment, Band]]:
     """Return one tree of all the leaves, side by side, and the nodes that make up each."""
     lifts = [leaf.bounds.top - 1 >> LEAF_LEVEL for leaf in leaves]
     tops = [(leaf.bounds.top - 1) % LEAF_LENGTH for leaf in leaves]

@@ -22,8 +22,8 @@ from lifecore.life.stopping import CheckStop
 HIGHEST_LEVEL = 62
 
 # A record's boxes are left, top, right and bottom, from the node's top left cell.
-_NODE, _LEVEL, _DIGEST, _POPULATION, _TILES, _BOUNDS, _ACTIVE = 0, 1, 2, 3, 4, 5, 9
-_TILE_LEVEL, _MOST_TILES = 6, 1 << 61
+_NODE, _LEVEL, _DIGEST, _POPULATION, _SQUARES, _BOUNDS, _ACTIVE = 0, 1, 2, 3, 4, 5, 9
+_SQUARE_LEVEL, _MOST_SQUARES = 7, 1 << 61
 # Ash has about 480 cells in a square of 128, and a stream of gliders under 100.
 _ACTIVE_LEVEL, _ACTIVE_POPULATION = 7, 160
 _RECORDS_BETWEEN_CHECKS = 1 << 16
@@ -41,7 +41,7 @@ class Statistics:
     bounds: Box
     active_region: Box
     digest: int
-    tiles: int
+    squares: int  # How many aligned squares of 128x128 hold a live cell.
 
 
 def statistics_of(
@@ -65,7 +65,10 @@ def statistics_of(
         for left, top, right, bottom in (record[_BOUNDS:_ACTIVE], record[_ACTIVE:])
     )
     return Statistics(
-        bounds, active_region, record[_DIGEST] * weight(whole.left, whole.top) % PRIME, record[_TILES]
+        bounds,
+        active_region,
+        record[_DIGEST] * weight(whole.left, whole.top) % PRIME,
+        record[_SQUARES],
     )
 
 
@@ -138,8 +141,8 @@ def _fill_records(table: NodeTable, start: int, stop: int, weights: NDArray[np.i
                 part = pointer(records, RECORD * words[SLOT * child + NOTE])
             _include(record, part, (quadrant & 1) << below, quadrant >> 1 << below)
             _add_product(record, part[_DIGEST], factors[4 * below + quadrant])
-        if record[_LEVEL] <= _TILE_LEVEL:
-            record[_TILES] = 1
+        if record[_LEVEL] <= _SQUARE_LEVEL:
+            record[_SQUARES] = 1
         if record[_LEVEL] == _ACTIVE_LEVEL and record[_POPULATION] >= _ACTIVE_POPULATION:
             for side in range(4):
                 record[_ACTIVE + side] = record[_BOUNDS + side]
@@ -166,7 +169,7 @@ def _leaf_record(leaf: LeafShape, words: Pointer, factors: Pointer, record: Poin
 
 @inlined
 def _clear(record: Pointer) -> None:
-    record[_DIGEST] = record[_POPULATION] = record[_TILES] = 0
+    record[_DIGEST] = record[_POPULATION] = record[_SQUARES] = 0
     for side in range(8):
         record[_BOUNDS + side] = 0 if side & 2 else _FAR
 
@@ -174,7 +177,7 @@ def _clear(record: Pointer) -> None:
 @inlined
 def _include(record: Pointer, part: Pointer, x: int, y: int) -> None:
     record[_POPULATION] = min(record[_POPULATION] + part[_POPULATION], _ACTIVE_POPULATION)
-    record[_TILES] = min(record[_TILES] + part[_TILES], _MOST_TILES)
+    record[_SQUARES] = min(record[_SQUARES] + part[_SQUARES], _MOST_SQUARES)
     for box in range(_BOUNDS, RECORD, 4):
         if part[box + 2]:
             record[box] = min(record[box], part[box] + x)

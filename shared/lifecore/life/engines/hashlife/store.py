@@ -62,7 +62,7 @@ class Store:
                 raise out_of_memory(self._limits)
 
     def batches(self, count: int) -> Iterator[slice]:
-        """Cut up new nodes, since there may be too little room for all until repeats are dropped."""
+        """Cut up new nodes, as there may be too little room for all until repeats are dropped."""
         for first in range(0, count, self._batch):
             self.check_stop()
             yield slice(first, min(first + self._batch, count))

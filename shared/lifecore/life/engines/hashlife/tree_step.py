@@ -59,7 +59,9 @@ def _unpacked(b: ir.IRBuilder, leaves: list[ir.Value], planes: int) -> ir.Value:
             states = b.select(cells, b.or_(states, square([1 << digit] * 64)), states)
         quadrants.append(states)
     rows = [64 * east + 8 * y + x for y in range(8) for east in (0, 1) for x in range(8)]
-    return picked(b, range(_CELLS), picked(b, rows, *quadrants[:2]), picked(b, rows, *quadrants[2:]))
+    return picked(
+        b, range(_CELLS), picked(b, rows, *quadrants[:2]), picked(b, rows, *quadrants[2:])
+    )
 
 
 def _moved(b: ir.IRBuilder, mask: ir.Value, shift: int) -> ir.Value:
@@ -78,7 +80,12 @@ def _light_cone(b: ir.IRBuilder, left: ir.Value, shifts: list[int]) -> ir.Value:
 
 
 def _look_up(
-    b: ir.IRBuilder, bits: ir.Value, old: ir.Value, new: ir.Value, nodes: ir.Value, shifts: list[int]
+    b: ir.IRBuilder,
+    bits: ir.Value,
+    old: ir.Value,
+    new: ir.Value,
+    nodes: ir.Value,
+    shifts: list[int],
 ) -> None:
     """Write the next state of each cell whose bit is set."""
     word, remaining = bits.type, alloca_once_value(b, bits)

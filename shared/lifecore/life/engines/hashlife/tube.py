@@ -14,6 +14,7 @@ from lifecore.life.cells.geometry import NOWHERE, Box, Topology
 from lifecore.life.cells.multistate import cropped, from_planes, from_states
 from lifecore.life.cells.protocol import Cells
 from lifecore.life.cells.tree import level_around
+from lifecore.life.engines import reference
 from lifecore.life.engines.hashlife.segments import (
     LEAF_LENGTH,
     LEAF_LEVEL,
@@ -27,9 +28,8 @@ from lifecore.life.engines.hashlife.segments import (
 )
 from lifecore.life.engines.memory import check_box, out_of_memory, table_bytes
 from lifecore.life.kernel.stepper import step
-from lifecore.life.engines import reference
 from lifecore.life.limits import Limits
-from lifecore.life.rules.rule import Rule
+from lifecore.life.rules.rule import MooreRule, Rule
 from lifecore.life.stopping import CheckStop
 
 # A segment, its level, how many generations on it is wanted, and the rule's phase at the start.
@@ -53,7 +53,9 @@ class TubeLife:
         self.limits, self.planes = limits, rule.planes
         self._grid_box = transposed(topology.box) if self.is_transposed else topology.box
         self._wraps = topology.wraps
-        self._phases = list(dict.fromkeys((rule.transposed() if self.is_transposed else rule).phases()))
+        self._phases = list(
+            dict.fromkeys((rule.transposed() if self.is_transposed else rule).phases())
+        )
         self._segments = Segments(rule.planes, limits, check_stop)
         self._futures: dict[Subproblem, Segment | None] = {}
         self._cost = 0
@@ -82,7 +84,10 @@ class TubeLife:
     def advance(self, start: "HashedTube", generations: int) -> "HashedTube":
         # Only the middle half comes back, and cells may spread by one each generation.
         top, self._cost = max(start.level, generations.bit_length() + 1) + 2, 0
-        root, phase = self._resized(start.root, start.level, top), start.generation % len(self._phases)
+        root, phase = (
+            self._resized(start.root, start.level, top),
+            start.generation % len(self._phases),
+        )
         future = self._solve((root, top, generations, phase))
         return self._fitted(future, top - 1, start.generation + generations)
 
@@ -117,7 +122,9 @@ class TubeLife:
                 stack.append((subproblem, self._recurse(*subproblem)))
         return answer
 
-    def _recurse(self, segment: Segment | None, level: int, generations: int, phase: int) -> Recursion:
+    def _recurse(
+        self, segment: Segment | None, level: int, generations: int, phase: int
+    ) -> Recursion:
         (west, east), join = halves(segment), self._segments.join
         if level == LEAF_LEVEL + 1:
             return self._step_leaves(west, east, generations, phase)
@@ -155,6 +162,8 @@ class TubeLife:
         return self._segments.leaf(cells, Box(LEAF_LENGTH // 2, box.top, LEAF_LENGTH, box.height))
 
     def _step(self, cells: Cells, box: Box, rule: Rule, generations: int) -> Cells:
+        if self.planes == 1 and isinstance(rule, MooreRule) and rule.totalistic:
+            return step(cells.window(box), rule, generations, wrap_y=self._wraps)
         states = reference.step(cells.states(box), rule, generations, wrap_y=self._wraps)
         return from_states(states, box.left, box.top, self.planes)
 
@@ -197,8 +206,8 @@ class HashedTube:
     def window(self, box: Box) -> Cells:
         return self.life.oriented(partial(to_bitmaps, self.root, self.level, self.life.planes))(box)
 
-    def tiles(self) -> int:
-        return self.root.tiles if self.root else 0
+    def squares(self) -> int:
+        return self.root.squares if self.root else 0
 
     def bounds(self) -> Box:
         if not self.root:
