@@ -84,6 +84,8 @@ class _Job:
 
     def run(self, state: RunState) -> Iterator[Pause]:
         """Do a task, and each later one that this job keeps. If it raises, the cache is dropped."""
+        if state.run.step and state.run.step.epoch != self._world.epoch.id:
+            return  # The world was read before an edit, and the run after it. A poll calls again.
         _open_jobs.add(self)
         try:
             self._stop_if_finished(state.run)

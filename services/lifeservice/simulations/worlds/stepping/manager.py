@@ -91,7 +91,7 @@ def _start(stores: Stores, head: Head, world: World, step: Running, old: Run | N
         latest = stores.log.head(head.uid)
         if latest is None or latest.version != head.version:
             return  # This poll was slow, and the world has moved on.
-    if old and old.grid.generation == step.start:
+    if old and (old.grid.epoch, old.grid.generation) == (step.epoch, step.start):
         grid = old.grid
     else:
         grid = Checkpoints(stores.log, head.uid).best_start(world, step)

@@ -57,6 +57,8 @@ def next_round(run: Run, topology: Topology, workers: Sequence[str], watched: bo
     """Return a checkpoint if one is due, or else slices, or the whole world for one worker."""
     step, generation = run.step, run.grid.generation
     assert step
+    if run.grid.is_replayed:
+        return Whole()  # One worker replays the edits, and leaves their cells for the others.
     if _needs_saving(run, workers, least_seconds=3, times_cost=WORK_PER_SAVING):
         return _save(run, topology, workers)
     searching = step.until_stable and generation >= step.start
@@ -115,7 +117,7 @@ def final_save(run: Run, topology: Topology, workers: Sequence[str]) -> Save | N
 
 def _save(run: Run, topology: Topology, workers: Sequence[str]) -> Save:
     assert run.grid.layout
-    if not is_large(topology):
+    if not (is_large(topology) and run.grid.layout == Rows.of(topology.box)):
         return Save(cuts=(0, chunk_count(run.grid.layout)))
     cuts, owners = _slices(topology, workers, run.throughput)
     return Save(cuts=cuts, workers=owners)
@@ -129,7 +131,7 @@ def _round_length(left: int, most: int) -> int:
 def _needs_saving(
     run: Run, workers: Sequence[str], least_seconds: float, times_cost: float
 ) -> bool:
-    if run.grid.place != "scratch" or run.grid.layout is None:
+    if run.grid.place != "scratch" or run.grid.layout is None or run.grid.edits:
         return False
     cost = run.grid.layout.size * (1 / _SAVING_SPEED + (len(workers) - 1) / _LOG_SPEED)
     return run.throughput.unsaved_seconds >= max(least_seconds, times_cost * cost)

@@ -12,7 +12,8 @@ from pydantic import AliasChoices, Field
 
 from lifecore.decider import Frozen
 from lifecore.life.cells.geometry import NOWHERE, Box
-from lifecore.world.facts import GenerationSummary
+from lifecore.world.epochs import Epoch
+from lifecore.world.facts import GenerationSummary, optional
 from lifecore.world.layout import Layout, Piece, Rows
 from lifecore.world.state import Running, World
 from lifeservice.jobs.board import LIFETIME_SECONDS
@@ -46,6 +47,9 @@ class StoredGrid(Frozen, frozen=True):
     columns: tuple[int, ...] = ()
     """The words at which each chunk is cut into compressed segments, if blocks wrote it."""
     stored_bytes: int = 0
+    epoch: str = optional("")
+    edits: int = optional(0)
+    """For the start of an epoch, the number of edits that lead to it."""
 
     @property
     def generation(self) -> int:
@@ -56,8 +60,15 @@ class StoredGrid(Frozen, frozen=True):
         """Whether the log server holds the cells. Whoever reads them all checks their digest."""
         return self.place != "scratch" and self.layout is not None
 
+    @property
+    def is_replayed(self) -> bool:
+        """Whether it is the start of an edited epoch, which no server holds and a replay gives."""
+        return self.place == "origin" and bool(self.epoch)
+
     def leads_to(self, step: Running) -> bool:
         """Whether the step can go on from here. A search must see every generation of its step."""
+        if self.epoch != step.epoch:
+            return False
         if step.until_stable and self.searched_from != step.start:
             return self.generation <= step.start
         return self.generation <= step.goal
@@ -72,11 +83,11 @@ class Statistics(Frozen, frozen=True):
     has_tiles: bool = False
 
 
-def origin(world: World) -> StoredGrid:
-    """Return the world's first generation, which the log always has."""
-    source = world.definition.origin
-    layout = source.layout if source.type == "pattern" else None
-    return StoredGrid(summary=world.first, place="origin", layout=layout)
+def origin(world: World, epoch: Epoch | None = None) -> StoredGrid:
+    """Return the start of an epoch, by default the present one. The log can always give it."""
+    epoch, source = epoch or world.epoch, world.definition.origin
+    layout = source.layout if source.type == "pattern" and not epoch.id else None
+    return StoredGrid(summary=epoch.start, place="origin", layout=layout, epoch=epoch.id)
 
 
 def scratch_key(uid: str, token: str) -> str:

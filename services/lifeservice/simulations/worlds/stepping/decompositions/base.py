@@ -133,5 +133,6 @@ class Decomposition(ABC, Generic[R]):
             layout=results[0].layout or Rows.of(topology.box),
             recent=results[0].recent,
             bounds=bounds,
+            epoch=self.step.epoch,
             tiles=sum(piece.has_tiles for piece in pieces),
         )
