@@ -7,9 +7,11 @@ import numpy as np
 
 from lifecore.life.cells.bitmap import Bitmap, Words
 from lifecore.life.cells.geometry import NOWHERE, Box
+from lifecore.life.cells.multistate import MultiState
 from lifecore.life.engines.memory import check_box
 from lifecore.life.engines.pieces import window_in_pieces
-from lifecore.life.kernel.stepper import Stepper, threads_for
+from lifecore.life.kernel.grid import box_of, cells_of, grid_of
+from lifecore.life.kernel.stepper import Stepper, relative_cost, threads_for
 from lifecore.life.kernel.wavefront import DEPTH
 from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import Rule
@@ -28,7 +30,10 @@ class Windowed(Protocol):
 
 
 class DenseStepper:
-    """`grid_box` is where the finite axis lies; along an unbounded axis it has no extent."""
+    """`grid_box` is where the finite axis lies; along an unbounded axis it has no extent.
+
+    B0 is emulated, so a step needs the `generation` that it starts from.
+    """
 
     def __init__(
         self,
@@ -39,11 +44,12 @@ class DenseStepper:
         threads: int,
         check_stop: CheckStop,
     ) -> None:
-        self._grid_box, self._wraps = grid_box, wraps
+        self._rule, self._grid_box, self._wraps = rule, grid_box, wraps
         self._stepper = Stepper(
             rule,
             wrap_x=wraps and grid_box.width > 0,
             wrap_y=wraps and grid_box.height > 0,
+            emulate_b0=True,
             threads=threads,
             check_stop=check_stop,
         )
@@ -51,7 +57,7 @@ class DenseStepper:
 
     def reach(self, box: Box, generations: int) -> Box:
         """Return everywhere that cells in this box can get to."""
-        box, grid_box = box.grown(generations), self._grid_box
+        box, grid_box = box.grown(generations * self._rule.range), self._grid_box
         left, right = self._confined(box.left, box.right, grid_box.left, grid_box.right)
         top, bottom = self._confined(box.top, box.bottom, grid_box.top, grid_box.bottom)
         return Box(left, top, right - left, bottom - top)
@@ -62,8 +68,10 @@ class DenseStepper:
             (box.width + -box.width % _VECTOR_CELLS) * box.height,
             -(-generations // DEPTH),
         )
-        stepping = area * generations // threads_for(box, self._threads)
-        return stepping + leaps * (area * _COPY_COST + _CALL_COST)
+        stepping = (
+            int(area * relative_cost(self._rule)) * generations // threads_for(box, self._threads)
+        )
+        return stepping + leaps * (area * self._rule.planes * _COPY_COST + _CALL_COST)
 
     def step_size(self, bounds: Box) -> int:
         """Return how far to step at once.
@@ -71,14 +79,17 @@ class DenseStepper:
         Long leaps copy less, as long as their margins need no more vectors.
         """
         if self._grid_box.width:
-            return DEPTH
+            return max(DEPTH // self._rule.range, 1)
         room = (DEPTH + -(bounds.width + DEPTH) % _VECTOR_CELLS) // 2
-        return min(room, max(bounds.height // _ROWS_PER_MARGIN, DEPTH))
+        margin = min(room, max(bounds.height // _ROWS_PER_MARGIN, DEPTH))
+        return max(margin // self._rule.range, 1)
 
-    def advance(self, cells: Windowed, bounds: Box, generations: int) -> Bitmap:
+    def advance(
+        self, cells: Windowed, bounds: Box, generations: int, generation: int = 0
+    ) -> Bitmap | MultiState:
         """Step cells that all lie within `bounds`."""
         box = self.reach(bounds, generations)
-        check_box(box, self._limits)
+        check_box(replace(box, height=box.height * self._rule.planes), self._limits)
         if not self._grid_box.width:
             # The kernel works in whole vectors, so the rest of the last one is room for free.
             slack = -box.width % _VECTOR_CELLS
@@ -88,17 +99,29 @@ class DenseStepper:
                 and cells.box.width == box.width
                 and abs(cells.box.left - box.left) <= slack // 2
             ):
-                return self.step(_rows(cells, box.top, box.height), generations)
-        if isinstance(cells, Bitmap):
-            return self.step(cells.window(box), generations)
-        return self.step(window_in_pieces(cells.window, box, self._check_stop), generations)
+                return self.step(_rows(cells, box.top, box.height), generations, generation)
+        planes = tuple(
+            plane.window(box)
+            if isinstance(plane, Bitmap)
+            else window_in_pieces(plane.window, box, self._check_stop)
+            for plane in (cells.planes if isinstance(cells, MultiState) else [cells])
+        )
+        return self.step(MultiState(planes) if planes[1:] else planes[0], generations, generation)
 
-    def step(self, bitmap: Bitmap, generations: int) -> Bitmap:
-        """Step a bitmap, which is used up, as if nothing lay outside its box."""
-        parts = threads_for(bitmap.box, self._threads)
-        spare = np.empty_like(bitmap.words)
-        grid, _ = self._stepper.advance(bitmap.words, spare, bitmap.box.width, generations, parts)
-        return Bitmap(bitmap.box, grid)
+    def step(
+        self, cells: Bitmap | MultiState, generations: int, generation: int = 0
+    ) -> Bitmap | MultiState:
+        """Step bitmaps, which are used up, as if nothing lay outside their box."""
+        box, rule = box_of(cells), self._rule
+        if isinstance(cells, Bitmap) and rule.planes == 1:
+            grid = np.ascontiguousarray(cells.words)
+        else:
+            grid = grid_of(cells, rule, box)
+        parts = threads_for(box, self._threads)
+        grid, _ = self._stepper.advance(
+            grid, np.empty_like(grid), box.width, generations, parts, generation=generation
+        )
+        return cells_of(grid, rule, box)
 
     def _confined(self, start: int, stop: int, low: int, high: int) -> tuple[int, int]:
         if low == high or low <= start <= stop <= high:

@@ -1,1 +1,1 @@
-"""The dense kernel: any Life-like rule on a grid of bits, with the vectors of this CPU."""
+"""The dense kernel: any rule on a grid of bit planes, with the vectors of this CPU."""

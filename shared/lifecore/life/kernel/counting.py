@@ -9,17 +9,18 @@ import numpy as np
 
 from lifecore.life.cells.bitmap import Words
 from lifecore.life.compiled import (
-    alloca_once,
     alloca_once_value,
     for_range,
     for_range_slice,
     get_or_insert_function,
+    inlined,
     intrinsic,
     ir,
     types,
 )
 from lifecore.life.kernel.folding import FOLDS
 from lifecore.life.kernel.strips import Strip
+from lifecore.life.kernel.tiles import Tile
 
 _GOLDEN = 0x9E3779B97F4A7C15
 
@@ -32,16 +33,27 @@ def own_cells(strip: Strip) -> Words:
     return np.packbits(own, axis=0, bitorder="little").reshape(-1).view(np.uint64)
 
 
-def _population(b: ir.IRBuilder, cells: ir.Value, keys: ir.Value) -> ir.Value:
-    count = get_or_insert_function(
-        b.module,
-        ir.FunctionType(ir.VectorType(ir.IntType(64), 8), [ir.VectorType(ir.IntType(64), 8)]),
-        "llvm.ctpop.v8i64",
-    )
-    return b.call(count, [cells])
+@inlined
+def add_counts(
+    counts: Words, age: int, tile: Tile, strip: Strip, own: Words, address: int, top: int, rows: int
+) -> None:
+    """Add to a trace's `counts` the tile's share of the folded rows at that address."""
+    planes, length, pitch, mask = strip.planes, strip.length, strip.pitch, own.ctypes.data
+    y = max(top, tile.top, tile.counted[0])
+    rows = min(top + rows, tile.bottom, tile.counted[1]) - y
+    address += (y - top) * planes * pitch
+    place = ((y + tile.origin) * planes << 32) + 2 * strip.left
+    counts[0, age] += _population(address, rows, planes, length, pitch, mask, place)
+    if len(counts) > 1:
+        counts[1, age] += _fingerprint(address, rows * planes, 1, length, pitch, mask, place)
 
 
-def _fingerprint(b: ir.IRBuilder, cells: ir.Value, keys: ir.Value) -> ir.Value:
+def _count_bits(b: ir.IRBuilder, cells: ir.Value, keys: ir.Value) -> ir.Value:
+    kind = ir.FunctionType(cells.type, [cells.type])
+    return b.call(get_or_insert_function(b.module, kind, "llvm.ctpop.v8i64"), [cells])
+
+
+def _hash_words(b: ir.IRBuilder, cells: ir.Value, keys: ir.Value) -> ir.Value:
     """Hash each word with its place, so that the sum may be taken in any order."""
     mixed = b.xor(cells, keys)
     for shift, factor in ((32, 0xBF58476D1CE4E5B9), (29, 0x94D049BB133111EB)):
@@ -50,49 +62,39 @@ def _fingerprint(b: ir.IRBuilder, cells: ir.Value, keys: ir.Value) -> ir.Value:
 
 
 def _summing(term: Any) -> Any:
-    """Return an intrinsic that sums a term for each word in `rows` folded rows at `address`.
+    """Return an intrinsic that sums a term for each word of folded rows, their planes or-ed.
 
     `own` is the address of `own_cells`. The first word is at `place`; a row lower is 2^32 further.
     """
 
     def define(
-        _: Any, address: Any, rows: Any, length: Any, stride: Any, own: Any, place: Any
+        _: Any, address: Any, rows: Any, planes: Any, length: Any, pitch: Any, own: Any, place: Any
     ) -> Any:
-        return types.uint64(*[types.int64] * 6), emit
+        return types.uint64(*[types.int64] * 7), emit
 
     def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
-        address, rows, length, stride, own, place = arguments
+        address, rows, planes, length, pitch, own, place = arguments
+        word, block = ir.IntType(64), _splat(0).type
 
         def load(*parts: ir.Value) -> ir.Value:
-            return b.load(
-                b.inttoptr(b.add(*parts), ir.VectorType(ir.IntType(64), 8).as_pointer()), align=8
-            )
+            return b.load(b.inttoptr(b.add(*parts), block.as_pointer()), align=8)
 
-        total, keys = (
-            alloca_once_value(b, _splat(0)),
-            alloca_once(b, ir.VectorType(ir.IntType(64), 8)),
-        )
-        with for_range_slice(b, ir.IntType(64)(0), length, ir.IntType(64)(64)) as (x, _):
+        total = alloca_once_value(b, _splat(0))
+        with for_range_slice(b, word(0), length, word(64)) as (x, _):
             mask = load(own, x)
-            first = b.insert_element(
-                _splat(0), b.add(place, b.lshr(x, ir.IntType(64)(3))), ir.IntType(64)(0)
-            )
+            first = b.insert_element(_splat(0), b.add(place, b.lshr(x, word(3))), word(0))
             first = b.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), 8)([0] * 8))
-            b.store(
-                b.mul(
-                    b.add(first, ir.VectorType(ir.IntType(64), 8)(list(range(8)))), _splat(_GOLDEN)
-                ),
-                keys,
-            )
+            keys = alloca_once_value(b, b.mul(b.add(first, block(list(range(8)))), _splat(_GOLDEN)))
             with for_range(b, rows) as loop:
-                cells = b.and_(load(b.add(address, x), b.mul(loop.index, stride)), mask)
-                b.store(b.add(b.load(total), term(b, cells, b.load(keys))), total)
+                row = b.add(b.add(address, x), b.mul(loop.index, b.mul(planes, pitch)))
+                cells = alloca_once_value(b, load(row, word(0)))
+                with for_range_slice(b, word(1), planes, word(1)) as (plane, _):
+                    b.store(b.or_(b.load(cells), load(row, b.mul(plane, pitch))), cells)
+                added = term(b, b.and_(b.load(cells), mask), b.load(keys))
+                b.store(b.add(b.load(total), added), total)
                 b.store(b.add(b.load(keys), _splat((_GOLDEN << 32) % 2**64)), keys)
-        add_up = get_or_insert_function(
-            b.module,
-            ir.FunctionType(ir.IntType(64), [ir.VectorType(ir.IntType(64), 8)]),
-            "llvm.vector.reduce.add.v8i64",
-        )
+        kind = ir.FunctionType(word, [block])
+        add_up = get_or_insert_function(b.module, kind, "llvm.vector.reduce.add.v8i64")
         return b.call(add_up, [b.load(total)])
 
     return intrinsic(define)
@@ -102,5 +104,5 @@ def _splat(word: int) -> ir.Constant:
     return ir.VectorType(ir.IntType(64), 8)([word] * 8)
 
 
-population = _summing(_population)
-fingerprint = _summing(_fingerprint)
+_population = _summing(_count_bits)
+_fingerprint = _summing(_hash_words)

@@ -14,23 +14,26 @@ from lifecore.life.compiled import for_range, intrinsic, ir, types
 FOLDS = 8
 
 
-def _fold(_: Any, plain: Any, folded: Any, blocks: Any) -> Any:
-    """Fold the 8 * `blocks` words at address `plain` into the 64 * `blocks` bytes at `folded`."""
+def _fold(_: Any, plain: Any, folded: Any, words: Any, blocks: Any) -> Any:
+    """Stack folds that start `words` apart from address `plain`, into the bytes at `folded`.
+
+    It writes `blocks` of 64 bytes. With more of those than `words`, the folds overlap.
+    """
 
     def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> None:
-        with for_range(b, arguments[2]) as loop:
-            words, block = _pointers(b, loop.index, *arguments)
+        with for_range(b, arguments[3]) as loop:
+            words, block = _pointers(b, loop.index, *arguments[:3])
             stacked = _splat(0)
             for index, word in enumerate(words):
                 alive = b.bitcast(b.load(word), ir.VectorType(ir.IntType(1), 64))
                 stacked = b.select(alive, b.add(stacked, _splat(1 << index)), stacked)
             b.store(stacked, block, align=8)
 
-    return types.void(types.int64, types.int64, types.int64), emit
+    return types.void(*[types.int64] * 4), emit
 
 
 def _unfold(_: Any, plain: Any, folded: Any, blocks: Any) -> Any:
-    """Do the reverse of `fold`, with the same arguments."""
+    """Spread the 64 * `blocks` bytes at `folded` over the 8 * `blocks` words at `plain`."""
 
     def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> None:
         with for_range(b, arguments[2]) as loop:
@@ -40,7 +43,7 @@ def _unfold(_: Any, plain: Any, folded: Any, blocks: Any) -> Any:
                 alive = b.icmp_unsigned("!=", b.and_(stacked, _splat(1 << index)), _splat(0))
                 b.store(b.bitcast(alive, ir.IntType(64)), word)
 
-    return types.void(types.int64, types.int64, types.int64), emit
+    return types.void(*[types.int64] * 3), emit
 
 
 fold = intrinsic(_fold)
@@ -48,15 +51,13 @@ unfold = intrinsic(_unfold)
 
 
 def _pointers(
-    b: ir.IRBuilder, block: ir.Value, plain: ir.Value, folded: ir.Value, blocks: ir.Value
+    b: ir.IRBuilder, block: ir.Value, plain: ir.Value, folded: ir.Value, apart: ir.Value
 ) -> tuple[list[ir.Value], ir.Value]:
     """Return a word from each fold, and the block of 64 bytes that holds the same cells."""
     row = b.inttoptr(plain, ir.IntType(64).as_pointer())
-    words = [
-        b.gep(row, [b.add(block, b.mul(blocks, ir.IntType(64)(index)))]) for index in range(FOLDS)
-    ]
-    return words, b.gep(b.inttoptr(folded, ir.VectorType(ir.IntType(8), 64).as_pointer()), [block])
+    words = [b.gep(row, [b.add(block, b.mul(apart, apart.type(index)))]) for index in range(FOLDS)]
+    return words, b.gep(b.inttoptr(folded, _splat(0).type.as_pointer()), [block])
 
 
 def _splat(byte: int) -> ir.Constant:
-    return ir.VectorType(ir.IntType(8), 64)([byte] * ir.VectorType(ir.IntType(8), 64).count)
+    return ir.VectorType(ir.IntType(8), 64)([byte] * 64)

@@ -14,7 +14,6 @@ from lifecore.life.kernel.circuits.known import circuit_for
 from lifecore.life.kernel.circuits.synthesis import CENTRE, is_totalistic
 from lifecore.life.rules.rule import MooreRule, Rule
 
-Sum = tuple["ir.Value", "ir.Value"]
 Row = tuple["ir.Value", ...]
 
 _PARITY = 0x96
@@ -34,6 +33,7 @@ class Gates:
         self.planes = (states - 1).bit_length()
         self.ternary = lanes == 8
         self._builder, self._states = builder, states
+        self._decisions: dict[tuple[int | ir.Value, ...], ir.Value] = {}
         self._has_ternary_instruction = self.ternary and "+avx512f" in cpu_features()
 
     def gate(self, table: int, *inputs: ir.Value) -> ir.Value:
@@ -54,7 +54,7 @@ class Gates:
             return b.and_(left, b.not_(right))
         return {"xor": b.xor, "and": b.and_, "or": b.or_}[formula.operation](left, right)
 
-    def add(self, first: ir.Value, second: ir.Value, third: ir.Value) -> Sum:
+    def add(self, first: ir.Value, second: ir.Value, third: ir.Value) -> tuple[ir.Value, ir.Value]:
         """Return the low and the high bit of the sum."""
         if self.ternary:
             parity = self.gate(_PARITY, third, first, second)
@@ -62,6 +62,18 @@ class Gates:
         b = self._builder
         odd = b.xor(first, second)
         return b.xor(odd, third), b.or_(b.and_(first, second), b.and_(odd, third))
+
+    def among(self, numbers: int, digits: Sequence[ir.Value]) -> ir.Value:
+        """Return the cells whose number, with these binary digits, is a set bit of `numbers`."""
+        b, size = self._builder, 1 << len(digits)
+        if numbers in (0, (1 << size) - 1):
+            return self.vector([-(numbers & 1)] * self.vector.count)
+        if (key := (numbers, *digits)) not in self._decisions:
+            *lower, highest = digits
+            halves = divmod(numbers, 1 << size // 2)
+            if_set, if_clear = (self.among(half, lower) for half in halves)
+            self._decisions[key] = b.xor(if_clear, b.and_(highest, b.xor(if_set, if_clear)))
+        return self._decisions[key]
 
     def alive(self, planes: Sequence[ir.Value]) -> ir.Value:
         """Return the cells in state 1. `planes[k]` holds binary digit k of the states."""
@@ -119,8 +131,3 @@ class Logic(Gates):
         for table, inputs in self._circuit:
             signals.append(self.gate(table, *(signals[signal] for signal in inputs)))
         return self.decay(signals[-1], planes)
-
-    def next_state(self, cells: ir.Value, *sums: Sum) -> ir.Value:
-        """Return the next state under a Life-like rule, the cells' own sum first or second."""
-        above, middle, below = ((cells, cells, cells, *row) for row in sums)
-        return self.step(above, middle, below, [cells], 1)[0]

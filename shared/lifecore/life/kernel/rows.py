@@ -1,5 +1,6 @@
 """Moving a strip's rows between a grid and the kernel's buffer, and filling their ghost cells.
 
+Here each plane of a row counts as a row of its own, in the grid and in the buffer.
 `row` is an offset into `memory`, and `line` is room for one unfolded row. Indexes are made
 unsigned, which spares Numba's check for negative ones.
 """
@@ -28,8 +29,8 @@ def load_rows(
         if not direct:
             _copy_with_margins(strip, grid, y, line)
             plain = np.int64(line.ctypes.data)
-        fold(plain, memory.ctypes.data + row, blocks)
-        y, row = (y + 1 if y + 1 < height else 0), row + strip.stride
+        fold(plain, memory.ctypes.data + row, blocks, blocks)
+        y, row = (y + 1 if y + 1 < height else 0), row + strip.pitch
 
 
 @compiled
@@ -68,7 +69,7 @@ def store_rows(
                 grid[np.uint64(y), np.uint64(word)] = line[np.uint64(word - strip.first)]
         if strip.right == words and strip.width & 63:
             grid[y, words - 1] &= ~np.uint64(0) >> np.uint64(-strip.width & 63)
-        y, row = (y + 1 if y + 1 < height else 0), row + strip.stride
+        y, row = (y + 1 if y + 1 < height else 0), row + strip.pitch
 
 
 @compiled
@@ -83,7 +84,7 @@ def fill_ghost_cells(strip: Strip, memory: Bytes, row: int, rows: int) -> None:
             head, tail = memory[np.uint64(row)], memory[np.uint64(row + length - 1)]
             memory[np.uint64(row - 1)] = tail << 1 | tail >> 7 if joined else tail << 1
             memory[np.uint64(row + length)] = head >> 1 | head << 7 if joined else head >> 1
-            row += strip.stride
+            row += strip.pitch
         return
     past_bit, past = divmod(strip.edge, length)
     final_bit, final = divmod(strip.edge - 1, length)
@@ -94,4 +95,4 @@ def fill_ghost_cells(strip: Strip, memory: Bytes, row: int, rows: int) -> None:
         memory[np.uint64(row + past)] = others | first_cell << past_bit
         memory[np.uint64(row - 1)] = memory[np.uint64(row + length - 1)] << 1 | final_cell
         memory[np.uint64(row + length)] = memory[np.uint64(row)] >> 1
-        row += strip.stride
+        row += strip.pitch

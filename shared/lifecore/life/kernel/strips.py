@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lifecore.life.cells.bitmap import words_for
 from lifecore.life.kernel.folding import FOLDS
 
-STRIP_WORDS = 256  # The widest, with its margins.
+STRIP_WORDS = 256  # The widest, with its margins and all its planes.
 CACHE_LINE = 64
 # Between rows, one line holds the byte after a row, and another the byte before the next.
 _GAP = 2 * CACHE_LINE
@@ -17,31 +17,34 @@ class Strip(NamedTuple):
     """Words `left` to `right` of each row, read with a word of margin where the row goes on."""
 
     width: int  # of the whole grid, in cells
+    planes: int
     left: int
     right: int
     first: int  # `left` and `right` with the margins, which may lie round the seam of a torus
     last: int
-    length: int  # bytes in a folded row
-    stride: int  # bytes from one folded row to the next
+    length: int  # bytes in one plane of a folded row
+    pitch: int  # bytes from there to the next plane, or to the next row after the last plane
     edge: int  # counting from word `first`, the cell just past the grid, if the row stops there
     joined: bool  # the strip goes all the way round a torus, so its own ends meet
     goes_round: bool  # it is one of several on a torus
 
 
 @lru_cache(maxsize=64)
-def strips_of(width: int, wraps: bool) -> tuple[Strip, ...]:
-    words = words_for(width)
-    whole = words <= STRIP_WORDS
+def strips_of(width: int, wraps: bool, planes: int = 1) -> tuple[Strip, ...]:
+    words, widest = words_for(width), STRIP_WORDS // planes // FOLDS * FOLDS
+    whole = words <= widest
     goes_round = wraps and not whole
 
     def strip(left: int, right: int) -> Strip:
         first, last = left - (left > 0 or goes_round), right + (right < words or goes_round)
         length = 64 * -((first - last) // FOLDS)
         edge = FOLDS * length if goes_round else width - 64 * first
-        stride, joined = length + _GAP, wraps and whole
-        return Strip(width, left, right, first, last, length, stride, edge, joined, goes_round)
+        sides = left, right, first, last
+        return Strip(
+            width, planes, *sides, length, length + _GAP, edge, wraps and whole, goes_round
+        )
 
-    sides = [*range(0, words, STRIP_WORDS if whole else STRIP_WORDS - 2), words]
+    sides = [*range(0, words, widest if whole else widest - 2), words]
     return tuple(strip(left, right) for left, right in pairwise(sides))
 
 

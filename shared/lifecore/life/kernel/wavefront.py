@@ -18,25 +18,22 @@ import numpy as np
 
 from lifecore.life.cells.bitmap import Words
 from lifecore.life.compiled import compiled
-from lifecore.life.kernel.counting import fingerprint, own_cells, population
+from lifecore.life.kernel.counting import add_counts, own_cells
+from lifecore.life.kernel.families.moore import UNROLL
 from lifecore.life.kernel.rows import Bytes, fill_ghost_cells, load_rows, store_rows
-from lifecore.life.kernel.strips import CACHE_LINE, Strip
-from lifecore.life.kernel.sweep import UNROLL, call_sweep
+from lifecore.life.kernel.strips import CACHE_LINE, Strip, strips_of
+from lifecore.life.kernel.sweep import call_sweep, relative_cost
+from lifecore.life.kernel.tiles import Tile, bands
+from lifecore.life.rules.rule import Rule
 
 DEPTH = 64  # Generations that any pass can take: as far as a side margin of one word lasts.
+_DEEPEST = 256  # By then, folding and unfolding cost next to nothing.
+_CARRIED_BYTES = 400_000  # Two rows of each generation stay in the second-level cache.
 _BAND_BYTES = 21_000  # A band stays in the first-level cache.
 _LEAST_BAND = 12  # Rows. Each band sums the two above it again.
 _TRAVEL_BYTES = 1 << 18  # How far the wavefront goes before it is moved back to the top.
-
-
-class Tiling(NamedTuple):
-    """Step rows `top` to `bottom` with the sweep at that address."""
-
-    sweep: int
-    top: int
-    bottom: int
-    wrap_y: bool
-    generations: int
+_TILE_ROWS = 8192  # Work can be stopped only between tiles.
+_DEAR_RULE = 4  # A rule that costs more than this has shorter tiles.
 
 
 class _Layout(NamedTuple):
@@ -47,50 +44,71 @@ class _Layout(NamedTuple):
     carried: int  # bytes for the last two rows of each generation
 
 
-def advance_tile(
-    tiling: Tiling,
-    strip: Strip,
-    source: Words,
-    target: Words,
-    counted: tuple[int, int, int],
-    counts: Words,
-) -> None:
-    """Write one tile of `target`: the same cells of `source`, `tiling.generations` later.
+class Wavefront:
+    """Cuts a leap into tiles and steps them, under a rule of range 1."""
 
-    `counted` is the first row to add to `counts`, the row past the last, and the y of row 0.
-    """
-    band = max(_BAND_BYTES // strip.stride, _LEAST_BAND) // UNROLL * UNROLL
-    travel = max(_TRAVEL_BYTES // strip.stride, 2 * DEPTH, band)
-    travel = min(travel, tiling.bottom - tiling.top + 2 * tiling.generations)
-    # Counting takes rows by their place in the grid, so it cannot follow them round a ring.
-    ring = tiling.wrap_y and tiling.bottom - tiling.top == len(source) > 1 and not len(counts)
-    pairs = (tiling.generations + 1) * (2 * strip.stride + CACHE_LINE)
-    layout = _Layout(band, seams=pairs if ring else 0, carried=pairs)
-    memory = np.empty(CACHE_LINE + layout.seams + pairs + (travel + 2) * strip.stride, np.uint8)
-    line = np.empty(strip.length // 8, np.uint64)
-    own = own_cells(strip) if len(counts) else line
-    _run_wavefront(tiling, strip, source, target, memory, layout, line, counted, own, counts)
+    def __init__(self, rule: Rule, wrap_x: bool, wrap_y: bool) -> None:
+        self._planes, self._wrap_x, self._wrap_y = rule.planes, wrap_x, wrap_y
+        self._shortening = max(relative_cost(rule) / rule.planes / _DEAR_RULE, 1)
+
+    def depth(self, width: int, height: int, parts: int) -> int:
+        """Return the most generations in a pass: DEPTH, or more if that pays."""
+        strips = strips_of(width, self._wrap_x, self._planes)
+        if len(strips) != 1:
+            return DEPTH
+        depth = min(_DEEPEST, _CARRIED_BYTES // (2 * self._planes * strips[0].pitch))
+        if parts > 1 or height > self._tile_rows:
+            # A tile's margins are stepped in vain.
+            depth = min(depth, min(height // parts, self._tile_rows) // 8)
+        return max(depth, DEPTH)
+
+    def tiles(self, width: int, rows: range, parts: int) -> list[tuple[Strip, int, int]]:
+        cut = bands(rows, self._tile_rows, parts)
+        strips = strips_of(width, self._wrap_x, self._planes)
+        return [(strip, *band) for strip in strips for band in cut]
+
+    def advance(
+        self, tile: Tile, strip: Strip, source: Words, target: Words, counts: Words
+    ) -> None:
+        """Write one tile of `target`, and add its share to a trace's `counts`."""
+        stride, rows, wrap_y = strip.planes * strip.pitch, tile.bottom - tile.top, self._wrap_y
+        band = max(_BAND_BYTES // stride, _LEAST_BAND) // UNROLL * UNROLL
+        travel = min(max(_TRAVEL_BYTES // stride, 2 * DEPTH, band), rows + 2 * tile.generations)
+        # Counting takes rows by their place in the grid, so it cannot follow them round a ring.
+        ring = wrap_y and rows == len(source) // strip.planes > 1 and not len(counts)
+        pairs = (tile.generations + 1) * (2 * stride + CACHE_LINE)
+        layout = _Layout(band, seams=pairs if ring else 0, carried=pairs)
+        memory = np.empty(CACHE_LINE + layout.seams + pairs + (travel + 2) * stride, np.uint8)
+        line = np.empty(strip.length // 8, np.uint64)
+        own = own_cells(strip) if len(counts) else line
+        _run_wavefront(tile, strip, source, target, wrap_y, memory, layout, line, own, counts)
+
+    @property
+    def _tile_rows(self) -> int:
+        return int(_TILE_ROWS / self._shortening)
 
 
 @compiled
 def _run_wavefront(
-    tiling: Tiling,
+    tile: Tile,
     strip: Strip,
     source: Words,
     target: Words,
+    wrap_y: bool,
     memory: Bytes,
     layout: _Layout,
     line: Words,
-    counted: tuple[int, int, int],
     own: Words,
     counts: Words,
 ) -> None:
-    sweep, top, bottom, wrap_y, generations = tiling
+    top, bottom, generations = tile.top, tile.bottom, tile.generations
     band, seams, carried = layout
-    height, length, stride = len(source), strip.length, strip.stride
+    planes, length, pitch = strip.planes, strip.length, strip.pitch
+    height, stride = len(source) // planes, planes * pitch
     slide = stride + CACHE_LINE  # From a row back to the same row, a generation earlier.
     ring = seams > 0
-    pair = stride + length + 2  # The bytes of two rows, with their ghost cells.
+    row = stride - pitch + length + 2  # The bytes of a row, with its ghost cells.
+    pair = stride + row
     margin, turn = (0, generations) if ring else (generations, 0)
     start, stop = top - margin, bottom + margin
     if not wrap_y:
@@ -111,27 +129,23 @@ def _run_wavefront(
                 continue
             rows, here = lower - upper, head + (upper - front) * stride - age * slide
             if age:
-                call_sweep(sweep, address + here + slide, address + here, rows, length, stride)
+                sweep = tile.sweeps[(age - 1) % 2]
+                call_sweep(sweep, address + here + slide, address + here, rows, length, pitch)
             else:
-                load_rows(strip, source, upper, rows, line, memory, here)
-            fill_ghost_cells(strip, memory, here, rows)
+                load_rows(strip, source, upper * planes, rows * planes, line, memory, here)
+            fill_ghost_cells(strip, memory, here, rows * planes)
             if ring and upper == first:
                 _copy(memory, here - 1, age * pair, pair)
             if ring and lower == last:
                 _copy(memory, age * pair, here + rows * stride - 1, pair)
             if upper == 0 and not wrap_y:
-                _clear(memory, here - stride - 1, length + 2)
+                _clear(memory, here - stride - 1, row)
             if lower == height and not wrap_y:
-                _clear(memory, here + rows * stride - 1, length + 2)
+                _clear(memory, here + rows * stride - 1, row)
             if len(counts):
-                y = max(upper, top, counted[0])
-                span = (address + here + (y - upper) * stride, min(lower, bottom, counted[1]) - y)
-                place = ((y + counted[2]) << 32) + 2 * strip.left
-                counts[0, age] += population(*span, length, stride, own.ctypes.data, place)
-                if len(counts) > 1:
-                    counts[1, age] += fingerprint(*span, length, stride, own.ctypes.data, place)
+                add_counts(counts, age, tile, strip, own, address + here, upper, rows)
             if age == generations:
-                store_rows(strip, target, upper, rows, line, memory, here)
+                store_rows(strip, target, upper * planes, rows * planes, line, memory, here)
         head += band * stride
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import Box
 from lifecore.life.engines import reference
-from lifecore.life.kernel import stepper
+from lifecore.life.kernel import wavefront
 from lifecore.life.kernel.stepper import Stepper, step
 from lifecore.life.kernel.strips import STRIP_WORDS
 from lifecore.life.kernel.sweep import LANE_CHOICES
@@ -49,7 +49,9 @@ def test_a_wide_grid_has_no_seams_between_its_strips(width, wraps):
 
 
 @pytest.mark.parametrize("wraps", [False, True])
-@pytest.mark.parametrize("height", [126, 127, 128, 253, 254, 255, 256, 700, stepper._TILE_ROWS + 1])
+@pytest.mark.parametrize(
+    "height", [126, 127, 128, 253, 254, 255, 256, 700, wavefront._TILE_ROWS + 1]
+)
 def test_a_tall_grid_has_no_seams_between_its_bands(monkeypatch, height, wraps):
     monkeypatch.setattr("lifecore.life.kernel.wavefront._TRAVEL_BYTES", 0)  # It fills at 128 rows.
     check(random_cells(20, height), REPLICATOR, DEPTH + 3, wrap_y=wraps)
@@ -108,7 +110,7 @@ def test_what_would_overrun_memory_is_refused():
     with pytest.raises(ValueError, match="not grids 129 wide"):
         kernel.leap(grid, grid.copy(), 129, 1)
     with pytest.raises(ValueError, match="Cannot leap"):
-        kernel.leap(grid, grid.copy(), 128, kernel.depth(128, 4) + 1)
+        kernel.leap(grid, grid.copy(), 128, -1)
     with pytest.raises(ValueError, match="Cannot leap"):
         kernel.leap(grid, grid.copy(), 128, 1, rows=range(5))
     with pytest.raises(ValueError, match="not 3"):

@@ -1,1 +1,1 @@
-"""Worlds on a bounded grid or a torus."""
+"""Worlds on a finite grid, however its edges are joined."""

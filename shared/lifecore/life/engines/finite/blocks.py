@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from lifecore.life.cells.bitmap import Bitmap, words_for
+from lifecore.life.cells.bitmap import Bitmap, Words, words_for
 from lifecore.life.cells.geometry import Box, Topology
-from lifecore.life.engines.finite.slices import advance_rows, copy_starts
+from lifecore.life.cells.multistate import MultiState
+from lifecore.life.engines.finite.slices import advance_rows, can_share, copy_starts
 from lifecore.life.kernel.stepper import Stepper
 from lifecore.life.kernel.strips import padded
 from lifecore.life.rules.rule import Rule
@@ -35,11 +36,14 @@ class Block:
         depth: int,
         check_stop: CheckStop = never_stop,
     ) -> None:
+        if not can_share(topology):
+            raise ValueError(f"{topology} cannot be stepped in blocks")
         self.place = (boxes, index, depth)
-        self._own, self._index = boxes[index], index
-        outers = [_with_halo(topology, box, depth) for box in boxes]
-        self._grid = Bitmap.empty(outers[index])
-        self._spare = np.empty_like(self._grid.words)
+        self._rule, self._own, self._index = rule, boxes[index], index
+        outers = [_with_halo(topology, box, depth * rule.range) for box in boxes]
+        self._outer = outers[index]
+        shape = self._outer.height, rule.planes * words_for(self._outer.width)
+        self._grid, self._spare = np.zeros(shape, np.uint64), np.empty(shape, np.uint64)
         wraps = topology.wraps and self._own.width == topology.width
         self._stepper = Stepper(rule, wrap_x=wraps, check_stop=check_stop)
         self._halo = {
@@ -57,42 +61,49 @@ class Block:
         self.wanted: set[BorderId] = set(self._halo)
 
     @property
-    def cells(self) -> Bitmap:
+    def cells(self) -> Bitmap | MultiState:
         """A view of the block's own cells, which is valid until the next `advance`."""
-        return Bitmap(self._own, self._grid.part_around(self._own).words)
+        words = self._by_plane[_indexes(self._outer, self._own)]
+        planes = tuple(Bitmap(self._own, plane) for plane in words.swapaxes(0, 1))
+        return MultiState(planes) if len(planes) > 1 else planes[0]
 
     def borders(self) -> Iterator[tuple[int, BorderId, bytes]]:
         """Yield each border that a block needs for its halo: the receiver, the id and the cells."""
         for receiver, number, indexes in self._borders:
-            yield receiver, (self._index, number), self._grid.words[indexes].tobytes()
+            yield receiver, (self._index, number), self._by_plane[indexes].tobytes()
 
     def accept(self, id: BorderId, border: bytes | memoryview) -> None:
         """Copy a neighbour's border into the halo."""
-        words = self._grid.words[self._halo[id]]
+        words = self._by_plane[self._halo[id]]
         words[:] = np.frombuffer(border, np.uint64).reshape(words.shape)
         self.wanted.discard(id)
 
     def advance(self, generations: int) -> int:
         """Step at most `depth` generations, using up the halo. Return the cell updates made."""
-        outer = self._grid.box
+        outer = self._outer
         own = range(self._own.top - outer.top, self._own.bottom - outer.top)
-        words, self._spare, _ = advance_rows(
-            self._stepper, self._grid.words, self._spare, outer.width, own, generations
+        self._grid, self._spare, _ = advance_rows(
+            self._stepper, self._grid, self._spare, outer.width, own, generations
         )
-        self._grid, self.wanted = Bitmap(outer, words), set(self._halo)
+        self.wanted = set(self._halo)
         return (outer.height + len(own)) // 2 * padded(outer.width) * generations
 
+    @property
+    def _by_plane(self) -> Words:
+        return self._grid.reshape(self._outer.height, self._rule.planes, -1)
 
-def _indexes(outer: Box, box: Box) -> tuple[slice, slice]:
-    """Return where the box is among the words of `outer`."""
+
+def _indexes(outer: Box, box: Box) -> tuple[slice, slice, slice]:
+    """Return where the box is among the rows, planes and words of `outer`."""
     rows = slice(box.top - outer.top, box.bottom - outer.top)
-    return rows, slice((box.left - outer.left) // 64, words_for(box.right - outer.left))
+    words = slice((box.left - outer.left) // 64, words_for(box.right - outer.left))
+    return rows, slice(None), words
 
 
-def _with_halo(topology: Topology, box: Box, depth: int) -> Box:
+def _with_halo(topology: Topology, box: Box, halo: int) -> Box:
     """Return the box with its halo, which lies outside the grid where it goes round a torus."""
-    side = 0 if box.width == topology.width else 64 * words_for(depth)
-    outer = Box(box.left - side, box.top - depth, box.width + 2 * side, box.height + 2 * depth)
+    side = 0 if box.width == topology.width else 64 * words_for(halo)
+    outer = Box(box.left - side, box.top - halo, box.width + 2 * side, box.height + 2 * halo)
     return outer if topology.wraps else outer.overlap(topology.box)
 
 

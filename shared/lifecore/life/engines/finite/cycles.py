@@ -19,7 +19,7 @@ class CycleSearch:
     """
 
     def __init__(self, rule: Rule, saved: bytes = b"", longest: int = LONGEST_PERIOD) -> None:
-        self._can_die = 0 not in rule.birth
+        self._can_die = not rule.b0
         self._longest = longest
         self._recent: deque[int] = deque(np.frombuffer(saved, "<u8").tolist())
         self._last_seen = {mark: age for age, mark in enumerate(self._recent)}

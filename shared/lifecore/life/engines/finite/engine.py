@@ -1,13 +1,13 @@
-"""A bounded grid or a torus, stepped in this process."""
+"""A finite grid of any topology, stepped in this process."""
 
 import numpy as np
 
 from lifecore.life.board import Board
-from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cycle import Cycle
 from lifecore.life.engines.finite.cycles import CycleSearch
 from lifecore.life.engines.finite.period_skipping import PeriodDetector
 from lifecore.life.engines.finite.speculation import counters_for, validate_speculation
+from lifecore.life.kernel.grid import cells_of, grid_of
 from lifecore.life.kernel.stepper import Stepper, threads_for
 from lifecore.life.kernel.trace import Counters, Trace
 from lifecore.life.kernel.wavefront import DEPTH
@@ -25,13 +25,15 @@ class FiniteEngine:
     def __init__(self, board: Board, threads: int = 1, check_stop: CheckStop = never_stop) -> None:
         self._rule, self._topology, self._box = board.rule, board.topology, board.topology.box
         self._generation, self._reseeding = board.generation, board.reseeding
-        self._grid = board.cells.window(self._box).words
+        self._grid = grid_of(board.cells, board.rule, self._box)
         self._spare = np.empty_like(self._grid)
-        self._threads, wraps = threads_for(self._box, threads), board.topology.wraps
+        self._threads = threads_for(self._box, threads)
         self._stepper = Stepper(
-            board.rule, wrap_x=wraps, wrap_y=wraps, threads=self._threads, check_stop=check_stop
+            board.rule, topology=board.topology, threads=self._threads, check_stop=check_stop
         )
         self._depth = self._stepper.depth(self._box.width, self._box.height, self._threads)
+        # A torus that is traced needs margins, and they grow with the depth.
+        self._traced_depth = min(self._depth, DEPTH)
         self._search: CycleSearch | None = None
         self._detector = PeriodDetector(board.generation, check_stop)
 
@@ -40,7 +42,7 @@ class FiniteEngine:
         return self._generation
 
     def board(self) -> Board:
-        cells = Bitmap(self._box, self._grid)
+        cells = cells_of(self._grid, self._rule, self._box)
         return Board(cells, self._rule, self._topology, self._generation, self._reseeding)
 
     def advance(self, generations: int) -> None:
@@ -67,8 +69,7 @@ class FiniteEngine:
         return cycle
 
     def _leap_and_observe(self, most: int) -> None:
-        # A torus that is traced needs margins, and they grow with the depth.
-        depth = DEPTH if self._detector.counters else self._depth
+        depth = self._traced_depth if self._detector.counters else self._depth
         generations = min(most, depth, self._detector.generations_to_sample(self._generation))
         trace = self._step_into_spare(generations, self._detector.counters)
         self._grid, self._spare = self._spare, self._grid
@@ -77,14 +78,15 @@ class FiniteEngine:
 
     def _leap(self, most: int, search: CycleSearch | None = None) -> Cycle | None:
         """Make one pass over the grid, stopping short where patches are due or a cycle closes."""
-        trace = self._step_into_spare(min(most, DEPTH), counters_for(self._reseeding, search))
+        counters = counters_for(self._reseeding, search)
+        trace = self._step_into_spare(min(most, self._traced_depth), counters)
         result = validate_speculation(trace, self._reseeding, search)
         if result.generations < trace.generations:
             self._step_into_spare(result.generations, Counters.NOTHING)
         generation = self._generation + result.generations
         if result.reseeding and result.patch_due:
             patches = reseed.patches(result.reseeding.seed, generation, self._box)
-            patches.add_to(Bitmap(self._box, self._spare))
+            patches.add_to(cells_of(self._spare, self._rule, self._box))
         self._grid, self._spare = self._spare, self._grid
         self._generation, self._reseeding = generation, result.reseeding
         return result.cycle

@@ -13,6 +13,7 @@ from lifecore.life.cycle import Cycle
 from lifecore.life.engines import reference
 from lifecore.life.engines.finite.engine import FiniteEngine
 from lifecore.life.kernel import stepper
+from lifecore.life.kernel.wavefront import Wavefront
 from lifecore.life.rules.rule import LIFE
 from lifecore.life.seeding import reseed
 from lifecore.life.seeding.soup import soup
@@ -154,14 +155,14 @@ def test_threads_change_nothing(wraps):
 def test_an_interrupted_engine_is_at_a_true_generation_and_can_go_on(monkeypatch, threads):
     topology = Topology(2048, 1024)
     board = Board(soup(topology.box, 0.35, 1), LIFE, topology)
-    engine, real, calls = FiniteEngine(board, threads), stepper.advance_tile, iter(range(99))
+    engine, real, calls = FiniteEngine(board, threads), Wavefront.advance, iter(range(99))
 
     def interrupting(*arguments):
         real(*arguments)
         if next(calls) == 2:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(stepper, "advance_tile", interrupting)
+    monkeypatch.setattr(Wavefront, "advance", interrupting)
     with pytest.raises(KeyboardInterrupt):
         engine.advance(900)
     assert 0 < engine.generation < 900

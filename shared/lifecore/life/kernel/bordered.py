@@ -1,0 +1,170 @@
+"""One generation at a time, with the cells beyond the grid's edges fetched afresh for each.
+
+This serves what a wavefront cannot: any range, and edges joined in any way. A mirrored halo would
+evolve under the mirrored rule, so it lasts only one generation. Each band of rows is laid out
+with its border, folded, swept and unfolded. The folds overlap, so they need no ghost cells.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifecore.life.cells.bitmap import Words, words_for
+from lifecore.life.cells.edges import cell_at
+from lifecore.life.cells.geometry import Topology
+from lifecore.life.compiled import compiled, inlined
+from lifecore.life.kernel.counting import add_counts, own_cells
+from lifecore.life.kernel.folding import FOLDS, fold
+from lifecore.life.kernel.rows import Bytes, store_rows
+from lifecore.life.kernel.strips import CACHE_LINE, Strip
+from lifecore.life.kernel.sweep import call_sweep, relative_cost
+from lifecore.life.kernel.tiles import Tile, bands
+from lifecore.life.rules.rule import Rule
+
+Runs = NDArray[np.int32]
+
+_DEEPEST = 256
+_BAND_BYTES = 1 << 16
+_ROWS_PER_REACH = 16  # In a band. Each one folds, and starts its counts on, twice its reach more.
+# Work is measured in cells stepped under B3/S23 by a wavefront.
+_FOLDING_COST = 8
+_TILE_WORK = 1 << 35  # Work can be stopped only between tiles.
+_THREAD_WORK = 1 << 27  # With less in a generation, waking a thread costs more than it saves.
+
+
+class Bordered:
+    """Cuts a leap into tiles and steps them. `twist` is a topology that overrides the wraps."""
+
+    def __init__(self, rule: Rule, wrap_x: bool, wrap_y: bool, twist: Topology | None) -> None:
+        self._planes, self._reach = rule.planes, rule.range
+        self._cost = relative_cost(rule) + _FOLDING_COST * rule.planes
+        self._edges = wrap_x, wrap_y, twist
+
+    def depth(self, width: int, height: int, parts: int) -> int:
+        """Return the most generations in a pass. That is 1 unless the grid is a single tile."""
+        if len(self.tiles(width, range(height), parts)) != 1:
+            return 1
+        return min(max(_TILE_WORK // (self._row_work(width) * height), 1), _DEEPEST)
+
+    def tiles(self, width: int, rows: range, parts: int) -> list[tuple[Strip, int, int]]:
+        if not width:
+            return []
+        work, strip = self._row_work(width), _whole_row(width, self._planes, self._reach)
+        parts = min(parts, max(work * len(rows) // _THREAD_WORK, 1))
+        most = max(_TILE_WORK // work, 2 * self._reach)
+        return [(strip, *band) for band in bands(rows, most, parts)]
+
+    def advance(
+        self, tile: Tile, strip: Strip, source: Words, target: Words, counts: Words
+    ) -> None:
+        """Write one tile of `target`, and if it takes several generations, rows around it too."""
+        reach, stride, height = self._reach, strip.planes * strip.pitch, len(source) // strip.planes
+        band = min(max(_BAND_BYTES // stride, _ROWS_PER_REACH * reach), height)
+        memory = np.zeros(CACHE_LINE + (4 * reach + 1 + 2 * band) * stride, np.uint8)
+        line = np.empty(strip.length // 8 + 2 * words_for(reach), np.uint64)
+        grids = source, target, np.empty_like(target) if tile.generations > 1 else target
+        runs = _runs(strip.width, height, reach, *self._edges)
+        own = own_cells(strip) if len(counts) else line
+        _run_bands(tile, strip, grids, runs, self._edges[1], memory, band, line, own, counts)
+
+    def _row_work(self, width: int) -> int:
+        return int((width + -width % (64 * FOLDS)) * self._cost)
+
+
+def _whole_row(width: int, planes: int, reach: int) -> Strip:
+    words = words_for(width)
+    blocks = -(-words // FOLDS)
+    # Rows an odd number of lines apart do not crowd into the same sets of the cache.
+    pitch = CACHE_LINE * (blocks + 2 * words_for(reach) | 1)
+    return Strip(width, planes, 0, words, 0, words, 64 * blocks, pitch, width, False, False)
+
+
+@lru_cache(maxsize=8)
+def _runs(
+    width: int, height: int, reach: int, wrap_x: bool, wrap_y: bool, twist: Topology | None
+) -> Runs:
+    """Return where each row's cells come from, from `reach` above the grid to as far below.
+
+    A row is three runs: its left border, its middle and its right border. A run is its first
+    cell's column and row, then the step to the next, modulo the sides. Its row is -1 if it is dead.
+    """
+    ys = np.arange(-reach, height + reach)[:, np.newaxis]
+    xs, lengths = np.array([-reach, 0, width]), np.array([reach, width, reach])
+    topology = twist or Topology(width, height, wraps=True)
+    columns, rows, _ = cell_at(topology, xs, ys)
+    next_columns, next_rows, _ = cell_at(topology, xs + (lengths > 1), ys)
+    steps = (next_columns - columns) % width, (next_rows - rows) % height
+    present = (wrap_x | (xs == 0)) & (wrap_y | (ys >= 0) & (ys < height))
+    return np.stack([columns, np.where(present, rows, -1), *steps], -1).astype(np.int32)
+
+
+@compiled
+def _run_bands(
+    tile: Tile,
+    strip: Strip,
+    grids: tuple[Words, Words, Words],
+    runs: Runs,
+    wrap_y: bool,
+    memory: Bytes,
+    band: int,
+    line: Words,
+    own: Words,
+    counts: Words,
+) -> None:
+    """Step from the first grid into the second, by way of the third."""
+    planes, pitch, generations = strip.planes, strip.pitch, tile.generations
+    source, height, stride = grids[0], len(grids[0]) // planes, planes * pitch
+    reach, blocks = (len(runs) - height) // 2, strip.length // 64
+    margin, address = (reach + 63) // 64, int(np.int64(memory.ctypes.data))
+    # Above the halo stay the dead rows that a range rule's sweep needs.
+    before = -address % CACHE_LINE + (3 * reach + 1) * stride + 64 * margin
+    after = before + (band + reach) * stride if generations else before
+
+    for age in range(min(generations, 1), generations + 1):
+        target = grids[1 + (generations - age) % 2]
+        halo = (generations - age) * (height if wrap_y else reach)
+        stop = min(tile.bottom + halo, height)
+        for top in range(max(tile.top - halo, 0), stop, band):
+            rows = min(band, stop - top)
+            for y in range(-reach, rows + reach):
+                for plane in range(planes):
+                    _lay_row(strip, source, runs, top + y + reach, plane, reach, line)
+                    folded = address + before + y * stride + plane * pitch - 64 * margin
+                    fold(line.ctypes.data, folded, blocks, blocks + 2 * margin)
+            if age:
+                sweep = tile.sweeps[(age - 1) % 2]
+                call_sweep(sweep, address + before, address + after, rows, strip.length, pitch)
+            for counted in range(age if age > 1 else 0, age + 1 if len(counts) else 0):
+                where = address + (after if counted else before)
+                add_counts(counts, counted, tile, strip, own, where, top, rows)
+            store_rows(strip, target, top * planes, rows * planes, line, memory, after)
+        source = target
+
+
+@inlined
+def _lay_row(
+    strip: Strip, grid: Words, runs: Runs, row: int, plane: int, reach: int, line: Words
+) -> None:
+    """Fill the line with one plane of `runs[row]`, so that its middle starts at a word."""
+    width, height, words = strip.width, len(grid) // strip.planes, grid.shape[1]
+    margin = (reach + 63) // 64
+    y = runs[row, 1, 1]
+    plain = y >= 0 and runs[row, 1, 0] == 0 and runs[row, 1, 2] == 1 and runs[row, 1, 3] == 0
+    for word in range(np.uint64(len(line))):
+        line[word] = 0
+    for word in range(np.uint64(words if plain else 0)):
+        line[np.uint64(margin) + word] = grid[np.uint64(y * strip.planes + plane), word]
+    for run in range(0, 3, 2 if plain else 1):
+        x, y, dx, dy = runs[row, run, 0], runs[row, run, 1], runs[row, run, 2], runs[row, run, 3]
+        at = 64 * margin + (-reach if run == 0 else 0 if run == 1 else width)
+        end = at + (0 if y < 0 else width if run == 1 else reach)
+        while at < end:
+            many = min(end - at, width - x, 64 - max(x & 63, at & 63)) if dx == 1 and not dy else 1
+            cells = grid[np.uint64(y * strip.planes + plane), np.uint64(x >> 6)] >> np.uint64(
+                x & 63
+            )
+            cells &= ~np.uint64(0) >> np.uint64(64 - many)
+            line[np.uint64(at >> 6)] |= cells << np.uint64(at & 63)
+            at, x, y = at + many, x + many * dx, y + dy
+            x, y = x - width if x >= width else x, y - height if y >= height else y

@@ -1,0 +1,111 @@
+"""The sweeps for a rule tree: a small one becomes a circuit, and a large one is looked up."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import reduce
+
+import numpy as np
+
+from lifecore.life.compiled import alloca_once, alloca_once_value, for_range, ir
+from lifecore.life.kernel.families.band import Band, word
+from lifecore.life.kernel.folding import FOLDS
+from lifecore.life.kernel.logic import Gates
+from lifecore.life.rules.block import Offset
+from lifecore.life.rules.tree_rule import Level
+
+
+def edges(levels: Sequence[Level]) -> int:
+    """Return how many different ways lead down from a node, over all nodes."""
+    return sum(len(level) + np.count_nonzero(np.diff(np.sort(level))) for level in levels)
+
+
+def write_tree_circuit(
+    b: ir.IRBuilder,
+    arguments: Sequence[ir.Value],
+    lanes: int,
+    order: tuple[Offset, ...],
+    levels: tuple[Level, ...],
+) -> None:
+    """Send a whole vector of cells down the tree, with a mask for those that reach each node."""
+    gates = Gates(b, levels[0].shape[1], lanes)
+    band = Band(b, arguments, gates)
+    with band.columns() as (source, target), for_range(b, band.rows) as row:
+        place, reached = band.moved(source, dy=row.index), {0: b.not_(gates.zero)}
+        for offset, level in zip(order, levels, strict=True):
+            planes = band.load(band.moved(place, *offset))
+            below: dict[int, ir.Value] = defaultdict(lambda: gates.zero)
+            for node, cells in reached.items():
+                ways: dict[int, int] = defaultdict(int)
+                for state, child in enumerate(level[node].tolist()):
+                    ways[child] |= 1 << state
+                for child, states in ways.items():
+                    below[child] = b.or_(below[child], b.and_(cells, gates.among(states, planes)))
+            reached = below
+        following = [
+            reduce(b.or_, (reached[state] for state in reached if state >> digit & 1), gates.zero)
+            for digit in range(gates.planes)
+        ]
+        band.store(band.moved(target, dy=row.index), following)
+
+
+def write_tree_lookup(
+    b: ir.IRBuilder,
+    arguments: Sequence[ir.Value],
+    lanes: int,
+    order: tuple[Offset, ...],
+    states: int,
+    b0: bool,
+) -> None:
+    """Descend `TreeRule.nodes`, the band's table, for each cell of each fold that is not empty."""
+    gates = Gates(b, states, lanes)
+    band, byte = Band(b, arguments, gates), ir.IntType(8)
+    as_bytes = ir.VectorType(byte, 8 * lanes)
+    nodes = b.inttoptr(band.table, ir.IntType(32).as_pointer())
+    *seen, result = (alloca_once(b, as_bytes) for _ in range(len(order) + 1))
+
+    def splat(value: int) -> ir.Constant:
+        return as_bytes([value] * as_bytes.count)
+
+    def states_of(planes: list[ir.Value], fold: ir.Value) -> ir.Value:
+        total = splat(0)
+        for digit, plane in enumerate(planes):
+            is_set = b.icmp_unsigned("!=", b.and_(b.bitcast(plane, as_bytes), fold), splat(0))
+            total = b.or_(total, b.select(is_set, splat(1 << digit), splat(0)))
+        # Margins may hold anything, and must not lead outside the table.
+        return b.select(b.icmp_unsigned("<=", total, splat(states - 1)), total, splat(0))
+
+    def look_up() -> ir.Value:
+        with for_range(b, word(as_bytes.count)) as cell:
+            *inputs, output = (
+                b.gep(b.bitcast(each, byte.as_pointer()), [cell.index]) for each in (*seen, result)
+            )
+            at = word(0)
+            for state in inputs:
+                entry = b.gep(nodes, [b.add(at, b.zext(b.load(state), at.type))])
+                at = b.zext(b.load(entry), at.type)
+            b.store(b.trunc(at, byte), output)
+        return b.load(result)
+
+    with band.columns() as (source, target), for_range(b, band.rows) as row:
+        place = band.moved(source, dy=row.index)
+        around = [band.load(band.moved(place, *offset)) for offset in order]
+        any_state = reduce(b.or_, (plane for planes in around for plane in planes))
+        occupied = splat(255) if b0 else b.bitcast(any_state, as_bytes)
+        fold = alloca_once_value(b, splat(1))
+        following = [alloca_once_value(b, splat(0)) for _ in range(gates.planes)]
+        with for_range(b, word(FOLDS)):
+            bit = b.load(fold)
+            marks = b.icmp_unsigned("!=", b.and_(occupied, bit), splat(0))
+            marks = b.bitcast(marks, ir.IntType(as_bytes.count))
+            with b.if_then(b.icmp_unsigned("!=", marks, marks.type(0))):
+                for planes, slot in zip(around, seen, strict=True):
+                    b.store(states_of(planes, bit), slot)
+                found = look_up()
+                for digit, slot in enumerate(following):
+                    is_set = b.icmp_unsigned("!=", b.and_(found, splat(1 << digit)), splat(0))
+                    b.store(b.or_(b.load(slot), b.select(is_set, bit, splat(0))), slot)
+            b.store(b.add(bit, bit), fold)
+        planes = [b.bitcast(b.load(slot), gates.vector) for slot in following]
+        band.store(band.moved(target, dy=row.index), planes)
