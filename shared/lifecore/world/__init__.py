@@ -1,1 +1,1 @@
-"""A Life world as an entity of the log. Only `packing`, `overview` and `borders` load NumPy."""
+"""A Life world as an entity of the log. Its decider loads no NumPy."""

@@ -34,7 +34,7 @@ from lifecore.world.events import (
     StepStarted,
     Undone,
 )
-from lifecore.world.facts import Definition, StoredRule
+from lifecore.world.facts import Definition
 from lifecore.world.state import Running, World, view
 
 UNCHANGED = "Nothing was changed."
@@ -72,11 +72,11 @@ def evolve(world: World | None, event: Event) -> World:
             changes = {"epoch": epoch, "now": epoch.start, "repeat": None, "editing": None}
             changes["previous"] = world.busy_since - 1
             if isinstance(world.editing, SetRule):
-                changes["definition"] = _under(world, world.editing)
+                changes["definition"] = world.definition.under(world.editing)
         case EditFailed():
             changes = {"editing": None}
         case Undone(place=place, rule=rule):
-            definition = _under(world, rule or world.definition)
+            definition = world.definition.under(rule) if rule else world.definition
             changes = {**dict(place), "definition": definition, "editing": None}
         case _:
             assert_never(event)
@@ -157,10 +157,6 @@ def _objection(world: World, edit: Change | Undo) -> Refusal | None:
         case Undo() if not world.previous:
             return Refusal("{name} has no edit or step to undo.", "It is as it was made.")
     return None
-
-
-def _under(world: World, rule: StoredRule) -> Definition:
-    return world.definition.model_copy(update=dict(rule.stored_rule()))
 
 
 WORLD: Decider[World, Command, Event] = Decider(

@@ -52,6 +52,10 @@ class Definition(StoredRule, frozen=True):
     seed: Seed | None = None
     reseed: bool = False
 
+    def under(self, rule: StoredRule) -> Self:
+        """Return the definition with another rule."""
+        return self.model_copy(update=dict(rule.stored_rule()))
+
 
 class GenerationSummary(Frozen, frozen=True):
     """What is recorded of one generation. Along an unbounded axis, a side is the live cells'."""

@@ -12,11 +12,14 @@ from lifeservice.errors import Refused
 from lifeservice.files import read_file
 from lifeservice.runtime.commands import NEW, Context, Encoded, Encoder
 from lifeservice.settings import limits
+from lifeservice.simulations.worlds.editing.commands import EDITS
 from lifeservice.store.log import Log, no_such_entity, wrong_kind
 from lifeservice.store.records import Head, Request, to_json
 
 KIND = "world"
 STATE_VERSION = 2
+
+_STEP = b'"type":"Step"'
 
 
 def new(
@@ -45,10 +48,18 @@ def new(
     return create_request(context.connect(), context.name, spec, context.id)
 
 
-def step(_: Context, generations: int | str | None = None, until_stable: bool = False) -> Encoded:
-    """Advance the world: by default one generation, or until it is stable."""
+def step(
+    _: Context,
+    generations: int | str | None = None,
+    until_stable: bool = False,
+    until_settled: bool = False,
+) -> Encoded:
+    """Advance the world: by default one generation, or until it is stable or has settled."""
     count, searching = as_count(generations, "generations"), as_flag(until_stable, "until_stable")
-    return Encoded(step_command(count, searching), alone=True)
+    settling = as_flag(until_settled, "until_settled")
+    if searching and settling:
+        raise BadInput("A step can go on until it is stable or until it has settled. Choose one.")
+    return Encoded(step_command(count, searching, settling), alone=True)
 
 
 def cancel(context: Context) -> Request:
@@ -64,7 +75,7 @@ def cancel(context: Context) -> Request:
     return cancel_request(log, head, context.id)
 
 
-COMMANDS: Mapping[str, Encoder] = {NEW: new, "step": step, "cancel": cancel}
+COMMANDS: Mapping[str, Encoder] = {NEW: new, "step": step, "cancel": cancel, **EDITS}
 
 
 def seed_for(id: str) -> int:
@@ -72,19 +83,23 @@ def seed_for(id: str) -> int:
     return int.from_bytes(hashlib.blake2b(id.encode(), digest_size=4).digest(), "little")
 
 
-def step_command(generations: int | None = None, until_stable: bool = False) -> str:
+def step_command(
+    generations: int | None = None, until_stable: bool = False, until_settled: bool = False
+) -> str:
     if generations is None:
-        generations = UNTIL_STABLE_GENERATIONS if until_stable else 1
-    return to_json({"type": "Step", "generations": generations, "until_stable": until_stable})
+        generations = UNTIL_STABLE_GENERATIONS if until_stable or until_settled else 1
+    command = {"type": "Step", "generations": generations, "until_stable": until_stable}
+    return to_json(command | {"until_settled": True} if until_settled else command)
 
 
 def cancel_request(log: Log, head: Head, id: str) -> Request:
     """Return a cancel that names its step, so that a late one cannot hit a later step."""
     waiting = log.requests(head.uid, "main", head.answered["main"], head.appended["main"])
-    has_step = any(b'"Step"' in command for each in waiting for command in each.commands)
+    has_step = any(_STEP in command for each in waiting for command in each.commands)
     if not (has_step or log.receipt(id)):
         raise Refused(f"{head.name} has no step to cancel.")
-    command = to_json({"type": "Cancel", "step": _steps(log, head) + (not head.busy)})
+    step = _steps(log, head) + (not head.view.get("running"))
+    command = to_json({"type": "Cancel", "step": step})
     return Request(id, head.name, KIND, [command], lane="urgent", intent="cancel")
 
 

@@ -8,7 +8,8 @@ from lifeservice.runtime.simulation import Frames, Simulation
 from lifeservice.runtime.waiting import OnProgress
 from lifeservice.simulations.worlds.commands import COMMANDS, STATE_VERSION
 from lifeservice.simulations.worlds.forking import stage_world_fork
-from lifeservice.simulations.worlds.stepping.manager import StepManager
+from lifeservice.simulations.worlds.editing import board as edit_board
+from lifeservice.simulations.worlds.editing.manager import WorldManager
 from lifeservice.simulations.worlds.stepping.run_store import JOB, RunStore
 from lifeservice.store.records import Head
 from lifeservice.store.stores import Stores
@@ -23,10 +24,17 @@ def _work(stores: Stores, *arguments: object) -> Iterator["Pause"]:
     return work(stores, *arguments)
 
 
+def _edit(stores: Stores, *arguments: object) -> None:
+    from lifeservice.simulations.worlds.editing.job import work
+
+    work(stores, *arguments)
+
+
 def _warm_up() -> None:
     """Load the compiled code that most steps use, so that the first is as quick as the rest."""
     import numpy as np
 
+    import lifeservice.simulations.worlds.editing.job
     import lifeservice.simulations.worlds.stepping.job  # noqa: F401
     from lifecore.life.cells.bitmap import Bitmap
     from lifecore.life.cells.dot_product import dot_product
@@ -51,14 +59,15 @@ def _frames(stores: Stores, head: Head, every: int) -> Frames:
 
 def _forget(stores: Stores, head: Head) -> None:
     RunStore(stores.scratch, head.uid).forget()
+    edit_board.EditBoard(stores.scratch, head.uid).clear()
 
 
 WORLDS = Simulation(
     WORLD,
     commands=COMMANDS,
     state_version=STATE_VERSION,
-    process_manager=StepManager(),
-    jobs={JOB: _work},
+    process_manager=WorldManager(),
+    jobs={JOB: _work, edit_board.JOB: _edit},
     warm_up=_warm_up,
     audit=_audit,
     frames=_frames,

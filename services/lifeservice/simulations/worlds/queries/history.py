@@ -1,35 +1,31 @@
-"""A world's cells at any generation: the nearest stored grid before it, stepped in this process."""
+"""A world's cells at any generation that still stands, computed in this process."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from time import monotonic
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from lifecore.life.board import Board
 from lifecore.life.credits import Credits
 from lifecore.life.engines.choice import open_engine
 from lifecore.life.engines.protocol import Engine
-from lifecore.life.engines.step_size import StepSize
 from lifecore.world.boards import summary_of
-from lifecore.world.events import Created
-from lifecore.world.facts import GenerationSummary
+from lifecore.world.epochs import Epoch
+from lifecore.world.facts import Definition, GenerationSummary
 from lifecore.world.state import World, view
 from lifeservice.cancellation import check_cancelled
 from lifeservice.errors import Failed, NotFound
-from lifeservice.runtime.fold import current_state
+from lifeservice.runtime.fold import current_state, past_state
 from lifeservice.runtime.snapshot import snapshot
 from lifeservice.runtime.waiting import OnProgress
 from lifeservice.settings import limits, usable_cores
 from lifeservice.simulations.worlds.stepping.run_store import RunStore
-from lifeservice.simulations.worlds.storage.checkpoints import Checkpoints
-from lifeservice.simulations.worlds.storage.grid import StoredGrid, origin
+from lifeservice.simulations.worlds.storage.grid import origin
 from lifeservice.simulations.worlds.storage.reader import GridLost, GridReader
+from lifeservice.simulations.worlds.storage.replay import ReplayedStart, Replayer, Sources, advanced
 from lifeservice.store.records import Head, Json
 from lifeservice.store.stores import Stores
 
 Result = TypeVar("Result")
-
-_REPORT_SECONDS = 0.5
 
 
 def engine_for(board: Board) -> Engine:
@@ -44,33 +40,38 @@ def stepped(board: Board, generation: int, on_progress: OnProgress | None = None
     return advanced(engine_for(board), generation, on_progress)
 
 
-def advanced(engine: Engine, generation: int, on_progress: OnProgress | None) -> Board:
-    """Step an engine to a generation, and return its board."""
-    start, step_size = engine.generation, StepSize(monotonic)
-    while on_progress and engine.generation < generation:
-        if engine.generation > start:
-            on_progress({"done": engine.generation - start, "total": generation - start})
-        step_size.run(engine, generation - engine.generation, _REPORT_SECONDS)
-    engine.advance(generation - engine.generation)
-    return engine.board()
+def damaged_pattern(name: str) -> Failed:
+    return Failed(f"The pattern of {name} is missing or damaged. Restore a backup.")
 
 
 class History:
-    """A world as of `head`, which comes from `Client.head(name, "world")`.
+    """A world as of `head`, which comes from `Client.head(name, "world")`, or an earlier `version`.
 
-    A generation of None means `latest`: the present, or a running step's last whole round.
-    `on_progress` hears how far a past generation has been computed, if that takes a while.
+    A generation means the world after the last edit at it. None means `latest`: the present, or a
+    running step's last whole round. `on_progress` hears how far a past generation has been
+    computed, if that takes a while.
     """
 
-    def __init__(self, stores: Stores, head: Head, on_progress: OnProgress | None = None) -> None:
+    def __init__(
+        self,
+        stores: Stores,
+        head: Head,
+        on_progress: OnProgress | None = None,
+        version: int | None = None,
+    ) -> None:
         self.stores, self.head, self._on_progress = stores, head, on_progress
-        self.world: World = current_state(stores.log, head)
+        self.world: World = (
+            current_state(stores.log, head)
+            if version is None
+            else past_state(stores.log, head, version)[1]
+        )
         self.first = self.world.first.generation
         self.latest: int = self.world.now.generation
-        self._run = RunStore(stores.scratch, head.uid).run()
-        step = self.world.running
-        if step and self._run and self._run.step == step:
-            self.latest = max(self.latest, self._run.grid.generation)
+        run = RunStore(stores.scratch, head.uid).run()
+        self._sources = Sources(stores, head.uid, self.world, run.grid if run else None)
+        step = self.world.running if version is None else None
+        if step and run and run.step == step:
+            self.latest = max(self.latest, run.grid.generation)
         elif step and head.progress:
             self.latest += head.progress["done"]
 
@@ -85,11 +86,16 @@ class History:
             )
         return generation
 
+    def epoch_at(self, generation: int) -> Epoch:
+        """Return a generation's epoch. Stepping a board is right only within its own."""
+        return self._sources.lineage.epoch_at(generation)
+
+    def definition_at(self, generation: int) -> Definition:
+        return self._sources.lineage.definition(self.epoch_at(generation))
+
     def board(self, generation: int | None = None) -> Board:
         generation = self.check(generation)
-        return stepped(
-            self.from_nearest(generation, GridReader.board), generation, self._on_progress
-        )
+        return next(self._boards(generation, generation, 1))
 
     def boards(self, first: int, last: int, every: int = 1) -> Iterator[Board]:
         """Yield every nth generation from `first` to `last`. Each is valid until the next."""
@@ -100,31 +106,36 @@ class History:
     def state(self, at: Board | GenerationSummary) -> Json:
         """Return the World JSON for one of this world's generations."""
         summary = summary_of(at) if isinstance(at, Board) else at
-        return snapshot(self.head, self.head.version, view(self.world, summary)).state
+        shown = view(self.world, summary, self.definition_at(summary.generation))
+        return snapshot(self.head, self.world.version, shown).state
 
     def about(self) -> Credits:
         """Return what the pattern's file said, for export."""
-        (stored,) = self.stores.log.events(self.head.uid, until=1)
-        return Created.model_validate_json(stored.event).about
+        return self._sources.lineage.created().about
 
     def from_nearest(self, generation: int, read: Callable[[GridReader], Result]) -> Result:
-        """Apply `read` to the nearest grid at or before the generation that proves to be whole."""
-        for grid in self._sources(generation):
+        """Apply `read` to the nearest whole grid of the generation's epoch, at or before it."""
+        epoch = self.epoch_at(generation)
+        for reader in self._sources.nearest(epoch, generation):
             with suppress(GridLost):
-                return read(GridReader(self.stores, self.head.uid, self.world.definition, grid))
-        if self.stores.log.head(self.head.uid) is None:
-            raise NotFound(f"{self.head.name} has been deleted.")
-        raise Failed(f"The pattern of {self.head.name} is missing or damaged. Restore a backup.")
-
-    def _sources(self, generation: int) -> Iterator[StoredGrid]:
-        current = [self._run.grid] if self._run and self._run.grid.place == "scratch" else []
-        if current and current[0].generation == generation:
-            yield current.pop()
-        stored = [origin(self.world), *Checkpoints(self.stores.log, self.head.uid).all(), *current]
-        earlier = [grid for grid in stored if grid.generation <= generation]
-        yield from sorted(earlier, key=lambda grid: grid.generation)[::-1]
+                return read(reader)
+        with self._explaining_a_loss():
+            if epoch.id:
+                return read(ReplayedStart(self._sources, epoch, engine_for))
+            raise GridLost(origin(self.world, epoch))
 
     def _boards(self, first: int, last: int, every: int) -> Iterator[Board]:
-        engine = engine_for(self.from_nearest(first, GridReader.board))
+        replayer = Replayer(self._sources, engine_for)
         for generation in range(first, last + 1, every):
-            yield advanced(engine, generation, self._on_progress)
+            with self._explaining_a_loss():
+                board = replayer.board(self.epoch_at(generation), generation, self._on_progress)
+            yield board
+
+    @contextmanager
+    def _explaining_a_loss(self) -> Iterator[None]:
+        try:
+            yield
+        except GridLost:
+            if self.stores.log.head(self.head.uid) is None:
+                raise NotFound(f"{self.head.name} has been deleted.") from None
+            raise damaged_pattern(self.head.name) from None

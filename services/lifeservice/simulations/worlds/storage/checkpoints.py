@@ -15,6 +15,7 @@ from lifecore.world.layout import Piece, Rows
 from lifecore.world.state import Running, World
 from lifeservice.simulations.worlds.storage.grid import StoredGrid, origin
 from lifeservice.store import keys
+from lifeservice.store.connection.server import Server
 from lifeservice.store.log import Log
 
 INDEX_VERSION = b"1"
@@ -23,6 +24,8 @@ MOST = 32
 BUDGET_BYTES = 64 << 20
 BUDGET_GRIDS = 2
 """A world keeps up to `MOST`, in `BUDGET_BYTES` or this many uncompressed grids if that is more."""
+MOST_AT_EDITS = 128
+"""It keeps these besides, in another `BUDGET_BYTES`, so that few edits need ever be replayed."""
 
 _INDEX = TypeAdapter(list[StoredGrid])
 _WRITE = (Path(__file__).parent / "cache.lua").read_text()
@@ -33,12 +36,19 @@ def index_fields(grids: Sequence[StoredGrid]) -> dict[str, bytes]:
     return {"index": _INDEX.dump_json(list(grids), by_alias=True), "index:version": INDEX_VERSION}
 
 
+def write_unless_deleted(
+    server: Server, uid: str, part: keys.Part, fields: Mapping[str, Piece]
+) -> None:
+    pairs = (each for pair in fields.items() for each in pair)
+    server.eval(_WRITE, 2, keys.part(uid, "head"), keys.part(uid, part), *pairs)
+
+
 class Checkpoints:
     """One world's checkpoints."""
 
     def __init__(self, log: Log, uid: str) -> None:
         self._redis = log.redis
-        self._head, self.key = keys.part(uid, "head"), keys.part(uid, "cache")
+        self._uid, self.key = uid, keys.part(uid, "cache")
 
     def all(self) -> list[StoredGrid]:
         """Return the listed checkpoints, oldest first."""
@@ -50,27 +60,27 @@ class Checkpoints:
             return []
 
     def best_start(self, world: World, step: Running) -> StoredGrid:
-        """Return the latest checkpoint that the step can go on from, or else the origin."""
+        """Return the latest checkpoint that the step can go on from, or else its epoch's start."""
         return [origin(world), *(grid for grid in self.all() if grid.leads_to(step))][-1]
 
     def write(self, fields: Mapping[str, Piece]) -> None:
         """Add fields to the cache, unless the world has been deleted."""
-        pairs = (each for pair in fields.items() for each in pair)
-        self._redis.eval(_WRITE, 2, self._head, self.key, *pairs)
+        write_unless_deleted(self._redis, self._uid, "cache", fields)
 
     def add(self, grid: StoredGrid, first_generation: int) -> None:
         """List a checkpoint whose chunks have all been written, and thin the others."""
-        grids = {each.generation: each for each in (*self.all(), grid)}
-        newest = grids[max(grids)]
-        grid_bytes = newest.layout.size if isinstance(newest.layout, Rows) else 0
-        kept = thin(
-            {generation: each.stored_bytes for generation, each in grids.items()},
-            first=first_generation,
-            present=newest.generation,
-            most=MOST,
-            budget=max(BUDGET_BYTES, BUDGET_GRIDS * grid_bytes),
-        )
-        self._list([grids[generation] for generation in sorted(kept)])
+        listed = [*self.all(), grid]
+        at_edits = {each.edits: each for each in listed if each.edits}
+        in_steps = {each.generation: each for each in listed if not each.edits}
+        if grid.edits:
+            at_edits = _thinned(at_edits, 0, grid.edits, MOST_AT_EDITS, BUDGET_BYTES)
+        else:
+            present = max(each.generation for each in in_steps.values() if each.epoch == grid.epoch)
+            layout = in_steps[present].layout
+            budget = max(BUDGET_BYTES, BUDGET_GRIDS * layout.size if isinstance(layout, Rows) else 0)
+            in_steps = _thinned(in_steps, first_generation, present, MOST, budget)
+        kept = [*at_edits.values(), *in_steps.values()]
+        self._list(sorted(kept, key=lambda each: each.generation))
 
     def drop(self, grid: StoredGrid) -> None:
         self._list([each for each in self.all() if each.token != grid.token])
@@ -85,3 +95,11 @@ class Checkpoints:
     def _list(self, grids: list[StoredGrid]) -> None:
         self.write(index_fields(grids))
         self.remove_orphans()
+
+
+def _thinned(
+    grids: Mapping[int, StoredGrid], first: int, present: int, most: int, budget: int
+) -> dict[int, StoredGrid]:
+    sizes = {place: grid.stored_bytes for place, grid in grids.items()}
+    kept = thin(sizes, first=first, present=present, most=most, budget=budget)
+    return {place: grids[place] for place in sorted(kept)}

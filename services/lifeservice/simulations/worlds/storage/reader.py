@@ -51,7 +51,7 @@ class GridReader:
         grid: StoredGrid,
         held: Mapping[str, Piece] | None = None,
     ) -> None:
-        self.grid, self._definition, self._held = grid, definition, held or {}
+        self.grid, self.definition, self._held = grid, definition, held or {}
         self._server, self._prefix = stores.log.redis, ""
         if grid.place == "scratch":
             self._server = stores.scratch
@@ -75,17 +75,17 @@ class GridReader:
         if not self.grid.columns:
             yield from self.fields(indexes)
             return
-        layout = Rows.of(self._definition.topology.box)
+        layout = Rows.of(self.definition.topology.box)
         for start in indexes[::CHUNKS_AT_ONCE]:
             rows = layout.rows_in(range(start, min(start + CHUNKS_AT_ONCE, indexes.stop)))
             yield from packing.pack_band(self.crop(layout.box.band(rows)), layout)
 
     @property
     def reseeding(self) -> Reseeding | None:
-        return reseeding_of(self._definition, self.grid.recent)
+        return reseeding_of(self.definition, self.grid.recent)
 
     def board(self) -> Board:
-        rule, topology = rule_of(self._definition), self._definition.topology
+        rule, topology = rule_of(self.definition), self.definition.topology
         return Board(self._cells, rule, topology, self.grid.generation, self.reseeding)
 
     def digest(self) -> int:
@@ -102,18 +102,18 @@ class GridReader:
 
     def pieces(self, rows: range) -> Iterator[Piece]:
         """Yield the bytes of those rows of a finite grid."""
-        layout, box = self.grid.layout, self._definition.topology.box
+        layout, box = self.grid.layout, self.definition.topology.box
         if isinstance(layout, Rows) and layout.box == box:
             return self._row_pieces(layout, rows)
         return packing.pack_band(self.window(box.band(rows)), Rows.of(box))
 
     def window(self, box: Box) -> Bitmap:
         """Return the cells in the box, reading no more rows than it must."""
-        layout, origin = self.grid.layout, self._definition.origin
+        layout, origin = self.grid.layout, self.definition.origin
         if isinstance(layout, Rows):
             rows = _rows_within(layout.box, box)
             band = packing.unpack_band(layout.box.band(rows), self._row_pieces(layout, rows))
-        elif layout is None and isinstance(origin, Soup):
+        elif layout is None and isinstance(origin, Soup) and not self.grid.is_replayed:
             band = self._soup(origin, _rows_within(origin.box, box))
         else:
             return self._cells.window(box)
@@ -121,7 +121,7 @@ class GridReader:
 
     def fill(self, target: Bitmap) -> None:
         """Copy in a box that starts between words, of a large grid in scratch."""
-        layout = Rows.of(self._definition.topology.box)
+        layout = Rows.of(self.definition.topology.box)
         if self.grid.columns:
             self._fill_from_segments(target, layout)
             return
@@ -155,7 +155,7 @@ class GridReader:
 
     @cached_property
     def _cells(self) -> Cells:
-        layout, origin = self.grid.layout, self._definition.origin
+        layout, origin = self.grid.layout, self.definition.origin
         if layout is None:
             assert isinstance(origin, Soup)
             return self._soup(origin, range(origin.box.height))
@@ -184,7 +184,7 @@ class GridReader:
                 target.paste(Bitmap(place, words))
 
     def _soup(self, recipe: Soup, rows: range) -> Bitmap:
-        return soup(recipe.box, recipe.density, self._definition.seed or 0, rows)
+        return soup(recipe.box, recipe.density, self.definition.seed or 0, rows)
 
     def _row_pieces(self, layout: Rows, rows: range) -> Iterator[Piece]:
         start, stop = rows.start * layout.row_bytes, rows.stop * layout.row_bytes
