@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def step(
     cells: ArrayLike, generations: int = 1, *, rule: str = "B3/S23", topology: str = "bounded"
-) -> NDArray[np.bool_]:
+) -> NDArray[np.bool_] | NDArray[np.uint8]:
     """Return the cells, rows by columns, that many generations on. It needs no server.
 
     On a `bounded` grid or a `torus` the array is the grid. On the `plane`, the result is the box
@@ -31,8 +31,8 @@ def step(
     return as_array(stepped(spec.board(), as_count(generations, "generations") or 0))
 
 
-def as_array(board: Board) -> NDArray[np.bool_]:
+def as_array(board: Board) -> NDArray[np.bool_] | NDArray[np.uint8]:
     """Return the whole grid, or along an unbounded axis the span of the live cells."""
     box = extent(board.topology, board.cells.bounds())
     limits().check("max_cells", box.area, "The number of cells in the array")
-    return board.cells.window(box).to_array()
+    return board.cells.states(box) if board.rule.states > 2 else board.cells.window(box).to_array()
