@@ -64,7 +64,9 @@ def paste(
     flip: Annotated[
         str | None, typer.Option(metavar="x|y", help="Then flip it; x swaps left and right.")
     ] = None,
-    rotate: Annotated[str, typer.Option(metavar="90|180|270", help="Then turn it clockwise.")] = "0",
+    rotate: Annotated[
+        str, typer.Option(metavar="90|180|270", help="Then turn it clockwise.")
+    ] = "0",
     mode: Annotated[
         str,
         typer.Option(metavar="or|xor|copy", help="Add its cells, toggle them, or replace its box."),

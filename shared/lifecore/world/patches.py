@@ -15,7 +15,6 @@ from lifecore.life.editing import boolean, transforms
 from lifecore.life.editing.patch import Patch
 from lifecore.life.formats.runs import Runs, gather
 from lifecore.life.limits import Limits
-from lifecore.life.seeding.setup import check_rule
 from lifecore.world.boards import reseeding_of, rule_of
 from lifecore.world.edits import Change, Clear, Clip, Paste, SetCells, SetRule, misfit
 from lifecore.world.facts import Definition
@@ -42,7 +41,6 @@ def patch_for(edit: Change, definition: Definition, read: ReadClip, advance: Adv
                 return Patch(cells, cleared=cells.bounds())
             return Patch(cells, mode)
         case SetRule():
-            check_rule(rule_of(edit), definition.topology)
             return Patch()
         case _:
             assert_never(edit)
@@ -65,7 +63,7 @@ def edited(board: Board, patch: Patch, definition: Definition) -> Board:
 
 def _pasted_cells(edit: Paste, definition: Definition, cells: Cells, advance: Advance) -> Cells:
     if edit.advance:
-        check_rule(rule := rule_of(definition), PLANE)
+        rule = rule_of(definition)
         cells = advance(Board(cells, rule, PLANE), edit.advance).cells
     if edit.flip:
         cells = transforms.flipped(cells, edit.flip)

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Unpack
 from lifecore.quantities import as_integer
 from lifeservice.api.client.base import BaseClient, WriteOptions
 from lifeservice.runtime.commands import NEW, Command
+from lifeservice.runtime.past.moments import as_moment
 from lifeservice.runtime.snapshot import Snapshot
 from lifeservice.runtime.waiting import OnProgress
 from lifeservice.simulations.worlds import commands as worlds
 from lifeservice.store.records import Head, Json
-from lifeservice.runtime.past.moments import as_moment
 
 if TYPE_CHECKING:
     import numpy as np
@@ -67,7 +67,11 @@ class WorldMethods(BaseClient):
         return self._execute(Command(name, "cancel", kind=worlds.KIND), **options)
 
     def set_cells(
-        self, name: str, xy: Iterable[Sequence[int]], state: int = 1, **options: Unpack[WriteOptions]
+        self,
+        name: str,
+        xy: Iterable[Sequence[int]],
+        state: int = 1,
+        **options: Unpack[WriteOptions],
     ) -> Snapshot:
         """Put the cells at these (x, y) in a state, as one edit. State 0 kills them."""
         fields = {"xy": xy, "state": state}
@@ -149,7 +153,10 @@ class WorldMethods(BaseClient):
         """Return generations and their populations: about `samples` of them, or every nth."""
         from lifeservice.simulations.worlds.queries.populations import populations
 
-        span, every = (as_integer(first, "first"), as_integer(last, "last")), as_integer(every, "every")
+        span, every = (
+            (as_integer(first, "first"), as_integer(last, "last")),
+            as_integer(every, "every"),
+        )
         return populations(self._history(name), *span, samples, every, on_progress)
 
     def watch(self, name: str, on_progress: OnProgress | None = None) -> "Watcher":

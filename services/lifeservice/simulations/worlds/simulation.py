@@ -7,9 +7,9 @@ from lifecore.world.decider import WORLD
 from lifeservice.runtime.simulation import Frames, Simulation
 from lifeservice.runtime.waiting import OnProgress
 from lifeservice.simulations.worlds.commands import COMMANDS, STATE_VERSION
-from lifeservice.simulations.worlds.forking import stage_world_fork
 from lifeservice.simulations.worlds.editing import board as edit_board
 from lifeservice.simulations.worlds.editing.manager import WorldManager
+from lifeservice.simulations.worlds.forking import stage_world_fork
 from lifeservice.simulations.worlds.stepping.run_store import JOB, RunStore
 from lifeservice.store.records import Head
 from lifeservice.store.stores import Stores

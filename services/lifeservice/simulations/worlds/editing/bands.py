@@ -67,7 +67,10 @@ def write_patched(
         raise GridLost(old, damaged=True)
     overview = Tiles(0, 0, counts)
     write_fields(scratch, key, [("tiles:0", overview.to_bytes())])
-    counted = {"population": overview.population(), "digest": as_hex((untouched + digest_after) % PRIME)}
+    counted = {
+        "population": overview.population(),
+        "digest": as_hex((untouched + digest_after) % PRIME),
+    }
     summary = old.summary.model_copy(update=counted)
     return StoredGrid(
         summary=summary, place="scratch", token=token, layout=layout, bounds=bounds, tiles=1

@@ -10,7 +10,6 @@ from lifecore.errors import BadInput
 from lifecore.quantities import as_count, as_flag, as_integer
 from lifecore.text import escape_controls, quote
 from lifeservice.runtime.commands import Context, Encoded, Encoder
-from lifeservice.settings import limits
 from lifeservice.store.records import Json, to_json
 
 if TYPE_CHECKING:
@@ -66,7 +65,7 @@ def paste(
     from lifecore.world import packing
     from lifecore.world.commands import Edit
     from lifecore.world.edits import Clip, Paste
-    from lifeservice.simulations.worlds.creation import load_cells
+    from lifeservice.simulations.worlds.editing.sources import load_cells
     from lifeservice.simulations.worlds.storage.clips import key_of
 
     if pattern is None or xy is None:
@@ -106,7 +105,7 @@ def rule(context: Context, rule: str | Path | None = None, marks: bool | str = F
     from lifecore.life.rules.stored import table_of
     from lifecore.world.commands import Edit
     from lifecore.world.edits import SetRule
-    from lifeservice.simulations.worlds.creation import load_rule
+    from lifeservice.simulations.worlds.editing.sources import load_rule
 
     if rule is None:
         raise BadInput("Give the new rule, such as B36/S23.")
@@ -147,14 +146,14 @@ def _rehearse(context: Context, edit: "Paste | SetRule", frame: bytes = b"") -> 
             rehearse(stores, head, edit, frame)
 
 
-def _places(xy: Any) -> list[list[int]]:
-    """Return the places in "X,Y X,Y", in one pair, or in a sequence of either."""
+def _places(xy: object) -> list[list[int]]:
+    """Return the places in "X,Y X,Y", in one pair of numbers, or in a sequence of places."""
     if isinstance(xy, str):
-        xy = re.findall(r"[^\s;]+", re.sub(r"\s*,\s*", ",", xy))
-    elif isinstance(xy, Iterable):
-        xy = list(xy)
-        xy = [xy] if xy and not isinstance(xy[0], Iterable) else xy
-    return [_integers(each, "xy", "X,Y") for each in (xy if isinstance(xy, list) else [xy] * bool(xy))]
+        xy = re.findall(r"[^\s;]+", ",".join(part.strip() for part in xy.split(",")))
+    places = [] if xy is None else list(xy) if isinstance(xy, Iterable) else [xy]
+    if places and not isinstance(places[0], Iterable):
+        places = [xy]
+    return [_integers(each, "xy", "X,Y") for each in places]
 
 
 def _integers(value: Any, what: str, form: str) -> list[int]:

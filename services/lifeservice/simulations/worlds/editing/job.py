@@ -1,7 +1,6 @@
 """The step workers' job for an edit: change the present cells, and leave them in scratch."""
 
 import logging
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
@@ -109,7 +108,9 @@ class _Job:
             return run.grid  # It was made before, by a worker that then died, or before an undo.
         sources = Sources(self._stores, self._head.uid, world, run.grid if run else None)
         definition = world.definition.under(edit) if isinstance(edit, SetRule) else world.definition
-        patch = sources.patch(edit, definition, partial(advanced_in_time, check_stop=self._check_stop))
+        patch = sources.patch(
+            edit, definition, partial(advanced_in_time, check_stop=self._check_stop)
+        )
         grid = self._in_bands(sources, patch) or self._in_memory(sources, patch, definition)
         grid = grid.model_copy(update={"epoch": self._wanted.epoch, "edits": world.epoch.edits + 1})
         self._publish(grid)
@@ -123,13 +124,20 @@ class _Job:
             if source.grid.generation == generation and bands.is_banded(source):
                 with suppress(GridLost):
                     return bands.write_patched(
-                        self._stores.scratch, self._head.uid, source, patch, self._token, self._check_stop
+                        self._stores.scratch,
+                        self._head.uid,
+                        source,
+                        patch,
+                        self._token,
+                        self._check_stop,
                     )
             break
         return None
 
     def _in_memory(self, sources: Sources, patch: Patch, definition: Definition) -> StoredGrid:
-        replayer = Replayer(sources, partial(open_engine, limits=limits(), check_stop=self._check_stop))
+        replayer = Replayer(
+            sources, partial(open_engine, limits=limits(), check_stop=self._check_stop)
+        )
         before = replayer.board(self._world.epoch, self._world.now.generation)
         board = edited(before, patch, definition)
         cells, overview = board.cells, dict[str, bytes]()
@@ -172,7 +180,9 @@ class _Job:
             for batch in batches(frames):
                 checkpoints.write(batch)
                 size += sum(map(len, batch.values()))
-            saved = grid.model_copy(update={"place": "checkpoint", "tiles": 0, "stored_bytes": size})
+            saved = grid.model_copy(
+                update={"place": "checkpoint", "tiles": 0, "stored_bytes": size}
+            )
             checkpoints.add(saved, self._world.first.generation)
 
     def _stop_if_answered(self) -> None:

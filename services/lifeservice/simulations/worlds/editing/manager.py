@@ -38,7 +38,9 @@ class WorldManager:
             return self._steps.poll(stores, head, state)
         if isinstance(state.editing, Undo):
             before: World = past_state(stores.log, head, state.previous)[1]
-            return Completion(FinishUndo(place=before.place(), rule=before.definition.stored_rule()))
+            return Completion(
+                FinishUndo(place=before.place(), rule=before.definition.stored_rule())
+            )
         try:
             return _poll(stores, head, state, state.editing)
         except SERVER_ERRORS as error:

@@ -66,7 +66,10 @@ def _states_at_rest(stores: Stores, head: Head) -> Iterator[tuple[World, bool]]:
     before = None
     for _, world in fold(head, stores.log.events(head.uid, until=head.version)):
         if not world.busy:
-            yield world, bool(before and before.editing == Undo() and before.place() != world.place())
+            yield (
+                world,
+                bool(before and before.editing == Undo() and before.place() != world.place()),
+            )
         before = world
 
 
@@ -84,7 +87,9 @@ class _Auditor:
     def __init__(self, stores: Stores, head: Head, on_progress: OnProgress | None) -> None:
         self._stores, self._head, self._on_progress = stores, head, on_progress
         self._present: World = current_state(stores.log, head)
-        self._replayer = Replayer(Sources(stores, head.uid, self._present, caches=False), engine_for)
+        self._replayer = Replayer(
+            Sources(stores, head.uid, self._present, caches=False), engine_for
+        )
         run = RunStore(stores.scratch, head.uid).run()
         grids = Checkpoints(stores.log, head.uid).all()
         grids += [run.grid] if run and run.grid.place == "scratch" else []

@@ -77,7 +77,9 @@ class Checkpoints:
         else:
             present = max(each.generation for each in in_steps.values() if each.epoch == grid.epoch)
             layout = in_steps[present].layout
-            budget = max(BUDGET_BYTES, BUDGET_GRIDS * layout.size if isinstance(layout, Rows) else 0)
+            budget = max(
+                BUDGET_BYTES, BUDGET_GRIDS * layout.size if isinstance(layout, Rows) else 0
+            )
             in_steps = _thinned(in_steps, first_generation, present, MOST, budget)
         kept = [*at_edits.values(), *in_steps.values()]
         self._list(sorted(kept, key=lambda each: each.generation))

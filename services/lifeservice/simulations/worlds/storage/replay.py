@@ -5,13 +5,11 @@ A replay starts from the nearest grid before the place, and makes the steps and 
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache, cached_property, partial
 from time import monotonic
 
 from lifecore.life.board import Board
 from lifecore.life.cells.protocol import Cells
-from lifecore.life.editing.boolean import copied
 from lifecore.life.editing.patch import Patch
 from lifecore.life.engines.choice import open_engine
 from lifecore.life.engines.protocol import Engine
@@ -88,7 +86,11 @@ class Sources:
         current = [grid for grid in self._scratch if grid.epoch == epoch.id]
         if current and current[0].generation == generation:
             yield current.pop()  # The usual case needs no index.
-        stored = [*([] if epoch.id else [origin(self.world, epoch)]), *self._checkpoints(), *current]
+        stored = [
+            *([] if epoch.id else [origin(self.world, epoch)]),
+            *self._checkpoints(),
+            *current,
+        ]
         earlier = [
             grid for grid in stored if grid.epoch == epoch.id and grid.generation <= generation
         ]
