@@ -20,7 +20,6 @@ from redis.exceptions import RedisError
 
 from lifecore.decider import Frozen
 from lifeservice.errors import Unreachable
-from lifeservice.jobs import queues
 from lifeservice.jobs.heartbeats import LIFETIME_SECONDS as HEARTBEAT_SECONDS
 from lifeservice.jobs.heartbeats import Heartbeat
 from lifeservice.store.connection.server import Server
@@ -205,6 +204,8 @@ class TaskBoard(Generic[Run, Result]):
         `behind` is the queue's length, if known. A job must outlast its wait in a long one, and
         in an empty one no job is waiting, whatever its key says.
         """
+        from lifeservice.jobs import queues  # Those who only read a board need not load RQ.
+
         jobs = {f"{self._job}-{self._uid}-{number}": [self._uid] for number in range(count)}
         seconds = _JOB_SECONDS + (behind or 0) // _JOBS_A_SECOND
         queues.enqueue(self._scratch, queues.SLICES, self._job, jobs, seconds, again=behind == 0)
@@ -267,6 +268,8 @@ class TaskBoard(Generic[Run, Result]):
 
     def requeue(self, state: BoardState[Run, Result], workers: int) -> None:
         """See that each free task has a job, or with none unfinished, that one job moves on."""
+        from lifeservice.jobs import queues
+
         wanted = min(len(state.free()), workers or 1) if state.unfinished() else 1
         self.call_workers(wanted, behind=queues.length(self._scratch, queues.SLICES))
 

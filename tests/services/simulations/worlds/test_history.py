@@ -208,7 +208,7 @@ def test_every_public_name_can_be_imported():
 
 
 def test_the_way_to_a_past_generation_is_reported(pool, monkeypatch):
-    monkeypatch.setattr("lifeservice.simulations.worlds.queries.history._REPORT_SECONDS", 0)
+    monkeypatch.setattr("lifeservice.simulations.worlds.storage.replay._REPORT_SECONDS", 0)
     world, reports = pool.create(spec(size="30x20")), []
     pool.step(200)
     past = History(pool.stores, pool.head, reports.append)

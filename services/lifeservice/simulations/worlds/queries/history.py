@@ -27,10 +27,13 @@ from lifeservice.store.stores import Stores
 
 Result = TypeVar("Result")
 
+_FEWEST_SHARED_CELLS = 1 << 21  # Counting the cores takes longer than a short replay.
+
 
 def engine_for(board: Board) -> Engine:
-    """Return an engine that uses all of this machine's cores."""
-    return open_engine(board, limits(), usable_cores(), check_cancelled)
+    """Return an engine that uses all of this machine's cores, unless its grid is small."""
+    is_small = board.topology.finite and board.topology.box.area < _FEWEST_SHARED_CELLS
+    return open_engine(board, limits(), 1 if is_small else usable_cores(), check_cancelled)
 
 
 def stepped(board: Board, generation: int, on_progress: OnProgress | None = None) -> Board:
