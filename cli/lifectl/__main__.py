@@ -14,6 +14,7 @@ def main() -> "NoReturn":
     # Start-up is mostly imports, which make many objects and no garbage.
     gc.set_threshold(200_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start a pool it never uses.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # It would scan every package.
     _prepare_streams()
     try:
         status = _run(sys.argv[1:])

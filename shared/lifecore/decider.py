@@ -4,17 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Generic, TypeVar, Union
 
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 
-class Frozen(BaseModel, frozen=True, extra="forbid"):
+class Frozen(BaseModel, frozen=True, extra="forbid", defer_build=True):
     """The base of every command and event."""
 
 
 def one_of(*models: type[Frozen]) -> TypeAdapter[Any]:
     """Return the adapter for commands or events that their `type` field tells apart."""
     tagged: Any = Annotated[Union[models], Field(discriminator="type")]  # noqa: UP007
-    return TypeAdapter(tagged)
+    return TypeAdapter(tagged, config=ConfigDict(defer_build=True))
 
 
 @dataclass(frozen=True)

@@ -48,11 +48,6 @@ class BatchItem(NamedTuple):
             metadata=self.metadata,
         )
 
-    @property
-    def is_alone(self) -> bool:
-        """Whether it needs a request of its own."""
-        return self.command.alone or self.expected_version is not None
-
 
 Line = tuple[int, BatchItem]
 
@@ -172,20 +167,14 @@ def _groups(parts: Sequence[_Part]) -> Iterator[list[tuple[int, _Part]]]:
 def _cut(lines: Sequence[Line], default_name: str) -> list[_Part]:
     """Group each entity's commands, in order, into requests of a bounded size."""
     parts: list[_Part] = []
-    latest: dict[str, _Part] = {}
+    open_parts: dict[str, _Part | None] = {}
     for number, item in lines:
-        name, command = item.name or default_name, item.command
-        part = latest.get(name)
-        if (
-            part is None
-            or len(part.texts) == PART_SIZE
-            or item.is_alone
-            or command.stage
-            or part.first.is_alone
-            or part.first.metadata != item.metadata
-        ):
-            part = latest[name] = _Part(name, item)
-            parts.append(part)
+        given_name, _, command, expected_version, metadata = item
+        name, is_alone = given_name or default_name, command.alone or expected_version is not None
+        part = None if is_alone or command.stage else open_parts.get(name)
+        if part is None or len(part.texts) == PART_SIZE or part.first.metadata != metadata:
+            parts.append(part := _Part(name, item))
+            open_parts[name] = None if is_alone else part
         part.texts.append(command.text)
         part.lines.append(number)
     return parts

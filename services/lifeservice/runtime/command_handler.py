@@ -12,7 +12,7 @@ from itertools import islice
 from redis.exceptions import RedisError
 
 from lifeservice.errors import Failed, Unreachable
-from lifeservice.jobs import obstacles
+from lifeservice.jobs import obstacles, queues
 from lifeservice.jobs.worker import current_worker
 from lifeservice.runtime.blame import Claim
 from lifeservice.runtime.fold import current_state
@@ -26,7 +26,8 @@ from lifeservice.store.stores import Stores
 
 logger = logging.getLogger(__name__)
 
-_COMMITS_A_TURN = 6  # Then the other entities have theirs.
+# A turn ends after this many commits if another job waits, and in any case after the most.
+_COMMITS_A_TURN, _MOST_COMMITS_A_TURN = 6, 30
 
 
 def handle_commands(stores: Stores, uid: str) -> None:
@@ -36,7 +37,7 @@ def handle_commands(stores: Stores, uid: str) -> None:
         with claim.held():
             while head := stores.log.head(uid):
                 batches = Handler(stores, head, claim, stores.log.now()).batches()
-                last = stores.log.commit(head, islice(batches, _COMMITS_A_TURN))
+                last = stores.log.commit(head, _a_turn_of(batches, stores))
                 # Work that has just begun is polled at once.
                 if not (last and last.busy):
                     break
@@ -52,6 +53,13 @@ def handle_commands(stores: Stores, uid: str) -> None:
         message = f"A worker met a {type(error).__name__}. The workers' log has the details."
         obstacles.report(stores.scratch, message, uid)
         raise
+
+
+def _a_turn_of(batches: Iterator[CommitBatch], stores: Stores) -> Iterator[CommitBatch]:
+    for count, batch in enumerate(islice(batches, _MOST_COMMITS_A_TURN), 1):
+        yield batch
+        if count >= _COMMITS_A_TURN and queues.length(stores.scratch, queues.COMMANDS):
+            return
 
 
 class Handler:

@@ -3,7 +3,7 @@
 import json
 from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import lru_cache, partial
+from functools import lru_cache, partial, reduce
 from itertools import takewhile
 from typing import Any
 
@@ -55,8 +55,20 @@ def current_state(log: Log, head: Head) -> Any:
         return None
     if (state := _cached(head, head.state_version, head.state)) is not None:
         return state
-    last = deque(fold(head, log.events(head.uid, until=head.version)), maxlen=1)
-    return last[0][1] if last else None
+    return folded(log, head, head.version)
+
+
+def folded(log: Log, head: Head, version: int) -> Any:
+    """Return the state at a version, from the first event and with no cache."""
+    simulation, state = simulation_for(head.kind), None
+    parse = lru_cache(maxsize=1024)(partial(read_event, simulation))
+    try:
+        for texts in log.event_texts(head.uid, version):
+            state = reduce(simulation.decider.evolve, map(parse, texts), state)
+    except Exception:
+        deque(fold(head, log.events(head.uid, until=version)), maxlen=0)  # It names the event.
+        raise
+    return state
 
 
 def past_state(

@@ -56,12 +56,11 @@ def _fault(kind: str, simulation: Simulation) -> str | None:
             f"its decider's kind is {quote(own_kind)}. Give it and the entry point the same name."
         )
     # Workers would take such a command for a newer release's, and leave it pending for good.
-    schema = simulation.decider.commands.core_schema
-    if schema["type"] == "tagged-union":
-        for public in simulation.commands.values():
-            tag = getattr(public, "model_fields", {}).get("type")
-            if isinstance(public, type) and not (tag and tag.default in schema["choices"]):
-                return f"its decider does not take {public.__name__}. Add it to `commands` there."
+    for public in (each for each in simulation.commands.values() if isinstance(each, type)):
+        schema = simulation.decider.commands.core_schema
+        tag = getattr(public, "model_fields", {}).get("type")
+        if schema["type"] == "tagged-union" and not (tag and tag.default in schema["choices"]):
+            return f"its decider does not take {public.__name__}. Add it to `commands` there."
     return None
 
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, lru_cache, reduce
+from functools import cache, lru_cache
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -146,7 +146,10 @@ class UnitOfWork:
 
     def _record(self, events: Sequence[Frozen], time: int, cause: int) -> None:
         # Folded before anything is kept, so that a crash leaves no half command.
-        self.state = reduce(self._decider.evolve, events, self.state)
+        state, evolve = self.state, self._decider.evolve
+        for event in events:
+            state = evolve(state, event)
+        self.state = state
         for event in events:
             self._events.append((time, cause, event))
 

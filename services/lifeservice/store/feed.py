@@ -6,11 +6,8 @@ a commit costs one entry however many events it has, and a deleted entity's even
 
 import json
 import sys
-from collections.abc import Callable, Collection, Generator, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Generator, Iterator
 from typing import Any, NamedTuple
-
-from redis.exceptions import RedisError
 
 from lifecore.errors import BadInput
 from lifeservice.errors import Failed
@@ -85,7 +82,7 @@ class Feed:
             if after >= last or not left:
                 yield _page(text, after)
                 return
-            with _sent_ahead(self._redis, (source, after, *rest)) as receive:
+            with scripts.sent_ahead(self._redis, "read", (source, after, *rest)) as receive:
                 yield _page(text, after)
                 reply = receive()
 
@@ -95,26 +92,3 @@ def _page(text: bytes, end: int) -> Page:
         return Page(json.loads(text), end)
     except ValueError:
         raise Failed(scripts.DAMAGED) from None
-
-
-@contextmanager
-def _sent_ahead(server: Server, arguments: scripts.Arguments) -> Iterator[Callable[[], Any]]:
-    """Start the script, and yield a function for its reply, which is None if that try fails."""
-    connection: Any = server._retry(server.connection_pool.get_connection)
-    was_sent, reply = False, None
-
-    def receive() -> Any:
-        nonlocal reply
-        with suppress(RedisError):
-            reply = connection.read_response() if was_sent else None
-        return reply
-
-    try:
-        with suppress(RedisError):
-            connection.send_command("EVALSHA", scripts._load("read")[1], 0, *arguments)
-            was_sent = True
-        yield receive
-    finally:
-        if reply is None:
-            connection.disconnect()  # Or the next call could be given this one's reply.
-        server.connection_pool.release(connection)

@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
-from itertools import islice, starmap
+from itertools import groupby, islice, pairwise, starmap
+from operator import itemgetter
 from typing import Any, TypeVar
+from zlib import crc32
 
 from lifecore.errors import BadInput, LifectlError
 from lifecore.text import quote
@@ -25,7 +27,6 @@ from lifeservice.store.records import (
     Request,
     StoredEvent,
     StoredRequest,
-    chain,
     to_json,
 )
 
@@ -308,6 +309,24 @@ class Log:
         for id, (_, time, _, event, _, checksum) in entries:
             yield StoredEvent(int(id.partition(b"-")[0]), int(time), event, int(checksum))
 
+    def event_texts(self, uid: str, until: int) -> Iterator[list[bytes]]:
+        """Yield just the JSON of the events up to a version, in pages."""
+        return ([fields[3] for _, fields in page] for page in self._pages_ahead(uid, until))
+
+    def _pages_ahead(self, uid: str, until: int) -> Iterator[list[Entry]]:
+        """Yield pages of events. The server reads each while the caller works on the last."""
+        key = keys.part(uid, "events")
+        spans = [(first, min(first + PAGE - 1, until)) for first in range(1, until + 1, PAGE)]
+        page: Any = None
+        for span, following in pairwise([*spans, None]):
+            page = page or self.redis.xrange(key, *span)
+            if following is None:
+                yield page
+                return
+            with self.redis.sent_ahead("XRANGE", key, *following) as receive:
+                yield page
+                page = receive()
+
     def requests(
         self, uid: str, lane: Lane, after: int = 0, until: int | None = None
     ) -> Iterator[StoredRequest]:
@@ -392,9 +411,12 @@ def _event_lines(checksum: int, events: Sequence[tuple[int, int, bytes]]) -> tup
     redis-py packs arguments more slowly than Redis stores events.
     """
     lines = []
-    for time, cause, event in events:
-        checksum = chain(checksum, time, event)
-        lines.append(b"%d %d %d %b\n" % (time, checksum, cause, event))
+    for (time, cause), run in groupby(events, itemgetter(0, 1)):
+        lines.append(b"@%d %d\n" % (time, cause))
+        stamp = b"%d " % time
+        for _, _, event in run:
+            checksum = crc32(stamp + event, checksum)  # As `chain`, without the call.
+            lines.append(b"%d %b\n" % (checksum, event))
     return b"".join(lines), checksum
 
 

@@ -1,7 +1,8 @@
 """Running the Lua scripts, which are the only writers of commands, events and outcomes."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from functools import cache
 from hashlib import sha1
 from pathlib import Path
@@ -55,11 +56,19 @@ def run_many(server: Server, script: str, calls: Sequence[Arguments]) -> list[An
         ) from error
 
 
+def sent_ahead(
+    server: Server, script: str, arguments: Arguments
+) -> AbstractContextManager[Callable[[], Any]]:
+    """Start a script, as `Server.sent_ahead` does a command."""
+    return server.sent_ahead("EVALSHA", _load(script)[1], 0, *arguments)
+
+
 def run_in_turn(server: Server, script: str, calls: Iterator[Arguments]) -> bool:
     """Run calls until one answers 0. Each is taken while the server runs the one before."""
-    call, digest = next(calls, None), _load(script)[1]
+    call = next(calls, None)
     while call is not None:
-        ahead, reply = server.call_during(lambda: next(calls, None), "EVALSHA", digest, 0, *call)
+        with sent_ahead(server, script, call) as receive:
+            ahead, reply = next(calls, None), receive()
         if not (run(server, script, call) if reply is None else reply):
             return False
         call = ahead

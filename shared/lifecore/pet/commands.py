@@ -1,10 +1,10 @@
 """What can be asked of a pet. Unlike an event, a command may be refused."""
 
-from typing import ClassVar, Literal
+from typing import Literal
 
 from lifecore.decider import Frozen
 from lifecore.pet.presets import PRESETS
-from lifecore.pet.rules import Action, Rules
+from lifecore.pet.rules import Rules
 
 
 class Create(Frozen, frozen=True):
@@ -19,35 +19,24 @@ class Rebirth(Frozen, frozen=True):
     rules: Rules | None = None
 
 
-class Move(Frozen, frozen=True):
-    """A command that takes a turn."""
-
-    action: ClassVar[Action]
-
-
-class Feed(Move, frozen=True):
+class Feed(Frozen, frozen=True):
     type: Literal["Feed"] = "Feed"
-    action = "feed"
 
 
-class Clean(Move, frozen=True):
+class Clean(Frozen, frozen=True):
     type: Literal["Clean"] = "Clean"
-    action = "clean"
 
 
-class Play(Move, frozen=True):
+class Play(Frozen, frozen=True):
     type: Literal["Play"] = "Play"
-    action = "play"
 
 
-class Sleep(Move, frozen=True):
+class Sleep(Frozen, frozen=True):
     type: Literal["Sleep"] = "Sleep"
-    action = "sleep"
 
 
-class Wait(Move, frozen=True):
+class Wait(Frozen, frozen=True):
     type: Literal["Wait"] = "Wait"
-    action = "wait"
 
 
 class Pause(Frozen, frozen=True):

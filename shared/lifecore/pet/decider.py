@@ -7,18 +7,20 @@ A pet is nothing but its events folded through `evolve`. Every rule of the game 
 side, so mending a rule changes what happens next and never what has happened.
 """
 
-from typing import assert_never, get_args
+from typing import get_args
 
 from pydantic import TypeAdapter
 
 from lifecore.decider import Decider, Refusal, one_of
-from lifecore.pet.commands import Command, Create, Move, Pause, Rebirth, Resume
+from lifecore.pet.commands import Command, Create, Pause, Rebirth
 from lifecore.pet.events import Created, Event, Paused, Reborn, Resumed
 from lifecore.pet.evolve import evolve
-from lifecore.pet.rules import Rules
+from lifecore.pet.rules import Action, Rules
 from lifecore.pet.state import Pet
 from lifecore.pet.turn import take_turn
 from lifecore.pet.view import view
+
+_MOVES: dict[str, Action] = {action.title(): action for action in get_args(Action)}
 
 
 def decide(pet: Pet | None, command: Command, now: int) -> list[Event] | Refusal:
@@ -26,6 +28,8 @@ def decide(pet: Pet | None, command: Command, now: int) -> list[Event] | Refusal
         if not isinstance(command, Create):
             return Refusal("There is no pet named {name}.", "Make one: lifectl pet new {name}")
         return [Created(rules=command.rules, next_turn_at=_first_tick(command.rules, now))]
+    if pet.stage != "dead" and (action := _MOVES.get(command.type)):
+        return take_turn(pet, action)
     match command:
         case Create():
             return Refusal(
@@ -42,19 +46,15 @@ def decide(pet: Pet | None, command: Command, now: int) -> list[Event] | Refusal
                 f"{{name}} died of {pet.cause} at age {pet.age}.".replace("_", " "),
                 "Start again with a new egg: lifectl pet rebirth {name}",
             )
-        case Move():
-            return take_turn(pet, command.action)
-        case Pause() | Resume():
-            return _set_clock(pet, command, now)
         case _:
-            assert_never(command)
+            return _set_clock(pet, command, now)
 
 
 def _first_tick(rules: Rules, now: int) -> int | None:
     return now + rules.turn_ms if rules.turn_ms else None
 
 
-def _set_clock(pet: Pet, command: Pause | Resume, now: int) -> list[Event] | Refusal:
+def _set_clock(pet: Pet, command: Command, now: int) -> list[Event] | Refusal:
     # Each `max` guards against a clock that was set back: time never counts twice.
     if pet.next_turn_at is None:
         return Refusal(

@@ -7,18 +7,18 @@ from lifecore.pet.state import Pet, Stats
 
 
 def evolve(pet: Pet | None, event: Event) -> Pet:
-    if event.type == "Created":
-        return _egg(event, generation=1)
     if pet is None:
+        if event.type == "Created":
+            return _egg(event, generation=1)
         raise ValueError(f"A pet's history begins with Created, not {event.type}.")
     match event.type:  # Matching on the class would add a third to the time of a fold.
         case "Fed" | "Cleaned" | "Played" | "Warmed":
-            return pet.but(age=pet.age + 1, stats=_stats_after(event, pet))
+            return _after_turn(pet, event)
         case "Waited" | "SleptThrough":
-            due = event.next_turn_at or pet.next_turn_at
-            return pet.but(age=pet.age + 1, stats=_stats_after(event, pet), next_turn_at=due)
+            due, later = event.next_turn_at, _after_turn(pet, event)
+            return later.but(next_turn_at=due) if due else later
         case "PutToBed":
-            return pet.but(age=pet.age + 1, stats=_stats_after(event, pet), asleep=True)
+            return _after_turn(pet, event).but(asleep=True)
         case "FellAsleep":
             return pet.but(asleep=True)
         case "Woke":
@@ -29,7 +29,7 @@ def evolve(pet: Pet | None, event: Event) -> Pet:
             return pet.but(species=event.species)
         case "Died":
             return pet.but(stage="dead", cause=event.cause, next_turn_at=None, paused_at=None)
-        case "Reborn":
+        case "Created" | "Reborn":
             return _egg(event, pet.generation + 1)
         case "Paused":
             return pet.but(paused_at=event.at)
@@ -39,10 +39,10 @@ def evolve(pet: Pet | None, event: Event) -> Pet:
             assert_never(event)
 
 
-def _stats_after(turn: Turn, pet: Pet) -> Stats:
+def _after_turn(pet: Pet, turn: Turn) -> Pet:
     hunger, waste, boredom, energy = pet.stats
-    return Stats(
-        hunger + turn.hunger, waste + turn.waste, boredom + turn.boredom, energy + turn.energy
+    return pet.a_turn_later(
+        (hunger + turn.hunger, waste + turn.waste, boredom + turn.boredom, energy + turn.energy)
     )
 
 

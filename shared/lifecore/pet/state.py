@@ -10,6 +10,8 @@ from lifecore.pet.rules import Need, Rules, Species
 
 Cause = Literal[Need, "old_age"]
 
+_allocate, _assign, _make_tuple = object.__new__, object.__setattr__, tuple.__new__
+
 
 class Stats(NamedTuple):
     """Three needs, where lower is better, and energy."""
@@ -40,7 +42,15 @@ class Pet:
     paused_at: int | None = None
 
     def but(self, **changes: object) -> Self:
-        """Return a changed copy. Folding is little else, and `replace` is many times slower."""
-        changed = object.__new__(type(self))
-        changed.__dict__.update(self.__dict__ | changes)
+        """Return a changed copy. `replace` is many times slower."""
+        changed = _allocate(type(self))
+        _assign(changed, "__dict__", self.__dict__ | changes)
         return changed
+
+    def a_turn_later(self, stats: tuple[int, int, int, int]) -> Self:
+        """Return a copy that is a turn older. Folding is little else, so it avoids even `but`."""
+        later, fields = _allocate(type(self)), self.__dict__.copy()
+        fields["age"] += 1
+        fields["stats"] = _make_tuple(Stats, stats)
+        _assign(later, "__dict__", fields)
+        return later

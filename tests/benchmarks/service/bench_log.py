@@ -83,6 +83,7 @@ def throughput(lifectl, client):
     for name in "abcdefg":
         theirs.append(peer_rates())
         ours["batch"].append(COMMANDS / submit_seconds(lifectl, client, name, COMMANDS))
+        client.pet_stats()  # Its projection would otherwise share the cores with the replay.
         ours["replay"].append(COMMANDS / seconds(lambda n=name: lifectl("replay", n, "--last")))
     for key, work, target in (("batch", "`submit`", 3), ("replay", "`replay --last`", 6)):
         peer = statistics.median(each[key] for each in theirs) if theirs[0] else None

@@ -13,7 +13,7 @@ from lifecore.errors import BadInput
 from lifecore.text import quote
 from lifeservice.cancellation import Closed
 from lifeservice.errors import NotFound
-from lifeservice.runtime.fold import current_state, fold, past_state
+from lifeservice.runtime.fold import current_state, fold, folded, past_state
 from lifeservice.runtime.registry import simulation_for
 from lifeservice.runtime.snapshot import Snapshot, epoch_milliseconds, iso_time, snapshot
 from lifeservice.runtime.waiting import POLL_SECONDS
@@ -49,14 +49,13 @@ def replay(
     stores: Stores, head: Head, first: int, last: int, every: int | None
 ) -> Iterator[Snapshot]:
     """Fold from the first event, using no cache. `every` adds frames from inside long work."""
-    kind, before = simulation_for(head.kind), None
+    kind, before = simulation_for(head.kind), folded(stores.log, head, first - 1)
     frames = kind.frames(stores, head, every) if every and kind.frames else None
-    for event, state in fold(head, stores.log.events(head.uid, until=last)):
+    for event, state in fold(head, stores.log.events(head.uid, first - 1, last), before):
         if frames and event.version > first and kind.decider.busy(before):
             for view in frames(before, state):
                 yield snapshot(head, event.version - 1, view)
-        if event.version >= first:
-            yield _shown(head, event, state)
+        yield _shown(head, event, state)
         before = state
 
 

@@ -1,8 +1,8 @@
 """A Redis client that retries passing faults, and names the cause of those that last."""
 
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from redis import Redis, exceptions
@@ -96,21 +96,26 @@ class Server(Redis):
 
         return self._retry(load_and_send)
 
-    def call_during(self, work: Callable[[], Result], *command: Any) -> tuple[Result, Any]:
-        """Do `work` while the server runs a command, and return its result and the reply.
+    @contextmanager
+    def sent_ahead(self, *command: Any) -> Iterator[Callable[[], Any]]:
+        """Send a command, and yield a function that awaits its reply, to work in the meantime.
 
         The command gets one try, and the reply is None if that fails.
         """
         connection: Any = self._retry(self.connection_pool.get_connection)
         was_sent, reply = False, None
+
+        def receive() -> Any:
+            nonlocal reply
+            with suppress(exceptions.RedisError):
+                reply = connection.read_response() if was_sent else None
+            return reply
+
         try:
             with suppress(exceptions.RedisError):
                 connection.send_command(*command)
                 was_sent = True
-            result = work()
-            with suppress(exceptions.RedisError):
-                reply = connection.read_response() if was_sent else None
-            return result, reply
+            yield receive
         finally:
             if reply is None:
                 connection.disconnect()  # Or the next call could be given this one's reply.

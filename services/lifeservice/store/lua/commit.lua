@@ -3,6 +3,7 @@
 -- entity is still as the worker read it. Returns how many were written.
 local channel, time_now = ARGV[1], now()
 local LATENCY_BOUNDS = { 1, 2, 5, 10, 25, 50, 100, 250, 500, 1000, 2500, 5000, 10000, 30000, 60000 }
+local AT_SIGN = string.byte('@')
 local metrics, has_backlog = {}, false
 
 local function measure(field, amount)
@@ -10,7 +11,8 @@ local function measure(field, amount)
 end
 
 -- Three arguments have a line for each item: LANE NUMBER TIME ID for a request that was decided,
--- TIME CHECKSUM CAUSE JSON for an event, and LANE JSON for an outcome.
+-- CHECKSUM JSON for an event, and LANE JSON for an outcome. A line @TIME CAUSE heads each run of
+-- events that share those.
 local function commit(uid, as_read, decided, events, answers, counts, state, state_version, view,
   next_tick, busy)
 
@@ -30,13 +32,18 @@ local function commit(uid, as_read, decided, events, answers, counts, state, sta
 
   local before, checksum, snapshot = tonumber(found[1]), found[2], found[5]
   local stream, version, at = key(uid, 'events'), before, 1
+  local find, sub, format, time, id_format = string.find, string.sub, string.format, nil, nil
   while at <= #events do
-    local _, gap, time, sum, cause = events:find('^(%d+) (%d+) (%d+) ', at)
-    local line_end = events:find('\n', gap, true)
-    local event = events:sub(gap + 1, line_end - 1)
-    version, at, checksum = version + 1, line_end + 1, sum
-    local id = string.format('%d-%s', version, cause)
-    redis.call('XADD', stream, id, 'time', time, 'event', event, 'checksum', sum)
+    local gap = find(events, ' ', at, true)
+    local line_end = find(events, '\n', gap, true)
+    local first, second = sub(events, at, gap - 1), sub(events, gap + 1, line_end - 1)
+    if first:byte() == AT_SIGN then
+      time, id_format = sub(first, 2), '%d-' .. second
+    else
+      version, checksum = version + 1, first
+      redis.call('XADD', stream, format(id_format, version), 'time', time, 'event', second, 'checksum', first)
+    end
+    at = line_end + 1
   end
   if version > before then publish(uid, before + 1, version - before) end
   if version > before and before == 0 then shrink(stream) end
