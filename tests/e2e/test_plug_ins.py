@@ -101,7 +101,7 @@ def test_the_projection_follows_forks_renames_and_deletes(banker):
         uid = client.entity("copy").uid
     assert banker.json("projection", "rebuild", "savings")["position"] == end
     assert banker.json("projection", "show", "savings", uid)["document"]["balance"] == 5
-    line = banker.json("projection", "list")
+    (line,) = (each for each in banker.lines("projection", "list") if each["name"] != "pet-lives")
     assert (line["name"], line["position"], line["lag"]) == ("savings", end, 0)
     assert (
         "no position" in banker("projection", "show", "savings", "--position", 99, status=2).stderr
@@ -168,4 +168,5 @@ def test_a_plug_in_that_fails_is_named_and_harms_no_other(banker, tmp_path):
     (deposit,) = banker.lines("events", "--type", "Deposited")
     assert lines["unlucky"]["error"]["position"] == deposit["position"]
     assert "No module named 'nowhere'" in lines["absent"]["error"]["message"]
+    assert lines.pop("pet-lives")["state"] == "running"
     assert [each["state"] for each in lines.values()] == ["stopped", "running", "stopped"]
