@@ -14,7 +14,7 @@ from lifecore.life.engines.choice import open_engine
 from lifecore.life.engines.hashlife import node_table, statistics
 from lifecore.life.engines.hashlife.plane import HashLife
 from lifecore.life.engines.unbounded.engine import Method, UnboundedEngine
-from lifecore.life.kernel import stepper
+from lifecore.life.kernel import wavefront
 from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import LIFE
 from tests.shared.life.engines.unbounded.worlds import plainly, soup_board, summary
@@ -71,7 +71,7 @@ def test_a_pattern_that_explodes_after_a_long_calm_is_stopped():
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_a_large_grid_is_stopped_within_one_pass(monkeypatch, threads):
-    monkeypatch.setattr(stepper, "_TILE_ROWS", 64)
+    monkeypatch.setattr(wavefront, "_TILE_ROWS", 64)
     board = soup_board(2048, topology=Topology(2048, 2048))
     engine = open_engine(board, Limits(), threads, stop_after(20))
     with pytest.raises(Stopped):

@@ -15,7 +15,7 @@ from lifeservice.jobs.board import BaseRun
 from lifeservice.simulations.worlds.stepping.rounds import Record, Round, Save
 from lifeservice.simulations.worlds.storage.grid import StoredGrid
 
-VERSION = 2
+VERSION = 3
 """Raise it with any change to the fields of a run or a task result, or to a grid in scratch."""
 MAX_DEATHS = 9
 

@@ -23,6 +23,7 @@ from lifeservice.simulations.worlds.stepping.run_store import RunState, RunStore
 from lifeservice.simulations.worlds.storage import work_done
 from lifeservice.simulations.worlds.storage.grid import StoredGrid, numbered, write_fields
 from lifeservice.simulations.worlds.storage.reader import GridReader
+from lifeservice.simulations.worlds.storage.replay import open_grid
 from lifeservice.simulations.worlds.storage.statistics import add_up
 from lifeservice.store.stores import Stores
 
@@ -98,7 +99,8 @@ class Decomposition(ABC, Generic[R]):
         """Return the grid that the round starts from, through the cache if that holds some."""
         if cache.token != self.run.grid.token:
             cache.drop_cells()
-        return GridReader(self.stores, self.uid, self.definition, self.run.grid, cache.chunks)
+        grid = self.run.grid
+        return open_grid(self.stores, self.uid, self.world, grid, cache.chunks, cache.check_stop)
 
     def write(
         self, cache: WorkerCache, first: int, chunks: Iterable[Piece], others: dict[str, bytes]
