@@ -5,7 +5,7 @@ import time
 from contextlib import ExitStack
 from functools import cache
 
-from lifecore.life.compiled import on_compile, while_compiler_busy
+from lifecore.life.compiling import on_compile, while_compiler_busy
 from lifectl.common.output import notice
 
 

@@ -17,7 +17,7 @@ from lifecore.life.compiled.functions import (
     inlined,
     intrinsic,
 )
-from lifecore.life.compiled.loading import cpu_features, on_compile, while_compiler_busy
+from lifecore.life.compiled.loading import cpu_features
 from lifecore.life.compiled.writing import (
     alloca_once,
     alloca_once_value,
@@ -48,9 +48,7 @@ __all__ = [
     "intrinsic",
     "ir",
     "make_tuple",
-    "on_compile",
     "types",
-    "while_compiler_busy",
 ]
 
 

@@ -2,8 +2,7 @@
 
 import marshal
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -13,13 +12,12 @@ from lifecore import __version__
 from lifecore.life.compiled import disk
 from lifecore.life.compiled.keys import reachable_hash
 from lifecore.life.compiled.writing import LazyModule
+from lifecore.life.compiling import tell_of_compiling, telling_of_wait
 
 ENTRY = "lifectl_entry"
 
 _llvm = LazyModule("llvmlite.binding")
 _lock = threading.RLock()
-_told_of_compiling: list[Callable[[], None]] = []
-_told_of_waits: list[tuple[Callable[[], None], Callable[[], None]]] = []
 
 
 class ObjectCode(NamedTuple):
@@ -46,12 +44,11 @@ class Linked:
 
 def load(function: Any, variant: object, build: Callable[[], ObjectCode]) -> Linked:
     """Return the code for that variant of a function, calling `build` unless it is in the cache."""
-    with _waiting(), _lock:
+    with telling_of_wait(), _lock:
         key = reachable_hash(function, variant, _target())
         if kept := disk.read(key):
             return Linked(ObjectCode(*marshal.loads(kept)))
-        for tell in _told_of_compiling:
-            tell()
+        tell_of_compiling()
         code = build()
         disk.write(key, marshal.dumps(tuple(code)))
         return Linked(code)
@@ -63,35 +60,8 @@ def cpu_features() -> list[str]:
     settings = disk.numba_settings()
     if "NUMBA_CPU_FEATURES" in settings or settings.get("NUMBA_CPU_NAME") == "generic":
         return settings.get("NUMBA_CPU_FEATURES", "").split(",")
-    with _waiting():
+    with telling_of_wait():
         return _host()[-1].split(",")
-
-
-def on_compile(tell: Callable[[], None]) -> None:
-    """Call `tell` from now on before anything is compiled. Loading from the cache is silent."""
-    _told_of_compiling.append(tell)
-
-
-@contextmanager
-def while_compiler_busy(start: Callable[[], None], end: Callable[[], None]) -> Iterator[None]:
-    """Call these, within the block, around each wait for code to be compiled or loaded.
-
-    They are called on the thread that waits, and pairs of calls may nest.
-    """
-    _told_of_waits.append((start, end))
-    try:
-        yield
-    finally:
-        _told_of_waits.remove((start, end))
-
-
-@contextmanager
-def _waiting() -> Iterator[None]:
-    with ExitStack() as stack:
-        for start, end in tuple(_told_of_waits):
-            start()
-            stack.callback(end)
-        yield
 
 
 @cache
