@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lifecore.life.cells import levels
 from lifecore.life.cells.bitmap import Bitmap
@@ -29,7 +30,7 @@ def from_tree(store: Store, cells: Cells) -> Root:
     counts = [squares.shape[1], *map(len, branches)][depth:]
 
     def contents(part: slice) -> Contents:
-        indexes = np.arange(*part.indices(counts[0]))
+        indexes: levels.Branches = np.arange(part.start, part.stop, dtype=np.uint32)
         for level in branches[:depth][::-1]:
             indexes = level[indexes]
         return leaves.from_tree_leaves(shape, squares[: shape.planes].take(indexes, axis=1))
@@ -86,9 +87,8 @@ def _split_leaves(
     shape = store.table.leaf
     depth = shape.level - levels.LEAF_LEVEL
     squares = np.empty((shape.planes, len(nodes) << 2 * depth), np.uint64)
-    arrays = [squares.T] + [
-        np.empty((len(nodes) << 2 * above, 4), np.uint32) for above in range(depth)[::-1]
-    ]
+    lower = [np.empty((len(nodes) << 2 * above, 4), np.uint32) for above in range(depth)[::-1]]
+    arrays: list[NDArray[np.unsignedinteger]] = [squares.T, *lower]
     counts = [0] * len(arrays)
     for first in range(0, len(nodes), _LEAVES_AT_ONCE):
         store.check_stop()
@@ -103,7 +103,7 @@ def _split_leaves(
             array[start : start + len(rows)] = rows
             counts[level], size, rows = start + len(rows), size + rows.nbytes, numbers
         store.check_spare(size)
-    return squares[:, : counts[0]], [a[:n] for a, n in zip(arrays[1:], counts[1:], strict=True)]
+    return squares[:, : counts[0]], [a[:n] for a, n in zip(lower, counts[1:], strict=True)]
 
 
 def whole_leaves(store: Store, box: Box) -> Box:

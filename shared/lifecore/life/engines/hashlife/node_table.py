@@ -20,6 +20,7 @@ from lifecore.life.engines.hashlife.instructions import (
     Pointer,
     high_product,
     pointer,
+    prefetch,
     slot_hash,
     slots_differ,
 )
@@ -36,6 +37,7 @@ RECORD, _SLOTS_PER_RECORD = 13, 16
 SLOT_BYTES = 4 * SLOT + 1 + 2 * 4 + 8 * RECORD // _SLOTS_PER_RECORD
 MAX_SLOTS = 1 << 30
 _SLOTS_BETWEEN_CHECKS = 1 << 20
+_LOOKAHEAD = 24
 BRANCH, LEAF, MARKED, REUSED = 1, 2, 4, 8
 KIND = BRANCH | LEAF
 
@@ -209,8 +211,14 @@ def spans(table: NodeTable, check_stop: CheckStop) -> Iterator[tuple[int, int]]:
 @compiled
 def _index_span(table: NodeTable, start: int, stop: int) -> None:
     view = view_of(table)
-    for node in range(start, stop):
-        kind = view.kinds[node] & KIND
+    for ahead in range(start, stop + _LOOKAHEAD):
+        # Each node's place is fetched some turns early, so that the cache misses overlap.
+        if ahead < stop and view.kinds[ahead] & BRANCH:
+            prefetch(
+                pointer(view.entries, home(view, branch_hash(pointer(view.words, SLOT * ahead))))
+            )
+        node = ahead - _LOOKAHEAD
+        kind = view.kinds[node] & KIND if node >= start else 0
         if kind:
             words = pointer(view.words, SLOT * node)
             hashed = leaf_hash(view, words) if kind == LEAF else branch_hash(words)

@@ -8,13 +8,14 @@ from collections.abc import Generator
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.digest import PRIME, weight
 from lifecore.life.cells.geometry import NOWHERE, Box, Topology
 from lifecore.life.cells.multistate import cropped, from_planes, from_states
 from lifecore.life.cells.protocol import Cells
 from lifecore.life.cells.tree import level_around
-from lifecore.life.engines import reference
 from lifecore.life.engines.hashlife.segments import (
     LEAF_LENGTH,
     LEAF_LEVEL,
@@ -27,9 +28,10 @@ from lifecore.life.engines.hashlife.segments import (
     trees,
 )
 from lifecore.life.engines.memory import check_box, out_of_memory, table_bytes
-from lifecore.life.kernel.stepper import step
+from lifecore.life.kernel.grid import cells_of, grid_of
+from lifecore.life.kernel.stepper import Stepper, relative_cost, threads_for
 from lifecore.life.limits import Limits
-from lifecore.life.rules.rule import MooreRule, Rule
+from lifecore.life.rules.rule import Rule
 from lifecore.life.stopping import CheckStop
 
 # A segment, its level, how many generations on it is wanted, and the rule's phase at the start.
@@ -52,9 +54,11 @@ class TubeLife:
         self.is_transposed = topology.width > 0
         self.limits, self.planes = limits, rule.planes
         self._grid_box = transposed(topology.box) if self.is_transposed else topology.box
-        self._wraps = topology.wraps
-        self._phases = list(
-            dict.fromkeys((rule.transposed() if self.is_transposed else rule).phases())
+        self._wraps, self._threads = topology.wraps, threads
+        self._rule = rule.transposed() if self.is_transposed else rule
+        self._phases = len(set(rule.phases()))
+        self._stepper = Stepper(
+            self._rule, wrap_y=self._wraps, emulate_b0=True, threads=threads, check_stop=check_stop
         )
         self._segments = Segments(rule.planes, limits, check_stop)
         self._futures: dict[Subproblem, Segment | None] = {}
@@ -86,7 +90,7 @@ class TubeLife:
         top, self._cost = max(start.level, generations.bit_length() + 1) + 2, 0
         root, phase = (
             self._resized(start.root, start.level, top),
-            start.generation % len(self._phases),
+            start.generation % self._phases,
         )
         future = self._solve((root, top, generations, phase))
         return self._fitted(future, top - 1, start.generation + generations)
@@ -137,7 +141,7 @@ class TubeLife:
         a = yield west, level - 1, first, phase
         b = yield middle, level - 1, first, phase
         c = yield east, level - 1, first, phase
-        phase = (phase + first) % len(self._phases)
+        phase = (phase + first) % self._phases
         west = yield join(a, b, level - 1), level - 1, generations - first, phase
         east = yield join(b, c, level - 1), level - 1, generations - first, phase
         return join(west, east, level - 1)
@@ -154,18 +158,14 @@ class TubeLife:
         for x, leaf in ((0, west), (LEAF_LENGTH, east)):
             for plane, part in zip(planes, leaf.planes if leaf else (), strict=False):
                 plane.paste(Bitmap(part.box.moved(x), part.words))
-        cells, stride = from_planes(planes), 1 if len(self._phases) > 1 else max(generations, 1)
-        for done in range(0, generations, stride):
-            cells = self._step(cells, box, self._phases[(phase + done) % len(self._phases)], stride)
-            self._cost += box.area * self.planes * (stride + _COPY_COST) + _CALL_COST
-        self._cost += 5 * _JOIN_COST
+        grid, parts = grid_of(from_planes(planes), self._rule, box), threads_for(box, self._threads)
+        grid, _ = self._stepper.advance(
+            grid, np.empty_like(grid), box.width, generations, parts=parts, generation=phase
+        )
+        updates = box.area * (generations + _COPY_COST) * relative_cost(self._rule) // parts
+        self._cost += int(updates) + _CALL_COST + 5 * _JOIN_COST
+        cells = cells_of(grid, self._rule, box)
         return self._segments.leaf(cells, Box(LEAF_LENGTH // 2, box.top, LEAF_LENGTH, box.height))
-
-    def _step(self, cells: Cells, box: Box, rule: Rule, generations: int) -> Cells:
-        if self.planes == 1 and isinstance(rule, MooreRule) and rule.totalistic:
-            return step(cells.window(box), rule, generations, wrap_y=self._wraps)
-        states = reference.step(cells.states(box), rule, generations, wrap_y=self._wraps)
-        return from_states(states, box.left, box.top, self.planes)
 
     def _reach(self, bounds: Box, generations: int) -> Box:
         """Return the rows of two leaves that cells in these bounds can get to."""

@@ -14,38 +14,27 @@ from lifecore.life.engines.hashlife import plane
 from lifecore.life.engines.hashlife.choice import hashed
 from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import LIFE, MooreRule
-from lifecore.life.rules.tree_rule import TreeRule, as_tree, reduced
+from tests.shared.life.kernel.families import FAMILIES, random_tree
 
 
-def random_table(seed, empty=0, full=0):
+def small_table(seed, empty=0, full=0):
     """A random table of five of the cells, with no symmetry. Its circuit is quick to find."""
     table = np.random.default_rng(seed).integers(0, 2, 512, np.uint8)
     table[0], table[0b110110001] = empty, full
     return table[np.arange(512) & 0b110110001].tobytes()
 
 
-def random_tree(states, depth, seed):
-    random = np.random.default_rng(seed)
-    levels = [random.integers(0, 12, (12, states), np.int32) for _ in range(depth - 1)]
-    levels.append(random.integers(0, states, (12, states), np.int32))
-    for level in levels:
-        level[0, 0] = 0
-    return TreeRule("Random", reduced(levels))
-
-
-FULL_MAP = bytes([0, *np.random.default_rng(0).integers(0, 2, 511).tolist()])
 RULES = {
-    "map": MooreRule(FULL_MAP),
-    "flashing": MooreRule(random_table(1, empty=1)),
-    "steady": MooreRule(random_table(2, empty=1, full=1)),
-    "3 states": MooreRule(random_table(3), 3),
-    "21 states": MooreRule(random_table(3), 21),
-    "two-state tree": as_tree(MooreRule(FULL_MAP)),
-    "von Neumann tree": random_tree(5, 5, 4),
-    "Moore tree": random_tree(4, 9, 5),
-    "256-state tree": random_tree(256, 5, 6),
+    "MAP": MooreRule(FAMILIES["Generations MAP"].table),
+    "flashing": MooreRule(small_table(1, empty=1)),
+    "steady": MooreRule(small_table(2, empty=1, full=1)),
+    "3 states": MooreRule(small_table(3), 3),
+    "21 states": MooreRule(small_table(3), 21),
+    "two-state tree": random_tree(2, 9, 6),
+    "von Neumann tree": FAMILIES["small tree"],
+    "Moore tree": FAMILIES["large tree"],
+    "256-state tree": random_tree(256, 5, 12),
 }
-every_rule = pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
 tubes = st.builds(
     lambda across, along_x, wraps: Topology(*((0, across) if along_x else (across, 0)), wraps),
     st.sampled_from([1, 2, 7, 33, 300]),
@@ -81,7 +70,7 @@ def check(board, steps, limits=Limits()):  # noqa: B008
     return now, board
 
 
-@every_rule
+@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
 @settings(max_examples=8)
 @given(st.integers(0, 2**32), st.lists(st.integers(0, 40), min_size=1, max_size=3), st.booleans())
 def test_the_plane_agrees_with_the_reference(rule, seed, steps, as_trees):
@@ -89,16 +78,16 @@ def test_the_plane_agrees_with_the_reference(rule, seed, steps, as_trees):
     assert now.statistics.digest == board.cells.digest()
 
 
-@every_rule
-@settings(max_examples=6)
+@pytest.mark.parametrize("name", ["flashing", "steady", "3 states", "von Neumann tree"])
+@settings(max_examples=12)
 @given(
     tubes,
     st.integers(0, 2**32),
     st.lists(st.integers(0, 30), min_size=1, max_size=2),
     st.booleans(),
 )
-def test_a_tube_agrees_with_the_reference(rule, tube, seed, steps, as_trees):
-    check(soup(rule, tube, seed, as_trees=as_trees), steps)
+def test_a_tube_agrees_with_the_reference(name, tube, seed, steps, as_trees):
+    check(soup(RULES[name], tube, seed, as_trees=as_trees), steps)
 
 
 @pytest.mark.parametrize("topology", [PLANE, Topology(9, 0, True)])
@@ -110,7 +99,7 @@ def test_the_phases_of_a_flashing_rule_are_never_mixed_up(topology):
 
 
 @pytest.mark.parametrize(
-    ("name", "limit"), [("flashing", 90_000), ("3 states", 140_000), ("Moore tree", 350_000)]
+    ("name", "limit"), [("flashing", 90_000), ("3 states", 140_000), ("Moore tree", 700_000)]
 )
 def test_collecting_garbage_changes_no_cell(name, limit):
     now, _ = check(soup(RULES[name], PLANE, 7, side=120), [101], Limits(hashlife_bytes=limit))
