@@ -8,8 +8,6 @@ A module that writes LLVM instructions takes `ir` and `types` from here, and use
 functions, since each is imported at its first use.
 """
 
-from typing import Any
-
 from lifecore.life.compiled.functions import (
     RULES_KEPT,
     MachineCode,
@@ -30,8 +28,6 @@ from lifecore.life.compiled.writing import (
     types,
 )
 
-compiled_lean = compiled
-
 __all__ = [
     "RULES_KEPT",
     "MachineCode",
@@ -39,7 +35,6 @@ __all__ = [
     "alloca_once_value",
     "array_data",
     "compiled",
-    "compiled_lean",
     "cpu_features",
     "for_range",
     "for_range_slice",
@@ -50,11 +45,3 @@ __all__ = [
     "make_tuple",
     "types",
 ]
-
-
-def __getattr__(name: str) -> Any:
-    if name == "INT32":
-        return ir.IntType(32)
-    if name == "BYTE_POINTER":
-        return ir.IntType(8).as_pointer()
-    raise AttributeError(name)

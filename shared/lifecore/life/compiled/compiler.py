@@ -42,6 +42,10 @@ def _type_of_global(value: object) -> Any:
     return cpu_target.typing_context.resolve_value_type(value)
 
 
+def cpu_features() -> str:
+    return str(cpu_target.target_context.codegen().magic_tuple()[2])
+
+
 def compile_for(function: Callable[..., Any], arguments: tuple[Any, ...]) -> ObjectCode:
     """Compile a function for such arguments, with an entry that takes and gives them as words."""
     kinds = tuple(map(_type_of, arguments))

@@ -8,8 +8,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 import numpy as np
 
-from lifecore.life.compiled.loading import Linked, load
-from lifecore.life.compiled.writing import LazyModule
+from lifecore.life.compiled.loading import Linked, compiler, load
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -17,7 +16,6 @@ Result = TypeVar("Result")
 RULES_KEPT = 8
 """How many rules keep their machine code loaded while nothing steps under them."""
 
-_compiler = LazyModule("lifecore.life.compiled.compiler")
 _ENTRY_TYPE = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_char_p, ctypes.c_void_p)
 
 
@@ -45,7 +43,7 @@ class MachineCode:
 
     def __init__(self, write: Callable[..., None], arguments: int, *design: object) -> None:
         self._linked = load(
-            write, (arguments, design), lambda: _compiler.assemble(write, arguments, design)
+            write, (arguments, design), lambda: compiler.assemble(write, arguments, design)
         )
         self.address = self._linked.address
 
@@ -65,13 +63,13 @@ class _Deferred:
 class _Inlined(_Deferred):
     @property
     def _numba_type_(self) -> Any:
-        return _compiler.callee_type(self.__wrapped__, inline=True)
+        return compiler.callee_type(self.__wrapped__, inline=True)
 
 
 class _Intrinsic(_Deferred):
     @property
     def _numba_type_(self) -> Any:
-        return _compiler.intrinsic_type(self.__wrapped__)
+        return compiler.intrinsic_type(self.__wrapped__)
 
     def __call__(self, *arguments: Any) -> Any:
         raise TypeError(f"Only compiled code can call {self.__wrapped__.__name__}")
@@ -84,7 +82,7 @@ class _Compiled(_Deferred):
 
     @property
     def _numba_type_(self) -> Any:
-        return _compiler.callee_type(self.__wrapped__, inline=False)
+        return compiler.callee_type(self.__wrapped__, inline=False)
 
     def __call__(self, *arguments: Any) -> Any:
         kinds: list[object] = []
@@ -98,7 +96,7 @@ class _Compiled(_Deferred):
     def _entry_for(self, arguments: tuple[Any, ...]) -> "_Entry":
         function = self.__wrapped__
         described, layout = _described(arguments)
-        linked = load(function, described, lambda: _compiler.compile_for(function, arguments))
+        linked = load(function, described, lambda: compiler.compile_for(function, arguments))
         return _Entry(linked, layout)
 
 

@@ -16,6 +16,7 @@ from lifecore.life.compiling import tell_of_compiling, telling_of_wait
 
 ENTRY = "lifectl_entry"
 
+compiler = LazyModule("lifecore.life.compiled.compiler")
 _llvm = LazyModule("llvmlite.binding")
 _lock = threading.RLock()
 
@@ -45,23 +46,24 @@ class Linked:
 def load(function: Any, variant: object, build: Callable[[], ObjectCode]) -> Linked:
     """Return the code for that variant of a function, calling `build` unless it is in the cache."""
     with telling_of_wait(), _lock:
-        key = reachable_hash(function, variant, _target())
-        if kept := disk.read(key):
-            return Linked(ObjectCode(*marshal.loads(kept)))
-        tell_of_compiling()
-        code = build()
-        disk.write(key, marshal.dumps(tuple(code)))
-        return Linked(code)
+        return Linked(ObjectCode(*_kept(function, variant, lambda: tuple(build()))))
 
 
 @cache
 def cpu_features() -> list[str]:
     """Return what the CPU that code is compiled for can do, as in `+avx2`."""
-    settings = disk.numba_settings()
-    if "NUMBA_CPU_FEATURES" in settings or settings.get("NUMBA_CPU_NAME") == "generic":
-        return settings.get("NUMBA_CPU_FEATURES", "").split(",")
-    with telling_of_wait():
-        return _host()[-1].split(",")
+    with telling_of_wait(), _lock:
+        # Numba is asked, since its settings may hide some of what this CPU can do.
+        return str(_kept(cpu_features, (), lambda: compiler.cpu_features())).split(",")
+
+
+def _kept(function: Any, variant: object, build: Callable[[], object]) -> Any:
+    key = reachable_hash(function, variant, _target())
+    if kept := disk.read(key):
+        return marshal.loads(kept)
+    tell_of_compiling()
+    disk.write(key, marshal.dumps(built := build()))
+    return built
 
 
 @cache
