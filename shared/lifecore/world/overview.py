@@ -2,6 +2,7 @@
 
 It is a 256th of the grid's size, and counting it gives the population and bounds on the way. So
 every slice makes its own, and any number of viewers can zoom out without touching the cells.
+A large quadtree's overview is the density of each of its nodes.
 """
 
 import struct
@@ -15,9 +16,12 @@ from numpy.typing import NDArray
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.density import densities
 from lifecore.life.cells.geometry import Box, Viewport, around
+from lifecore.life.cells.multistate import shared_tree
+from lifecore.life.cells.protocol import Cells
 
 TILE = 64
 
+_FAINTEST = np.finfo(np.float16).smallest_subnormal
 _HEADER = struct.Struct("<QQQ")
 
 
@@ -75,6 +79,19 @@ def density_map(bands: Iterable[Tiles], grid: Box, view: Viewport) -> NDArray[np
             across = np.add.reduceat(seen[ys[0] :], xs[:-1], axis=1, dtype=np.int64)
             counts[np.ix_(rows, columns)] += np.add.reduceat(across, np.array(ys[:-1]) - ys[0])
     return np.minimum(densities(counts, view.scale), np.float32(1))
+
+
+def node_densities(cells: Cells) -> bytes:
+    """Return the live share of each leaf of a packed quadtree, then of each node, as float16.
+
+    It is 0 only for an empty one.
+    """
+    leaves, levels = shared_tree(cells)
+    shares = [np.bitwise_count(np.bitwise_or.reduce(leaves)) / np.float32(64)]
+    for branches in levels:
+        means = shares[-1].take(branches) @ np.full(4, 0.25, np.float32)
+        shares.append(np.maximum(means, _FAINTEST, out=means, where=means > 0))
+    return np.concatenate(shares).astype("<f2").tobytes()
 
 
 def _pixels(offset: int, tiles: int, pixels: int, scale: int) -> tuple[list[int], list[int]]:
