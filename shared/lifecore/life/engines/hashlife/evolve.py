@@ -38,6 +38,7 @@ STAY, FULL, ODD_STEP = 0, -1, -2
 # Each level has a frame of nodes: nine squares, four more, and the branch they come from.
 # Each is replaced by its future once that is known.
 FRAME, _NINE, _FOUR, SUBJECT = 14, 0, 9, 13
+_CROSS = (1, 3, 4, 5, 7)  # The nine but for their corners.
 # Each level has a schedule: how far a part future takes the nine and the four, how far the
 # subject is wanted, and which square is next.
 SCHEDULE, FIRST_HALF, SECOND_HALF, WANTED, CURSOR = 4, 0, 1, 2, 3
@@ -74,11 +75,10 @@ def evolve(
         cursor = schedule[CURSOR]
         if cursor == FRESH:
             cursor, work = _NINE, work + 1
-            grid = _grandchildren(view, frame[SUBJECT], pointer(spare, 48))
-            _name_squares(view, grid, 3, spare, frame)
+            _name_nine(view, frame, spare)
         elif cursor == _HALFWAY:
             cursor = _FOUR
-            _name_squares(view, frame, 2, spare, pointer(frame, _FOUR))
+            _name_four(view, frame, spare)
         end, half = (_FOUR, FIRST_HALF) if cursor < _FOUR else (SUBJECT, SECOND_HALF)
         wanted = FULL if schedule[WANTED] == FULL else schedule[half]
         while cursor < end:
@@ -120,30 +120,47 @@ def evolve(
 
 
 @inlined
-def _grandchildren(view: View, node: int, grid: Pointer) -> Pointer:
+def _name_nine(view: View, frame: Pointer, spare: Pointer) -> None:
+    """The corners are the subject's children, and the other five are made of their children."""
+    grid = pointer(spare, 32)
     for quadrant in range(4):
-        child = view.words[SLOT * node + quadrant]
+        child = view.words[SLOT * frame[SUBJECT] + quadrant]
+        frame[3 * (quadrant & 2) + 2 * (quadrant & 1)] = child
         for part in range(4):
             row, column = (quadrant & 2) + (part >> 1), 2 * (quadrant & 1) + (part & 1)
             grid[4 * row + column] = view.words[SLOT * child + part]
-    return grid
+    for index in range(5):
+        _gather(
+            view, pointer(grid, _CROSS[index] + _CROSS[index] // 3), 4, pointer(spare, 4 * index)
+        )
+    _fetch_nodes(view, spare, 5)
+    for index in range(5):
+        four = pointer(spare, 4 * index)
+        frame[_CROSS[index]] = branch(view, four, branch_hash(four))
 
 
 @inlined
-def _name_squares(view: View, grid: Pointer, side: int, spare: Pointer, squares: Pointer) -> None:
-    """Name each 2x2 of a grid one larger than `side`. Prefetching overlaps their cache misses."""
-    for row in range(side):
-        for column in range(side):
-            corner, four = row * (side + 1) + column, pointer(spare, 4 * (row * side + column))
-            four[0], four[1] = grid[corner], grid[corner + 1]
-            four[2], four[3] = grid[corner + side + 1], grid[corner + side + 2]
-            prefetch(pointer(view.entries, home(view, branch_hash(four))))
-    for index in range(side * side):
-        entry = view.entries[home(view, branch_hash(pointer(spare, 4 * index)))]
-        prefetch(pointer(view.words, SLOT * (entry & view.names)))
-    for index in range(side * side):
+def _name_four(view: View, frame: Pointer, spare: Pointer) -> None:
+    for index in range(4):
+        _gather(view, pointer(frame, index + (index >> 1)), 3, pointer(spare, 4 * index))
+    _fetch_nodes(view, spare, 4)
+    for index in range(4):
         four = pointer(spare, 4 * index)
-        squares[index] = branch(view, four, branch_hash(four))
+        frame[_FOUR + index] = branch(view, four, branch_hash(four))
+
+
+@inlined
+def _gather(view: View, corner: Pointer, pitch: int, four: Pointer) -> None:
+    """Copy a 2x2 of a grid, and start to fetch its entry, so that the cache misses overlap."""
+    four[0], four[1], four[2], four[3] = corner[0], corner[1], corner[pitch], corner[pitch + 1]
+    prefetch(pointer(view.entries, home(view, branch_hash(four))))
+
+
+@inlined
+def _fetch_nodes(view: View, fours: Pointer, count: int) -> None:
+    for index in range(count):
+        entry = view.entries[home(view, branch_hash(pointer(fours, 4 * index)))]
+        prefetch(pointer(view.words, SLOT * (entry & view.names)))
 
 
 @inlined
