@@ -159,12 +159,14 @@ class WorldMethods(BaseClient):
         )
         return populations(self._history(name), *span, samples, every, on_progress)
 
-    def watch(self, name: str, on_progress: OnProgress | None = None) -> "Watcher":
+    def watch(
+        self, name: str, on_progress: OnProgress | None = None, *, at: At = None
+    ) -> "Watcher":
         """Return a reader of a world's frames, which fetches only what is in view."""
         from lifeservice.simulations.worlds.queries.watching import Watcher
 
         head = self._session.head(name, worlds.KIND)
-        return Watcher(self.stores, head, on_progress)
+        return Watcher(self.stores, head, on_progress, self._version(head, at))
 
     def _history(self, name: str, at: At = None) -> "History":
         from lifeservice.simulations.worlds.queries.history import History
