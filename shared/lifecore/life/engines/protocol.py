@@ -24,6 +24,9 @@ class Engine(Protocol):
         Consecutive calls continue one search. A world that dies stops at once, with period 1.
         """
 
+    def population(self) -> int:
+        """Return the population now, which may be far quicker than `board`."""
+
     def board(self) -> Board:
         """Return the world now.
 

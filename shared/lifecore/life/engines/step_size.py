@@ -28,6 +28,8 @@ class StepSize:
         If `searching`, stop at the first repeat and return its cycle.
         """
         goal, deadline = engine.generation + most, self._clock() + seconds
+        if hasattr(engine, "goal"):
+            engine.goal = goal  # So that it can refuse, early, a goal that it could never reach.
         while True:
             generations, started = min(self.generations, goal - engine.generation), self._clock()
             if not searching:

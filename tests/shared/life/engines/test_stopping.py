@@ -84,7 +84,7 @@ def test_a_large_grid_is_stopped_within_one_pass(monkeypatch, threads):
 def test_converting_in_pieces_gives_the_same_cells(small_pieces, topology):
     board = soup_board(300, topology=topology)
     engine = UnboundedEngine(board, Limits())
-    for method in (Method.HASHLIFE, Method.DENSE, Method.SPLIT, Method.DENSE):
+    for method in (Method.HASHLIFE, Method.DIRECT, Method.HASHLIFE, Method.DIRECT):
         engine.step(method, 9)
     assert summary(engine.board().cells) == summary(plainly(board, 36))
 
@@ -105,7 +105,7 @@ def test_a_stop_during_garbage_collection_spoils_no_cells(small_pieces):
             start.after(100)
             break
         interrupted += 1
-        assert summary(start.after(100).tree()) == expected
+        assert summary(start.after(100).cells()) == expected
     assert interrupted > 20
 
 

@@ -8,13 +8,28 @@ first repeat is then found by bisection. In all, n generations take a few times 
 """
 
 from dataclasses import dataclass
+from typing import Protocol
 
+from lifecore.life.cells.geometry import Box
+from lifecore.life.cells.protocol import Cells
 from lifecore.life.cycle import Cycle
-from lifecore.life.engines.hashlife.protocol import Hashed
 
 LONGEST_PERIOD = 1 << 24
 _LONGEST_STRIDE = 1 << 12
 _FIRST_HORIZON = 64
+
+
+class Immutable(Protocol):
+    """Cells at one generation, which stay as they are while later ones are found."""
+
+    def after(self, generations: int) -> "Immutable": ...
+
+    def cells(self) -> Cells: ...
+
+    def bounds(self) -> Box: ...
+
+    def fingerprint(self) -> int:
+        """Return a hash of the shape, which moving along an unbounded axis does not change."""
 
 
 @dataclass(frozen=True)
@@ -22,23 +37,32 @@ class Snapshot:
     """`age` counts generations from the start of the search."""
 
     age: int
-    cells: Hashed
+    cells: Immutable
+    alternates: bool
 
     def at(self, age: int) -> "Snapshot":
-        return self if age == self.age else Snapshot(age, self.cells.after(age - self.age))
+        if age == self.age:
+            return self
+        return Snapshot(age, self.cells.after(age - self.age), self.alternates)
+
+    def fingerprint(self) -> int:
+        return self.cells.fingerprint() ^ (self.age & self.alternates)
 
 
 class CycleSearch:
-    """Generations are taken to be the same shape when their 63-bit fingerprints are equal."""
+    """Generations are taken to be the same shape when their 63-bit fingerprints are equal.
 
-    def __init__(self, start: Hashed) -> None:
-        self._start = self._now = Snapshot(0, start)
+    If the rule `alternates`, as under a flashing background, an odd one never equals an even one.
+    """
+
+    def __init__(self, start: Immutable, alternates: bool = False) -> None:
+        self._start = self._now = Snapshot(0, start, alternates)
         # Nothing repeats up to `_clear`, and `_cleared_before` is the horizon before that.
         self._cleared_before = self._clear = self._start
-        self._ages = {start.fingerprint(): 0}
+        self._ages = {self._start.fingerprint(): 0}
         self._found: tuple[Snapshot, Cycle] | None = None
 
-    def run(self, generations: int) -> tuple[int, Hashed, Cycle | None]:
+    def run(self, generations: int) -> tuple[int, Immutable, Cycle | None]:
         """Go at most that far. Return how far it went, the cells there, and why it stopped."""
         before, goal = self._now, self._now.age + generations
         if not before.cells.bounds().area:
@@ -62,11 +86,11 @@ class CycleSearch:
         while giant.age < horizon:
             giant = giant.at(min(max(giant.age // stride * stride + stride, oldest), horizon))
             if giant.age < horizon:
-                ages[giant.cells.fingerprint()] = giant.age
+                ages[giant.fingerprint()] = giant.age
         if period := _period(giant, stride, dict(ages)):
             self._found = self._first_repeat(period, horizon + stride)
         else:
-            ages[giant.cells.fingerprint()] = horizon
+            ages[giant.fingerprint()] = horizon
             self._cleared_before, self._clear, self._ages = self._clear, giant, ages
 
     def _first_repeat(self, period: int, latest: int) -> tuple[Snapshot, Cycle]:
@@ -76,13 +100,15 @@ class CycleSearch:
         while low < high:
             middle = (low + high) // 2
             one, other = first.at(middle), again.at(middle + period)
-            if one.cells.fingerprint() == other.cells.fingerprint():
+            if one.fingerprint() == other.fingerprint():
                 high = middle
             else:
                 first, again, low = one, other, middle + 1
         first, again = first.at(low), again.at(low + period)
         old, new = first.cells.bounds(), again.cells.bounds()
-        return again if old.area else first, Cycle(period, new.left - old.left, new.top - old.top)
+        if not old.area:
+            return first, Cycle(1)
+        return again, Cycle(period, new.left - old.left, new.top - old.top)
 
 
 def _period(horizon: Snapshot, steps: int, ages: dict[int, int]) -> int:
@@ -90,7 +116,7 @@ def _period(horizon: Snapshot, steps: int, ages: dict[int, int]) -> int:
     baby, shortest = horizon, LONGEST_PERIOD + 1
     for age in range(horizon.age, horizon.age + steps + 1):
         baby = baby.at(age)
-        mark = baby.cells.fingerprint()
+        mark = baby.fingerprint()
         if mark in ages:
             shortest = min(shortest, age - ages[mark])
         if shortest <= age - horizon.age:

@@ -8,13 +8,16 @@ from lifecore.life.board import Board
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import PLANE, Topology
 from lifecore.life.cycle import Cycle
+from lifecore.life.engines import reference
 from lifecore.life.engines.unbounded import cycles
-from lifecore.life.rules.rule import LIFE
+from lifecore.life.rules.range_rule import RangeRule
+from lifecore.life.rules.rule import LIFE, MooreRule, life_like
+from lifecore.life.rules.tree_rule import as_tree
 from tests.shared.life.engines.unbounded.worlds import (
     boards,
     engine_for,
     named,
-    plainly,
+    patch_of,
     summary,
     tubes,
 )
@@ -28,12 +31,13 @@ def first_repeat(board, most):
     seen, topology = {}, board.topology
     for generation in range(most + 1):
         if generation:
-            board = replace(board, cells=plainly(board, 1))
+            board = reference.advance(board, 1)
         box = board.cells.bounds()
         if not box.area:
             return generation, summary(board.cells), Cycle(1)
         fixed = (topology.width and box.left, topology.height and box.top)
-        shape = (*fixed, box.width, board.cells.window(box).words.tobytes())
+        phase = board.rule.phases()[board.generation % 2]
+        shape = (*fixed, phase, box.width, board.cells.states(box).tobytes())
         if shape in seen:
             then, old = seen[shape]
             cycle = Cycle(generation - then, box.left - old.left, box.top - old.top)
@@ -52,6 +56,28 @@ def test_the_search_stops_at_the_first_repeat_however_it_is_cut(board, cuts):
     cycle = next(filter(None, map(engine.seek_cycle, cuts)), None)
     found = engine.generation, summary(engine.board().cells), cycle
     assert found == first_repeat(board, sum(cuts))
+
+
+@pytest.mark.parametrize("topology", [PLANE, Topology(0, 12, True)])
+@pytest.mark.parametrize(
+    "rule",
+    [
+        MooreRule(LIFE.table, 6),
+        as_tree(LIFE),
+        life_like({0, 1, 2, 3, 4, 7, 8}, {0, 1, 2, 3, 4, 6}),
+        RangeRule(2, ((9, 11),), ((7, 13),)),
+    ],
+    ids=["Generations", "tree", "flashing", "range 2"],
+)
+def test_the_search_holds_for_every_family(rule, topology):
+    ends = []
+    for seed in range(3):
+        board = patch_of(rule, topology, seed, seed, (7, 7))
+        engine = engine_for(board)
+        cycle = engine.seek_cycle(50) or engine.seek_cycle(100)
+        ends.append((engine.generation - seed, summary(engine.board().cells), cycle))
+        assert ends[-1] == first_repeat(board, 150)
+    assert any(cycle for *_, cycle in ends)
 
 
 @pytest.mark.parametrize(

@@ -9,19 +9,23 @@ from lifecore.errors import BadInput
 from lifecore.life.board import Board
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import PLANE, Box, Topology
+from lifecore.life.engines.tiled.plane import TiledPlane
 from lifecore.life.engines.unbounded.engine import Method, UnboundedEngine
 from lifecore.life.rules.rule import LIFE
 from tests.shared.life.engines.unbounded.worlds import (
     boards,
     engine_for,
     named,
+    narrow_tubes,
+    patch_of,
     plainly,
     soup_board,
     summary,
     tubes,
     with_far_glider,
 )
-from tests.shared.life.grids import FLASHING, rule
+from tests.shared.life.grids import drawn, rule, seeds
+from tests.shared.life.kernel.families import FAMILIES, random_tree
 
 planes = st.just(PLANE)
 methods = st.sampled_from(Method)
@@ -31,15 +35,22 @@ SEEDS = rule("2", "")
 @pytest.fixture
 def methods_used(monkeypatch):
     """Each method that an engine picks, with the generations it steps by it."""
-    taken, step = [], UnboundedEngine.step
+    taken = []
 
-    def recorded(engine, method, generations):
-        if not taken or taken[-1][0] is not method:
-            taken.append([method, 0])
-        taken[-1][1] += generations
-        return step(engine, method, generations)
+    def record(kind, name, method):
+        step = getattr(kind, name)
 
-    monkeypatch.setattr(UnboundedEngine, "step", recorded)
+        def recorded(stepper, generations):
+            before, result = stepper.generation, step(stepper, generations)
+            if not taken or taken[-1][0] is not method:
+                taken.append([method, 0])
+            taken[-1][1] += stepper.generation - before
+            return result
+
+        monkeypatch.setattr(kind, name, recorded)
+
+    record(TiledPlane, "step", Method.DIRECT)
+    record(UnboundedEngine, "_hash", Method.HASHLIFE)
     return taken
 
 
@@ -59,7 +70,7 @@ def test_each_method_equals_the_plain_stepper_on_the_plane(method, board, genera
     assert summary(stepped(board, generations, method)) == summary(plainly(board, generations))
 
 
-@pytest.mark.parametrize("method", [Method.DENSE, Method.HASHLIFE])
+@pytest.mark.parametrize("method", Method)
 @given(boards(tubes), st.integers(1, 70))
 def test_each_method_equals_the_plain_stepper_on_a_tube(method, board, generations):
     assert summary(stepped(board, generations, method)) == summary(plainly(board, generations))
@@ -74,7 +85,7 @@ def test_changing_methods_and_reloading_never_changes_the_result(board, steps):
     for method, generations, reload in steps:
         engine.step(method, generations)
         engine = engine_for(engine.board()) if reload else engine
-    expected = stepped(board, engine.generation, Method.DENSE)
+    expected = stepped(board, engine.generation, Method.DIRECT)
     assert summary(engine.board().cells) == summary(expected)
 
 
@@ -88,7 +99,7 @@ def test_a_run_is_the_same_however_it_is_cut(board, cuts):
 
 
 def test_threads_do_not_change_the_result():
-    board, engine = soup_board(1500), engine_for(soup_board(1500), threads=2)
+    board, engine = soup_board(3300), engine_for(soup_board(3300), threads=2)
     engine.advance(70)
     assert summary(engine.board().cells) == summary(stepped(board, 70))
 
@@ -130,29 +141,72 @@ def test_an_empty_world_stays_empty(topology):
     assert stepped(empty, 10**30).population() == 0
 
 
-def test_b0_is_refused():
-    with pytest.raises(BadInput, match="B0"):
-        engine_for(soup_board(8, FLASHING))
+@pytest.mark.parametrize("family", FAMILIES)
+@settings(max_examples=6)
+@given(planes | narrow_tubes, st.integers(0, 1), st.lists(st.integers(0, 11), max_size=3), seeds)
+def test_every_family_equals_the_plain_stepper(family, topology, generation, cuts, seed):
+    board = patch_of(FAMILIES[family], topology, generation, seed)
+    engine = engine_for(board)
+    for generations in cuts:
+        engine.advance(generations)
+    expected = plainly(board, sum(cuts))
+    assert summary(engine.board().cells) == summary(expected)
+    assert engine.population() == expected.population()
 
 
-def test_a_young_soup_runs_on_the_kernel_and_its_ash_on_hashlife(methods_used):
+@pytest.mark.parametrize("family", ["MAP with B0", "Generations, 6 states", "small tree"])
+@pytest.mark.parametrize("topology", [PLANE, Topology(0, 21, True), Topology(21, 0)])
+def test_states_and_phases_survive_a_change_of_method(family, topology):
+    board = patch_of(FAMILIES[family], topology, 1, 0)
+    engine = engine_for(board)
+    for method in (Method.DIRECT, Method.HASHLIFE, Method.DIRECT):
+        engine.step(method, 3)
+    assert summary(engine.board().cells) == summary(plainly(board, 9))
+
+
+def test_a_table_with_births_in_empty_space_is_refused():
+    with pytest.raises(BadInput, match="finite grid"):
+        engine_for(soup_board(8, random_tree(3, 5, 4, b0=True)))
+
+
+def test_a_young_soup_runs_on_tiles_and_its_ash_on_hashlife(methods_used):
     engine = engine_for(soup_board(1024))
     engine.advance(1000)
-    assert methods_used == [[Method.DENSE, 1000]]
-    engine.advance(10**6)
+    assert methods_used == [[Method.DIRECT, 1000]]
+    engine.advance(10**7)
     assert methods_used[-1][0] is Method.HASHLIFE
-    assert methods_used[-1][1] > 990_000
+    assert methods_used[-1][1] > 9_800_000
 
 
-def test_a_far_glider_does_not_take_chaos_off_the_kernel(methods_used):
-    board = soup_board(2048)
-    assert stepped(with_far_glider(board, 10**9), 1000).population() == (
-        stepped(board, 1000, Method.DENSE).population() + 5
-    )
-    assert sum(generations for method, generations in methods_used if method is Method.SPLIT) > 750
+def test_a_far_glider_does_not_take_chaos_off_the_tiles(methods_used):
+    board = soup_board(1024)
+    cells = stepped(with_far_glider(board, 10**9), 1000)
+    assert methods_used == [[Method.DIRECT, 1000]]
+    assert cells.population() == stepped(board, 1000).population() + 5
 
 
-def test_a_sparse_pattern_never_needs_the_kernel_for_a_long_run(methods_used):
+def test_cells_too_far_apart_for_tiles_go_to_hashlife(methods_used):
+    cells = stepped(with_far_glider(named("xs4_33"), 2**50), 4)
+    assert (cells.population(), methods_used) == (9, [[Method.HASHLIFE, 4]])
+
+
+def test_an_explosion_is_refused_long_before_it_fills_the_memory():
+    engine = engine_for(soup_board(50, SEEDS), hashlife_bytes=1 << 24)
+    with pytest.raises(BadInput, match=r"explodes: at about generation 3,\d00 .*HASHLIFE_BYTES"):
+        engine.advance(10**6)
+    assert engine.generation < 1500
+
+
+def test_an_explosion_that_will_fit_is_stepped():
+    assert stepped(soup_board(50, SEEDS), 2000, hashlife_bytes=1 << 24).bounds().width > 4000
+
+
+def test_regular_quadratic_growth_is_not_taken_for_an_explosion():
+    cell = Board(Bitmap.from_array(drawn("O")), rule("1357", "1357"), PLANE)
+    assert stepped(cell, 2**40, hashlife_bytes=1 << 24).population() == 8
+
+
+def test_a_sparse_pattern_never_needs_tiles_for_a_long_run(methods_used):
     stepped(named("gosper-gun"), 10**9)
     assert methods_used == [[Method.HASHLIFE, 10**9]]
 
@@ -161,7 +215,7 @@ def test_a_sparse_pattern_never_needs_the_kernel_for_a_long_run(methods_used):
 def test_collecting_garbage_does_not_change_the_result(topology):
     board = soup_board(300, topology=topology)
     cramped = stepped(board, 2500, Method.HASHLIFE, hashlife_bytes=600_000)
-    assert summary(cramped) == summary(stepped(board, 2500, Method.DENSE))
+    assert summary(cramped) == summary(stepped(board, 2500, Method.DIRECT))
 
 
 @pytest.mark.parametrize("limit", [0, 1000, 100_000])

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from lifecore.life.board import Board
 from lifecore.life.cells.bitmap import Bitmap
-from lifecore.life.cells.geometry import PLANE, Box, Topology
+from lifecore.life.cells.geometry import PLANE, Topology
+from lifecore.life.cells.multistate import from_states
 from lifecore.life.engines import reference
 from lifecore.life.engines.unbounded.engine import UnboundedEngine
 from lifecore.life.formats.read import read_pattern
@@ -17,6 +18,7 @@ from lifecore.life.rules.rule import LIFE
 from lifecore.life.seeding.library import find_pattern
 from lifecore.life.seeding.setup import GridOptions, specify_world
 from tests.shared.life.grids import RULES, random_cells, seeds, tree_from_points
+from tests.shared.life.kernel.families import random_states
 
 GOLLY_PATTERNS = Path("/usr/share/golly/Patterns")
 
@@ -29,6 +31,7 @@ tubes = st.builds(
     st.booleans(),
     st.booleans(),
 )
+narrow_tubes = tubes.filter(lambda tube: 10 <= tube.width + tube.height <= 70)
 
 
 @st.composite
@@ -48,19 +51,20 @@ def boards(draw, topologies, rules=rules, side=40):
     return Board(cells, draw(rules), topology)
 
 
+def patch_of(rule, topology, generation, seed, size=(30, 17)):
+    """Random states, across the whole of a tube."""
+    width, height = topology.width or size[0], topology.height or size[1]
+    left, top = (
+        topology.box.left if topology.width else -50,
+        topology.box.top if topology.height else 40,
+    )
+    cells = from_states(random_states(rule, width, height, seed), left, top)
+    return Board(cells, rule, topology, generation)
+
+
 def plainly(board, generations):
     """The cells that many generations on, a byte a cell."""
-    topology, live = board.topology, board.cells.bounds()
-    margin = generations + 1
-    box = Box(
-        topology.box.left if topology.width else live.left - margin,
-        topology.box.top if topology.height else live.top - margin,
-        topology.width or live.width + 2 * margin,
-        topology.height or live.height + 2 * margin,
-    )
-    start, wraps = board.cells.window(box).to_array(), topology.wraps
-    alive = reference.step(start, board.rule, generations, wrap_x=wraps, wrap_y=wraps)
-    return Bitmap.from_array(alive, box.left, box.top)
+    return reference.advance(board, generations).cells
 
 
 def summary(cells):

@@ -1,0 +1,116 @@
+"""The tiles of one plane. Each has a slot, which indexes all the arrays; slot 0 stays empty."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifecore.life.cells.bitmap import Words
+from lifecore.life.compiled import compiled, inlined
+
+Slots = NDArray[np.int32]
+
+MARGIN = 8
+"""The cells that a tile borrows from each neighbour, and so the most generations in a visit."""
+SIDE = 64 - 2 * MARGIN
+OWN_BITS = (1 << SIDE) - 1 << MARGIN
+"""A tile is a word for each row, with its cells in these bits and room for a margin each side."""
+
+ROW = 1 << 32
+"""A tile's key is its row times this, plus its column. Neither is ever negative, or 0."""
+AROUND, CENTRE = 9, 4
+"""The tiles around one are numbered from north-west to south-east, with itself in the centre."""
+
+_GOLDEN = 0x1E3779B97F4A7C15
+_INDEX_BYTES = 80  # For each slot, apart from its cells.
+
+
+class Tiles(NamedTuple):
+    cells: Words
+    """By slot, buffer, bit plane and row. A visit reads one buffer and writes the other."""
+    keys: NDArray[np.int64]
+    """0 for a free slot."""
+    links: Slots
+    """The slots of the tiles around each, or 0 where there is none."""
+    table: Slots
+    """The slots by a hash of their keys, with open addressing."""
+    free: Slots
+    """Their number, and then a stack of the free slots."""
+
+
+def slot_bytes(planes: int) -> int:
+    return 2 * planes * SIDE * 8 + _INDEX_BYTES
+
+
+def no_tiles(planes: int) -> Tiles:
+    cells, keys = np.zeros((1, 2, planes, SIDE), np.uint64), np.zeros(1, np.int64)
+    return rebuilt(Tiles(cells, keys, *np.zeros((3, 0), np.int32)), np.zeros(1, np.bool_), 1)
+
+
+def rebuilt(tiles: Tiles, kept: NDArray[np.bool_], capacity: int) -> Tiles:
+    """Return the tiles that are marked, in their slots, with at least as many slots as before.
+
+    The others must be empty in both buffers. The old tiles stay valid, and share their cells.
+    """
+    keys = np.zeros(capacity, np.int64)
+    keys[: len(kept)] = tiles.keys * kept
+    # In place, since a copy would need the memory twice. Nobody keeps a view of the cells.
+    tiles.cells.resize((capacity, *tiles.cells.shape[1:]), refcheck=False)
+    links = np.zeros((capacity, AROUND), np.int32)
+    table = np.zeros(1 << (2 * capacity).bit_length(), np.int32)
+    result = Tiles(tiles.cells, keys, links, table, np.zeros(capacity + 1, np.int32))
+    _index(result)
+    return result
+
+
+@compiled
+def _index(tiles: Tiles) -> None:
+    for slot in range(len(tiles.keys) - 1, 0, -1):
+        if tiles.keys[slot]:
+            _link(tiles, slot)
+        else:
+            tiles.free[0] += 1
+            tiles.free[tiles.free[0]] = slot
+
+
+@compiled
+def add(tiles: Tiles, key: int) -> int:
+    """Add an empty tile that is not there yet. Return its slot, or 0 if none is free."""
+    if not tiles.free[0]:
+        return 0
+    slot = int(tiles.free[tiles.free[0]])
+    tiles.free[0] -= 1
+    tiles.keys[slot] = key
+    _link(tiles, slot)
+    return slot
+
+
+@inlined
+def find(tiles: Tiles, key: int) -> int:
+    """Return the slot of the tile with that key, or 0."""
+    return int(tiles.table[_place_in_table(tiles, key)])
+
+
+@inlined
+def key_beside(key: int, direction: int) -> int:
+    return key + (direction // 3 - 1) * ROW + direction % 3 - 1
+
+
+@inlined
+def _link(tiles: Tiles, slot: int) -> None:
+    key = tiles.keys[slot]
+    tiles.table[_place_in_table(tiles, key)] = slot
+    for direction in range(AROUND):
+        other = find(tiles, key_beside(key, direction))
+        if other:
+            tiles.links[slot, direction] = other
+            tiles.links[other, AROUND - 1 - direction] = slot
+
+
+@inlined
+def _place_in_table(tiles: Tiles, key: int) -> int:
+    mask = len(tiles.table) - 1
+    place = key * _GOLDEN >> 36 & mask
+    while tiles.table[place] and tiles.keys[tiles.table[place]] != key:
+        place = place + 1 & mask
+    return place

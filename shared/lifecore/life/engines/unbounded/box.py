@@ -1,0 +1,110 @@
+"""The kernel on a box that follows the live cells: for tubes, and for rules that tiles lack."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from lifecore.life.board import Board
+from lifecore.life.cells.bitmap import Bitmap
+from lifecore.life.cells.digest import PRIME, weight
+from lifecore.life.cells.geometry import Box, around
+from lifecore.life.cells.protocol import Cells
+from lifecore.life.engines.dense import DenseStepper, bounds_from_edges
+from lifecore.life.engines.memory import box_fits
+from lifecore.life.kernel.wavefront import DEPTH
+from lifecore.life.limits import Limits
+from lifecore.life.stopping import CheckStop, never_stop
+
+_COPIES = 4  # As `box_fits` counts them.
+
+
+@dataclass(frozen=True, eq=False)
+class Boxed:
+    """A board that never changes, with the means to find its later generations."""
+
+    board: Board
+    stepper: DenseStepper
+
+    @staticmethod
+    def of(board: Board, limits: Limits, threads: int, check_stop: CheckStop) -> "Boxed":
+        grid, wraps = board.topology.box, board.topology.wraps
+        return Boxed(board, DenseStepper(board.rule, grid, wraps, limits, threads, check_stop))
+
+    def cells(self) -> Cells:
+        return self.board.cells
+
+    def bounds(self) -> Box:
+        return self._bounds
+
+    def fingerprint(self) -> int:
+        """Return a hash of the shape, which moving along an unbounded axis does not change."""
+        topology, bounds = self.board.topology, self._bounds
+        back = weight(0 if topology.width else -bounds.left, 0 if topology.height else -bounds.top)
+        return self.board.cells.digest() * back % PRIME
+
+    def after(self, generations: int) -> "Boxed":
+        later, goal = self, self.board.generation + generations
+        while later.board.generation < goal:
+            later = later.leap(goal - later.board.generation)
+        return later
+
+    def leap(self, most: int) -> "Boxed":
+        """Return the board at most that far on, by one copy into a larger box."""
+        board, cells, generations = self.board, self.board.cells, most
+        if self._bounds.area:
+            generations = min(most, self.stepper.step_size(self._bounds))
+            cells = self.stepper.advance(cells, self._bounds, generations, board.generation)
+        later = replace(board, cells=cells, generation=board.generation + generations)
+        return Boxed(later, self.stepper)
+
+    @cached_property
+    def _bounds(self) -> Box:
+        planes = self.board.cells.planes
+        return around(
+            bounds_from_edges(each) if isinstance(each, Bitmap) else each.bounds()
+            for each in planes
+        )
+
+
+class GrowingBox:
+    """A `Direct` stepper for any rule and any unbounded grid."""
+
+    activity = 1.0
+
+    def __init__(self, board: Board, limits: Limits, threads: int, check_stop: CheckStop) -> None:
+        self._now, self._limits = Boxed.of(board, limits, threads, check_stop), limits
+
+    @property
+    def generation(self) -> int:
+        return self._now.board.generation
+
+    @property
+    def fullness(self) -> float:
+        bits = min(self._now.bounds().area * self._now.board.rule.planes, 1 << 80)
+        return _COPIES * bits / 8 / max(self._limits.hashlife_bytes, 1)
+
+    def cost(self, generations: int) -> int:
+        return _cost(self._now.stepper, self._now.bounds(), generations)
+
+    def step(self, most: int) -> int:
+        before, self._now = self._now, self._now.leap(most)
+        return _cost(before.stepper, before.bounds(), self.generation - before.board.generation)
+
+    def population(self) -> int:
+        return self._now.cells().population()
+
+    def cells(self) -> Cells:
+        return self._now.cells()
+
+
+def generation_cost(board: Board, limits: Limits, bounds: Box) -> int | None:
+    """Return what a generation of cells in those bounds costs, or None if they would not fit."""
+    stepper = Boxed.of(board, limits, 1, never_stop).stepper
+    if not box_fits(stepper.reach(bounds, DEPTH), limits, board.rule.planes):
+        return None
+    return stepper.cost(stepper.reach(bounds, DEPTH), DEPTH) // DEPTH
+
+
+def _cost(stepper: DenseStepper, bounds: Box, generations: int) -> int:
+    if not bounds.area:
+        return 0
+    return stepper.cost(stepper.reach(bounds, min(generations, DEPTH)), generations)

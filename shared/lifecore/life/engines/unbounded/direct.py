@@ -1,0 +1,64 @@
+"""Stepping an unbounded world a generation after another, as opposed to HashLife's leaps."""
+
+from typing import Protocol
+
+from lifecore.life.board import Board
+from lifecore.life.cells.geometry import Box
+from lifecore.life.cells.protocol import Cells
+from lifecore.life.engines.tiled import plane
+from lifecore.life.limits import Limits
+from lifecore.life.rules.rule import MooreRule
+from lifecore.life.stopping import CheckStop
+
+UNAFFORDABLE = 1 << 80
+"""The cost of a generation that would not fit in memory."""
+
+
+class Direct(Protocol):
+    """A board that is stepped in place. Costs are in cell updates of B3/S23 on the kernel."""
+
+    @property
+    def generation(self) -> int: ...
+
+    @property
+    def fullness(self) -> float:
+        """The share that is in use of the memory that it may have."""
+
+    @property
+    def activity(self) -> float:
+        """The share of the cells held that need stepping."""
+
+    def cost(self, generations: int) -> int:
+        """Return what that many more generations would cost, at the present rate."""
+
+    def step(self, most: int) -> int:
+        """Step at most that far, perhaps not at all, and return the cost; or raise `TooLarge`."""
+
+    def population(self) -> int: ...
+
+    def cells(self) -> Cells: ...
+
+
+def uses_tiles(board: Board) -> bool:
+    """Whether the board is stepped by tiles. Any other is stepped in a box that follows it."""
+    return board.topology.name == "plane" and isinstance(board.rule, MooreRule)
+
+
+def direct(board: Board, limits: Limits, threads: int, check_stop: CheckStop) -> Direct:
+    if uses_tiles(board):
+        return plane.TiledPlane(board, limits, threads, check_stop)
+    from lifecore.life.engines.unbounded.box import GrowingBox  # The plane seldom needs it.
+
+    return GrowingBox(board, limits, threads, check_stop)
+
+
+def generation_cost(board: Board, limits: Limits, bounds: Box, squares: int) -> int:
+    """Return what a generation would cost, of cells within `bounds`, if all were active.
+
+    `squares` is how many aligned squares of 128x128 hold any.
+    """
+    if uses_tiles(board):
+        return plane.generation_cost(board.rule, limits, bounds, squares) or UNAFFORDABLE
+    from lifecore.life.engines.unbounded import box
+
+    return box.generation_cost(board, limits, bounds) or UNAFFORDABLE
