@@ -30,9 +30,11 @@ from lifecore.life.stopping import CheckStop, never_stop
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+LONGEST_SIDE = 1 << 35
+"""Cells that are further apart have no keys."""
+
 _TILE_COST = 35_000  # One tile's visit under B3/S23, in cell updates on the kernel.
-_LONGEST_SIDE = 1 << 35  # Cells that are further apart have no keys.
-_FIRST_NODE = _LONGEST_SIDE >> NODE_LEVEL  # From key 0, which leaves room to grow on every side.
+_FIRST_NODE = LONGEST_SIDE >> NODE_LEVEL  # From key 0, which leaves room to grow on every side.
 _TILES_IN_A_SQUARE = 7
 _FEWEST_SLOTS = 128
 _GROWTH = 1.25
@@ -43,17 +45,15 @@ _TILES_FOR_THREADS = 1 << 12  # With fewer, waking the threads costs more than t
 _LONGEST_STEP = 1 << 40
 
 
-def generation_cost(rule: Rule, limits: Limits, bounds: Box, squares: int) -> int | None:
-    """Return what a generation costs with every tile awake, or None if the tiles would not fit.
+def estimate(rule: Rule, limits: Limits, bounds: Box, squares: int) -> tuple[int, float]:
+    """Return the cost of a generation with every tile awake, and the `fullness`.
 
     The cells lie within `bounds`, and in that many aligned squares of 128x128.
     """
-    tiles = min(
-        _TILES_IN_A_SQUARE * squares, (bounds.width // SIDE + 2) * (bounds.height // SIDE + 2)
-    )
-    if max(bounds.width, bounds.height) > _LONGEST_SIDE or tiles >= _most_tiles(rule, limits):
-        return None
-    return int(max(tiles, 1) * _TILE_COST * relative_cost(rule)) // MARGIN
+    in_bounds = (bounds.width // SIDE + 2) * (bounds.height // SIDE + 2)
+    tiles = max(min(_TILES_IN_A_SQUARE * squares, in_bounds), 1)
+    cost = int(tiles * _TILE_COST * relative_cost(rule)) // MARGIN
+    return cost, tiles / max(_most_tiles(rule, limits), 1)
 
 
 def _most_tiles(rule: Rule, limits: Limits) -> int:
@@ -195,7 +195,7 @@ class TiledPlane:
         """Store the cells, and return the node of level 6 whose corner is that of key 0."""
         nodes = in_nodes(bounds := cells.bounds(), NODE_LEVEL)
         squares = max(map(count_squares, cells.planes))
-        if max(bounds.width, bounds.height) > _LONGEST_SIDE or squares > self._most:
+        if max(bounds.width, bounds.height) > LONGEST_SIDE or squares > self._most:
             raise out_of_memory(self._limits)
         self._rebuild(
             np.zeros(1, np.bool_), min(_TILES_IN_A_SQUARE * squares, bounds.area // SIDE**2)
@@ -203,7 +203,7 @@ class TiledPlane:
         for digit, plane in enumerate(cells.planes if bounds.area else ()):
             for bitmaps, corners in batches(plane, in_cells(nodes, NODE_LEVEL)):
                 self._check_stop()
-                while not copy_in(self._tiles, digit, bitmaps, corners + _LONGEST_SIDE):
+                while not copy_in(self._tiles, digit, bitmaps, corners + LONGEST_SIDE):
                     self._make_room()
         return nodes.left - _FIRST_NODE, nodes.top - _FIRST_NODE
 

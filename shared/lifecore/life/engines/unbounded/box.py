@@ -4,17 +4,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from lifecore.life.board import Board
-from lifecore.life.cells.bitmap import Bitmap
+from lifecore.life.cells.bitmap import Bitmap, words_for
 from lifecore.life.cells.digest import PRIME, weight
 from lifecore.life.cells.geometry import Box, around
 from lifecore.life.cells.protocol import Cells
 from lifecore.life.engines.dense import DenseStepper, bounds_from_edges
-from lifecore.life.engines.memory import box_fits
 from lifecore.life.kernel.wavefront import DEPTH
 from lifecore.life.limits import Limits
+from lifecore.life.rules.rule import Rule
 from lifecore.life.stopping import CheckStop, never_stop
 
-_COPIES = 4  # As `box_fits` counts them.
+_COPIES = 4  # As `memory.check_box` counts them.
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,8 +79,7 @@ class GrowingBox:
 
     @property
     def fullness(self) -> float:
-        bits = min(self._now.bounds().area * self._now.board.rule.planes, 1 << 80)
-        return _COPIES * bits / 8 / max(self._limits.hashlife_bytes, 1)
+        return _fullness(self._now.bounds(), self._now.board.rule, self._limits)
 
     def cost(self, generations: int) -> int:
         return _cost(self._now.stepper, self._now.bounds(), generations)
@@ -96,12 +95,16 @@ class GrowingBox:
         return self._now.cells()
 
 
-def generation_cost(board: Board, limits: Limits, bounds: Box) -> int | None:
-    """Return what a generation of cells in those bounds costs, or None if they would not fit."""
+def estimate(board: Board, limits: Limits, bounds: Box) -> tuple[int, float]:
+    """Return the cost of a generation, and the `fullness`, for cells within those bounds."""
     stepper = Boxed.of(board, limits, 1, never_stop).stepper
-    if not box_fits(stepper.reach(bounds, DEPTH), limits, board.rule.planes):
-        return None
-    return stepper.cost(stepper.reach(bounds, DEPTH), DEPTH) // DEPTH
+    fullness = _fullness(stepper.reach(bounds, DEPTH), board.rule, limits)
+    return _cost(stepper, bounds, DEPTH) // DEPTH, fullness
+
+
+def _fullness(box: Box, rule: Rule, limits: Limits) -> float:
+    words = min(words_for(box.width) * box.height * rule.planes, 1 << 80)
+    return _COPIES * 8 * words / max(limits.hashlife_bytes, 1)
 
 
 def _cost(stepper: DenseStepper, bounds: Box, generations: int) -> int:

@@ -1,5 +1,6 @@
 """Stepping an unbounded world a generation after another, as opposed to HashLife's leaps."""
 
+from math import inf
 from typing import Protocol
 
 from lifecore.life.board import Board
@@ -9,9 +10,6 @@ from lifecore.life.engines.tiled import plane
 from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import MooreRule
 from lifecore.life.stopping import CheckStop
-
-UNAFFORDABLE = 1 << 80
-"""The cost of a generation that would not fit in memory."""
 
 
 class Direct(Protocol):
@@ -52,13 +50,15 @@ def direct(board: Board, limits: Limits, threads: int, check_stop: CheckStop) ->
     return GrowingBox(board, limits, threads, check_stop)
 
 
-def generation_cost(board: Board, limits: Limits, bounds: Box, squares: int) -> int:
-    """Return what a generation would cost, of cells within `bounds`, if all were active.
+def estimate(board: Board, limits: Limits, bounds: Box, squares: int) -> tuple[int, float]:
+    """Return a generation's cost if every cell were active, and the `fullness`, without stepping.
 
-    `squares` is how many aligned squares of 128x128 hold any.
+    The cells lie within `bounds`, and in that many aligned squares of 128x128.
     """
+    if max(bounds.width, bounds.height) > plane.LONGEST_SIDE:
+        return 0, inf
     if uses_tiles(board):
-        return plane.generation_cost(board.rule, limits, bounds, squares) or UNAFFORDABLE
+        return plane.estimate(board.rule, limits, bounds, squares)
     from lifecore.life.engines.unbounded import box
 
-    return box.generation_cost(board, limits, bounds) or UNAFFORDABLE
+    return box.estimate(board, limits, bounds)

@@ -13,7 +13,7 @@ from lifecore.life.engines.hashlife.choice import hashed
 from lifecore.life.engines.hashlife.protocol import Hashed
 from lifecore.life.engines.memory import TooLarge
 from lifecore.life.engines.tiled.conversion import count_squares
-from lifecore.life.engines.unbounded.direct import UNAFFORDABLE, Direct, direct, generation_cost
+from lifecore.life.engines.unbounded.direct import Direct, direct, estimate
 from lifecore.life.engines.unbounded.growth import Growth, explodes
 from lifecore.life.engines.unbounded.selector import EngineSelector
 from lifecore.life.limits import Limits
@@ -21,6 +21,8 @@ from lifecore.life.stopping import CheckStop, never_stop
 
 if TYPE_CHECKING:
     from lifecore.life.engines.unbounded.cycles import CycleSearch
+
+_UNAFFORDABLE = 1 << 80
 
 
 class Method(Enum):
@@ -76,24 +78,22 @@ class UnboundedEngine:
         return self._form.population()
 
     def advance(self, generations: int) -> None:
-        goal, selector = self.generation + generations, self._selector
+        goal, selector, too_large_at = self.generation + generations, self._selector, None
         if generations and self._can_hash and not selector.has_tried:
-            selector.consider_first_trial(self._direct_cost(generations))
-        too_large_at = None
+            selector.consider_first_trial(self._direct_estimate(generations)[0])
         while (left := goal - self.generation) > 0:
             try:
-                if self._can_hash and selector.hashing:
-                    self._hash(selector.step_size(left))
-                    continue
-                self._search = None
-                selector.stepped_directly(self._direct().step(left))
+                hashing = self._can_hash and selector.hashing
+                fullness = self._by_hashlife(left) if hashing else self._directly(left)
             except TooLarge:
                 if too_large_at == self.generation or not self._can_hash:
                     raise
                 too_large_at = self.generation
                 selector.change_method()
-            else:
-                self._foresee_explosion(max(goal, self.goal))
+                continue
+            last = self._growth.last_to_fit(self.generation, fullness, max(goal, self.goal))
+            if last is not None and not (self._can_hash and selector.demand_regularity()):
+                raise explodes(self._limits, last)
 
     def step(self, method: Method, generations: int) -> None:
         """Step by that method alone."""
@@ -125,27 +125,32 @@ class UnboundedEngine:
         start = Boxed.of(self.board(), self._limits, self._threads, self._check_stop)
         return CycleSearch(start, alternates=even != odd)
 
-    def _hash(self, generations: int) -> None:
+    def _directly(self, most: int) -> float:
+        """Step at most that far, and return the `Direct.fullness`."""
+        self._search, stepper = None, self._direct()
+        self._selector.stepped_directly(stepper.step(most))
+        return stepper.fullness
+
+    def _by_hashlife(self, most: int) -> float:
+        """Step at most that far, and return what the `Direct.fullness` would be."""
+        generations = self._selector.step_size(most)
         self.step(Method.HASHLIFE, generations)
-        cost = self._hashed().cost
-        self._selector.stepped_by_hashlife(generations, cost, self._direct_cost(generations))
+        direct_cost, fullness = self._direct_estimate(generations)
+        self._selector.stepped_by_hashlife(generations, self._hashed().cost, direct_cost)
+        return fullness
 
-    def _foresee_explosion(self, goal: int) -> None:
-        """Refuse a pattern that will outgrow the memory, unless HashLife finds it regular."""
-        last = self._growth.last_to_fit(self.generation, self._direct().fullness, goal)
-        if last is not None and not (self._can_hash and self._selector.start_last_trial()):
-            raise explodes(self._limits, last)
-
-    def _direct_cost(self, generations: int) -> int:
+    def _direct_estimate(self, generations: int) -> tuple[int, float]:
+        """Return the cost of that many direct steps, and the `Direct.fullness`."""
         form = self._form
         if isinstance(form, Board):
-            bounds, squares = form.cells.bounds(), max(map(count_squares, form.cells.planes))
+            squares = max(map(count_squares, form.cells.planes))
         elif isinstance(form, _InHashLife):
-            bounds, squares = form.cells.bounds(), form.cells.squares()
+            squares = form.cells.squares()
         else:
-            return form.cost(generations)
-        cost = generation_cost(self._blank, self._limits, bounds, squares)
-        return generations * (cost if cost == UNAFFORDABLE else int(cost * self._activity) + 1)
+            return form.cost(generations), form.fullness
+        cost, fullness = estimate(self._blank, self._limits, form.cells.bounds(), squares)
+        each = int(cost * self._activity) + 1 if fullness < 1 else _UNAFFORDABLE
+        return generations * each, fullness
 
     def _direct(self) -> Direct:
         if isinstance(self._form, Board | _InHashLife):

@@ -4,42 +4,41 @@ Filling the memory takes minutes. But an explosion's front moves at a steady spe
 root of its size grows in a straight line, which can be carried on to the goal.
 """
 
-from collections import deque
 from itertools import pairwise
 from math import sqrt
 
 from lifecore.life.engines.memory import TooLarge
 from lifecore.life.limits import Limits
 
-_LEAST_FULLNESS = 1 / 32  # Up to here, stepping takes about a second and needs no forecast.
-_GROWTH_BETWEEN_MARKS = 1.5
-_MARKS = 5
-_STEADY = 0.8  # Over as many marks, the front of a pattern that grows linearly slows to 0.54.
-_SURELY_TOO_LARGE = 4  # times the limit
+_LEAST_FULLNESS = 1 / 128  # Up to here, stepping is quick and needs no forecast.
+_BETWEEN_MARKS = sqrt(1.5)
+_LOOKING_BACK = sqrt(5)
+_STEADY = 0.8  # Over that much growth, the front of a gun's pattern slows to 0.54 or less.
+_SURELY_TOO_LARGE = sqrt(4)
 
 
 class Growth:
-    """How one world's use of memory has grown."""
+    """How one world has grown. Its side is the square root of the share of memory that it needs."""
 
     def __init__(self) -> None:
-        self._marks: deque[tuple[int, float]] = deque(maxlen=_MARKS)
+        self._marks: list[tuple[int, float]] = []
 
     def last_to_fit(self, generation: int, fullness: float, goal: int) -> int | None:
         """Note a size. If the goal is surely out of reach, return about the last that is not."""
         marks, side = self._marks, sqrt(fullness)
-        if not marks or (
-            generation > marks[-1][0] and fullness > _GROWTH_BETWEEN_MARKS * marks[-1][1] ** 2
-        ):
+        if not marks or (generation > marks[-1][0] and side > _BETWEEN_MARKS * marks[-1][1]):
             marks.append((generation, side))
-        if fullness < _LEAST_FULLNESS or len(marks) < _MARKS or generation >= 1 << 60:
+        if not _LEAST_FULLNESS <= fullness < 1 or (generation - marks[0][0]) >> 60:
             return None
-        spans = (*pairwise(marks), (marks[-2], (generation, side)))
+        first = sum(earlier * _LOOKING_BACK <= side for _, earlier in marks[:-2]) - 1
+        if first < 0:
+            return None
+        spans = (*pairwise(marks[first:]), (marks[-2], (generation, side)))
         speeds = [(wider - narrower) / (then - when) for (when, narrower), (then, wider) in spans]
         speed = min(speeds)
-        if speed < _STEADY * speeds[0]:
+        if speed < _STEADY * speeds[0] or goal - generation < (_SURELY_TOO_LARGE - side) / speed:
             return None
-        is_doomed = goal - generation > (sqrt(_SURELY_TOO_LARGE) - side) / speed
-        return generation + int((1 - side) / speed) if is_doomed else None
+        return generation + int((1 - side) / speed)
 
 
 def explodes(limits: Limits, last_to_fit: int) -> TooLarge:

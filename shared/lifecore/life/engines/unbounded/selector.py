@@ -15,6 +15,7 @@ _CELLS_PER_NODE = 256
 _LEAST_BUDGET = 500_000_000  # A small job is over before HashLife could be loaded.
 _LONG_JOB_BUDGET = 5_000_000_000  # A long job can wait while guns and the like come round.
 _BUDGETS_PER_WAIT = 8
+_LAST_BUDGET, _LAST_HANDICAP = 50_000_000_000, 8
 
 _FIRST_STEP_SIZE = 32
 _MOST_GROWTH = 8
@@ -28,7 +29,7 @@ class EngineSelector:
         self.hashing = self.has_tried = False
         self._next_budget = max(_WARM_UP * max(map(_busy_area, cells.planes)), _LEAST_BUDGET)
         self._wait = self._wait_left = _BUDGETS_PER_WAIT * self._next_budget
-        self._spent, self._has_had_last_trial = 0, False
+        self._handicap = 1
         self._budget = self._budget_left = 0
         self._step_size = _FIRST_STEP_SIZE
 
@@ -37,13 +38,17 @@ class EngineSelector:
         if direct_cost_ahead >= self._wait_left:
             self._start_trial(min(direct_cost_ahead // _BUDGETS_PER_WAIT**2, _LONG_JOB_BUDGET))
 
-    def start_last_trial(self) -> bool:
-        """Give HashLife as much as all direct steps have cost. Return False if it has had that."""
-        if self._has_had_last_trial:
-            return False
-        self._has_had_last_trial = True
-        self._start_trial(self._spent)
-        return True
+    def demand_regularity(self) -> bool:
+        """Give HashLife a last trial, since direct steps cannot reach the goal.
+
+        It must be far cheaper than they are. Return False once it has failed to be.
+        """
+        if self._handicap == 1:
+            self._handicap = _LAST_HANDICAP
+            if not self.hashing:
+                self._start_trial()
+            self._budget = self._budget_left = _LAST_BUDGET
+        return self.hashing
 
     def change_method(self) -> None:
         """Turn to the other method, since the present one cannot go on."""
@@ -53,7 +58,7 @@ class EngineSelector:
             self._start_trial()
 
     def stepped_directly(self, cost: int) -> None:
-        self._spent, self._wait_left = self._spent + cost, self._wait_left - cost
+        self._wait_left -= cost
         if self._wait_left <= 0:
             self._start_trial()
 
@@ -62,8 +67,9 @@ class EngineSelector:
         return most if self._step_size > _LAST_STEP_SIZE else min(self._step_size, most)
 
     def stepped_by_hashlife(self, generations: int, cost: int, direct_cost: int) -> None:
+        saved = direct_cost // self._handicap - cost
         # Savings are capped, or a long regular past would pay for a long chaotic future.
-        self._budget_left = min(self._budget_left + direct_cost - cost, self._budget)
+        self._budget_left = min(self._budget_left + saved, self._budget)
         if self._budget_left < 0:
             self._end_trial()
         elif generations >= self._step_size:

@@ -10,6 +10,7 @@ from lifecore.life.board import Board
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import PLANE, Box, Topology
 from lifecore.life.engines.tiled.plane import TiledPlane
+from lifecore.life.engines.unbounded import selector
 from lifecore.life.engines.unbounded.engine import Method, UnboundedEngine
 from lifecore.life.rules.rule import LIFE
 from tests.shared.life.engines.unbounded.worlds import (
@@ -50,7 +51,7 @@ def methods_used(monkeypatch):
         monkeypatch.setattr(kind, name, recorded)
 
     record(TiledPlane, "step", Method.DIRECT)
-    record(UnboundedEngine, "_hash", Method.HASHLIFE)
+    record(UnboundedEngine, "_by_hashlife", Method.HASHLIFE)
     return taken
 
 
@@ -190,9 +191,10 @@ def test_cells_too_far_apart_for_tiles_go_to_hashlife(methods_used):
     assert (cells.population(), methods_used) == (9, [[Method.HASHLIFE, 4]])
 
 
-def test_an_explosion_is_refused_long_before_it_fills_the_memory():
+def test_an_explosion_is_refused_long_before_it_fills_the_memory(monkeypatch):
+    monkeypatch.setattr(selector, "_LAST_BUDGET", 10**8)
     engine = engine_for(soup_board(50, SEEDS), hashlife_bytes=1 << 24)
-    with pytest.raises(BadInput, match=r"explodes: at about generation 3,\d00 .*HASHLIFE_BYTES"):
+    with pytest.raises(BadInput, match=r"explodes: at about generation [34],\d00 .*HASHLIFE_BYTES"):
         engine.advance(10**6)
     assert engine.generation < 1500
 
