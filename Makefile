@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: install bytecode demo test test-all lint bench chaos
+.PHONY: install bytecode demo test test-all lint lint-page bench chaos
 
 install: $(READY)
 
@@ -25,7 +25,7 @@ bytecode: $(READY)
 	$(BIN)/python -m compileall -q cli services shared
 
 test: bytecode
-	$(BIN)/pytest -q -n 2 --dist loadfile -m "not slow"
+	$(BIN)/pytest -q -rs -n 2 --dist loadfile -m "not slow"
 
 test-all: bytecode
 	$(BIN)/pytest -q -n 2 --dist loadfile
@@ -36,6 +36,13 @@ lint: $(READY)
 	$(BIN)/mypy
 	MYPYPATH=examples/piggybank $(BIN)/mypy examples/piggybank
 	$(BIN)/lint-imports
+
+node_modules: package.json
+	npm install --no-package-lock --no-audit --no-fund
+	touch $@
+
+lint-page: node_modules
+	npm run --silent lint
 
 bench: bytecode
 	$(BIN)/python -m tests.benchmarks $(ONLY)

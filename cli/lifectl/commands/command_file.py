@@ -18,7 +18,11 @@ from lifectl.common.files import read_input
 from lifectl.common.writing import with_options
 from lifeservice import Command
 
-_VERBS = {"pet": ("new", *ACTIONS, "rebirth"), "life": ("new", "step")}
+_VERBS = {
+    "pet": ("new", *ACTIONS, "rebirth"),
+    "life": ("new", "step", "set", "clear", "paste", "rule", "undo"),
+    "search": ("new", "run"),
+}
 _GENERAL = ("new", "send")
 _FIRST_WORDS = (*ACTIONS, *_VERBS, *_GENERAL, "exit")
 

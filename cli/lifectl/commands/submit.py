@@ -50,7 +50,7 @@ def submit(
     """Store a file of commands, one a line. If any line is bad, nothing is stored.
 
     A line is a bare feed, clean, play, sleep or wait; or one of these as you would type it:
-    pet new, a pet action, pet pause, pet resume, life new, life step, new, send.
+    new, send, or any pet, life or search command that changes one, but for a cancel.
     "#" starts a comment, and "exit" ends the file.
     """
     from lifectl.commands.command_file import CommandFileParser

@@ -6,13 +6,13 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from blessed import Terminal
 
 
-OnProgress = Callable[[Mapping[str, int]], None]
+OnProgress = Callable[[Mapping[str, Any]], None]
 
 _REDRAW_SECONDS = 0.2
 _BAR_CELLS = 20
@@ -23,17 +23,22 @@ _drawn_on: "Terminal | None" = None
 
 @contextmanager
 def progress_bar(unit: str) -> Iterator[OnProgress]:
-    """Yield a function to call, as often as is handy, with `{"done": ..., "total": ...}`."""
+    """Yield a function to call, as often as is handy, with `{"done": ..., "total": ...}`.
+
+    That may also have its own `unit`, and a `note` to follow the bar.
+    """
     is_wanted = sys.stderr.isatty() and os.getenv("TERM") != "dumb"
     started = drawn = time.monotonic()
 
-    def update(progress: Mapping[str, int]) -> None:
+    def update(progress: Mapping[str, Any]) -> None:
         nonlocal drawn
         if progress["done"] >= progress["total"]:
             erase_bar()
         elif is_wanted and (now := time.monotonic()) >= drawn + _REDRAW_SECONDS:
             drawn = now
-            _draw(_bar(int(progress["done"]), int(progress["total"]), unit, now - started))
+            counts = int(progress["done"]), int(progress["total"])
+            bar = _bar(*counts, progress.get("unit", unit), now - started)
+            _draw(bar + progress.get("note", ""))
 
     try:
         yield update

@@ -1,6 +1,6 @@
 """What every command that writes does: store, then wait and show, or print the id."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import wraps
 from inspect import Parameter, signature
@@ -22,7 +22,7 @@ from lifectl.common.options import (
     timeout_seconds,
 )
 from lifectl.common.output import Renderer, notice, print_json, say, show
-from lifectl.common.progress import progress_bar
+from lifectl.common.progress import OnProgress, progress_bar
 from lifectl.common.write_status import WriteStatus, record, storing
 from lifeservice import Refused
 
@@ -32,10 +32,12 @@ if TYPE_CHECKING:
 Builder = Callable[..., "Command"]
 News = Callable[["Client", "Snapshot"], str]
 """Sees the state that a command led to, and returns what to tell before it is shown."""
+Watch = Callable[["Client", str], OnProgress]
+"""Given an entity's name before its command is stored, returns what is to see the progress."""
 
 
 def sends_command(
-    render: Renderer, if_interrupted: str = "", news: "News | None" = None
+    render: Renderer, if_interrupted: str = "", news: News | None = None, watch: Watch | None = None
 ) -> Callable[[Builder], Any]:
     """Turn a function that builds a `Command` into one that Typer runs to send it.
 
@@ -56,12 +58,15 @@ def sends_command(
     ) -> None:
         client, seconds = connect(ctx), timeout_seconds(timeout)
         command = replace(with_options(command, expect_version, meta), read_file=read_input)
+        on_progress = (
+            watch(client, command.name or "") if watch and not (as_json or no_wait) else None
+        )
         id = store(client, command, id)
         if no_wait:
             print_id(id, as_json)
         else:
             advice = if_interrupted.replace("{name}", command.name or "")
-            snapshot = await_outcome(client, id, seconds, advice)
+            snapshot = await_outcome(client, id, seconds, advice, on_progress)
             if news and (text := news(client, snapshot)) and not as_json:
                 notice(text)
             show(snapshot, render, as_json)
@@ -99,12 +104,22 @@ def store(client: "Client", command: "Command", id: str | None = None) -> str:
 
 
 def await_outcome(
-    client: "Client", id: str, seconds: float | None = None, if_interrupted: str = ""
+    client: "Client",
+    id: str,
+    seconds: float | None = None,
+    if_interrupted: str = "",
+    on_progress: OnProgress | None = None,
 ) -> "Snapshot":
     """Wait for a stored command under a progress bar, and return the state that it led to."""
     try:
         with progress_bar("generations") as bar:
-            snapshot = client.outcome(id, timeout=seconds, on_progress=bar)
+
+            def show_progress(progress: Mapping[str, Any]) -> None:
+                if on_progress:
+                    on_progress(progress)
+                bar(progress)
+
+            snapshot = client.outcome(id, timeout=seconds, on_progress=show_progress)
     except KeyboardInterrupt as interrupt:
         interrupt.add_note(f"Stopped waiting. {if_interrupted}".strip())
         raise

@@ -144,6 +144,8 @@ class Handler:
             completion.command, now, cause_of("main", head.answered["main"] + 1)
         ):
             raise RuntimeError(f"The decider refused to end its own work: {refusal.cause}")
+        if work.busy:
+            return False  # It only reported on the work, which goes on.
         work.answer("main", [completion.rejection] if completion.rejection else [])
         return True
 

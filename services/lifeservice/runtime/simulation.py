@@ -21,7 +21,7 @@ Frames = Callable[[Any, Any], Iterator[Json]]
 
 @dataclass(frozen=True)
 class Completion:
-    """The command that ends long work, and what to tell its sender if the work went wrong."""
+    """The command that ends long work or reports on it, and any rejection for its sender."""
 
     command: "Frozen"
     rejection: Rejection | None = None
