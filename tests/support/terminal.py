@@ -37,6 +37,12 @@ class Terminal:
     def press(self, keys):
         self.process.send(keys)
 
+    def mouse(self, *places, button=0):
+        """Press a button at the first (column, row), drag it through the others, and let go."""
+        codes = [(button, places[0], "M"), *((button + 32, each, "M") for each in places[1:])]
+        for code, (column, row), end in [*codes, (button, places[-1], "m")]:
+            self.press(f"\x1b[<{code};{column + 1};{row + 1}{end}")
+
     def resize(self, columns, rows):
         self._read()
         self.screen.reset()
@@ -51,7 +57,10 @@ class Terminal:
             and modes & termios.ICANON
             and not self.screen.cursor.hidden
             and pyte.modes.DECAWM in self.screen.mode
-            and self.output.count("\x1b[?1049h") == self.output.count("\x1b[?1049l")
+            and all(
+                self.output.count(f"\x1b[?{mode}h") == self.output.count(f"\x1b[?{mode}l")
+                for mode in (1049, 1003, 1006)
+            )
         )
 
     def ends(self):

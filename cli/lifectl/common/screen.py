@@ -6,7 +6,7 @@ import sys
 import termios
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import TextIO
+from typing import Literal, NamedTuple, TextIO
 
 from blessed import Terminal
 
@@ -16,6 +16,15 @@ END_OF_INPUT = "\x04"  # Ctrl-D
 
 _ESCAPE_SECONDS = 0.05
 _COLOUR_VARIABLES = ("NO_COLOR", "FORCE_COLOR", "CLICOLOR_FORCE")
+_MOUSE_MODES = (1000, 1002, 1003, 1006)  # Clicks, drags, all motion; reported in the SGR form.
+
+
+class Mouse(NamedTuple):
+    action: Literal["press", "drag", "release", "move", "up", "down"]
+    """`up` and `down` are turns of the wheel."""
+    button: str
+    column: int
+    row: int
 
 
 def output_terminal(stream: TextIO) -> Terminal:
@@ -43,6 +52,8 @@ class Keyboard:
         stream = sys.__stdout__ if sys.stdout.isatty() else sys.__stderr__
         with _colour_variables_hidden():
             self._terminal = Terminal(stream=stream, force_styling=None)
+        # Blessed reads mouse reports only in modes that it has set itself, after a slow query.
+        self._terminal._dec_mode_cache.update(dict.fromkeys(_MOUSE_MODES, 1))
         self._woken, self._waker = os.pipe()
         os.set_blocking(self._waker, False)
 
@@ -60,21 +71,38 @@ class Keyboard:
 
     def keys(self, seconds: float) -> Iterator[str]:
         """Wait for keys, or to be woken. Each is a character, or a name such as KEY_UP."""
+        return (event for event in self.events(seconds) if isinstance(event, str))
+
+    def events(self, seconds: float) -> Iterator[str | Mouse]:
+        """Like `keys`, with what the mouse does on a screen that reports it."""
         ready, _, _ = select.select([sys.stdin, self._woken], [], [], seconds)
         if self._woken in ready:
             os.read(self._woken, 1 << 16)
         try:
             while sys.stdin in ready and (key := self._terminal.inkey(0, _ESCAPE_SECONDS)):
-                yield key.name if key.is_sequence and key.name else str(key)
+                if not (name := key.name or "").startswith("MOUSE_"):
+                    yield name if key.is_sequence and name else str(key)
+                elif mouse := _mouse(name.lower().split("_"), *key.mouse_xy):
+                    yield mouse
         except EOFError:
             yield END_OF_INPUT
+
+
+def _mouse(words: list[str], column: int, row: int) -> Mouse | None:
+    """Read blessed's name for an event, such as MOUSE_CTRL_LEFT_MOTION."""
+    button = next((each for each in ("left", "middle", "right") if each in words), "")
+    if "scroll" in words:
+        return None if button else Mouse("up" if "up" in words else "down", "", column, row)
+    if "motion" in words:
+        return Mouse("drag" if button else "move", button, column, row)
+    return Mouse("press" if button and "released" not in words else "release", button, column, row)
 
 
 class Screen:
     """Stdout's terminal, drawn on line by line."""
 
-    def __init__(self) -> None:
-        self._output = output_terminal(sys.stdout)
+    def __init__(self, mouse: bool = False) -> None:
+        self._output, self._has_mouse = output_terminal(sys.stdout), mouse
         self._shown: dict[int, str] = {}
         self._shown_size = (0, 0)
         self._modes = ExitStack()
@@ -121,6 +149,9 @@ class Screen:
         for mode in (output.fullscreen, output.hidden_cursor, output.no_line_wrap):
             self._modes.enter_context(mode())
         self._modes.callback(self._write, output.normal)
+        for number in _MOUSE_MODES if self._has_mouse else ():
+            self._modes.callback(self._write, f"\x1b[?{number}l")
+            self._write(f"\x1b[?{number}h")
         self._write(output.clear)
         self._draw(self._shown)
 

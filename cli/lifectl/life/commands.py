@@ -8,6 +8,7 @@ import typer
 from typer.core import TyperGroup
 
 from lifectl.common.typer_internals import Command, load_command
+from lifectl.life.compiling import announce_compiling
 
 _MODULES = {
     **dict.fromkeys(("new", "step", "cancel", "list"), "worlds"),
@@ -45,3 +46,8 @@ app = typer.Typer(
     help="Make, edit, step, study and watch Game of Life worlds.",
     epilog="Examples:\n\nlifectl life run gosper-gun\n\nlifectl life new soup --seed 1",
 )
+
+
+@app.callback()
+def _before_any() -> None:
+    announce_compiling()

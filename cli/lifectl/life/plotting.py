@@ -18,7 +18,6 @@ from lifectl.common.files import check_writable, write_output
 from lifectl.common.options import JsonFlag, connect
 from lifectl.common.output import print_json, say
 from lifectl.common.progress import progress_bar
-from lifectl.life.compiling import announce_compiling
 from lifectl.life.options import count, option_groups
 from lifectl.life.subject import Subject, pattern_or_world
 from lifectl.life.summary import figure
@@ -66,7 +65,6 @@ def plot(
         _check_output(output, as_json)
     samples: Samples = ()
     if subject.world is not None and generations is None:
-        announce_compiling()
         with progress_bar("generations") as bar:
             samples = connect(ctx).populations(
                 subject.world, last=subject.generation, every=gap, on_progress=bar

@@ -5,12 +5,13 @@ from typing import Annotated
 import typer
 
 from lifecore.errors import BadInput
+from lifecore.life.cells.geometry import extent
 from lifecore.life.cycle import UNTIL_STABLE_GENERATIONS
+from lifecore.life.seeding.setup import Soup, WorldSpec
 from lifectl.common.options import JsonFlag
 from lifectl.common.output import notice, print_json, say
 from lifectl.common.terminal import is_capable, require_terminal
 from lifectl.life import summary
-from lifectl.life.displays import FileDisplay, deliver, refuse_unused
 from lifectl.life.options import (
     OUTPUT,
     Fields,
@@ -21,13 +22,14 @@ from lifectl.life.options import (
     pattern_and_grid,
     picture_options,
 )
-from lifectl.life.stepping import FinishedRun, run_headless, run_in_viewer
+from lifectl.life.stepping import run_headless, run_in_viewer
 from lifectl.life.subject import specified
 from lifeservice.settings import usable_cores
 
 app = typer.Typer()
 
 _MOST_THREADS = 1024
+_SMALL_CELLS = 1 << 21
 
 
 @app.command(
@@ -50,26 +52,34 @@ def run(
 
     On a terminal, with none of -n, --until-stable, -o and --json, it opens the viewer.
     """
-    generations, threads = count(n, "-n"), _threads(cores)
+    generations, asked = count(n, "-n"), _threads(cores)
     if generations is None and until_stable:
         generations = UNTIL_STABLE_GENERATIONS
-    if output is None:
-        refuse_unused(picture, None)
-    display = None if output is None else FileDisplay.checked(output, picture, as_json)
+    display = None
+    if output is not None or picture:
+        from lifectl.life.drawing.displays import FileDisplay  # Most runs draw nothing.
+
+        display = FileDisplay.checked("-" if output is None else output, picture, as_json)
     spec = specified(fields)
 
     if watch or (is_capable() and generations is None and not (display or as_json)):
         require_terminal()
+        threads = asked or usable_cores()
         result = run_in_viewer(spec, generations, until_stable, threads)
     else:
         generations = 1 if generations is None else generations
+        threads = asked or (1 if _is_small(spec, generations) else usable_cores())
         goal = spec.generation + generations
         drawn = display.generations(spec.generation, goal) if display and not until_stable else None
         result = run_headless(spec, generations, until_stable, threads, drawn[0] if drawn else None)
     if display and output:
+        from lifectl.life.drawing.displays import deliver
+        from lifectl.life.drawing.finished_run import FinishedRun
+
         period = result.cycle.period if result.cycle else None
-        drawn = display.generations(spec.generation, result.board.generation, period)
-        deliver(display.draw(FinishedRun(spec, result, drawn, threads)), output)
+        first = result.kept.generation if result.kept else spec.generation
+        drawn = display.generations(first, result.board.generation, period)
+        deliver(display.draw(FinishedRun(spec, result.kept, result.board, drawn, threads)), output)
 
     world = {**result.as_json(), "seed": spec.seed}
     if as_json:
@@ -83,8 +93,14 @@ def run(
     (notice if output == "-" else say)("\n".join(lines))
 
 
-def _threads(text: str | None) -> int:
+def _threads(text: str | None) -> int | None:
     threads = count(text, "--threads")
     if threads is not None and not 1 <= threads <= _MOST_THREADS:
         raise BadInput(f"--threads must be from 1 to {_MOST_THREADS}.")
-    return threads or usable_cores()
+    return threads
+
+
+def _is_small(spec: WorldSpec, generations: int) -> bool:
+    """Whether no engine would use a second thread. Counting the cores is slow."""
+    start = spec.origin.box if isinstance(spec.origin, Soup) else spec.origin.bounds()
+    return extent(spec.topology, start.grown(generations * spec.rule.range)).area < _SMALL_CELLS

@@ -17,13 +17,14 @@ from lifectl.common.options import AtOption, JsonFlag, connect
 from lifectl.common.output import Json, print_json, say
 from lifectl.common.progress import progress_bar
 from lifectl.common.terminal import has_colour, require_terminal
-from lifectl.life.displays import (
+from lifectl.life.drawing.displays import (
     Display,
     FileDisplay,
     PlainDisplay,
     TerminalDisplay,
     deliver,
 )
+from lifectl.life.drawing.stored import StoredWorld
 from lifectl.life.options import (
     OUTPUT,
     Fields,
@@ -33,7 +34,6 @@ from lifectl.life.options import (
     option_groups,
     picture_options,
 )
-from lifectl.life.stored import StoredWorld
 from lifectl.life.summary import figure, headline
 from lifeservice import Client
 from lifeservice.settings import limits
@@ -66,17 +66,15 @@ def show(
     client, generation = connect(ctx), count(gen, "--gen")
     seen = parse_box(box)
     part = seen if isinstance(seen, Box) else None
-    then = None if at is None else client.show(name, at=at, kind="world").state
-    generation = then["generation"] if then else generation
     columns, rows = shutil.get_terminal_size()
     fitted = TerminalDisplay(columns, max(rows - _SPARE_ROWS, 1), has_colour(), part)
     display: Display = PlainDisplay(part) if plain else fitted
-    with _opened(client, name, generation) as world:
+    with _opened(client, name, generation, at) as world:
         if plain and not part:
             grid = world.watcher.history.world.definition.topology.box
             limits().check("max_drawn_cells", grid.area, "The number of cells to print")
         picture = None if as_json else display.draw(world)
-        state = None if plain else then or world.state()
+        state = None if plain else world.state()
     if picture:
         deliver(picture)
     if state:
@@ -100,7 +98,7 @@ def export(
     generation, display = count(gen, "--gen"), FileDisplay.checked(output, picture, as_json)
     if display.start is not None and generation is not None and display.start > generation:
         raise BadInput("--from-gen comes after --gen. Swap them.")
-    with _opened(connect(ctx), name, generation, is_gif=display.format == "gif") as world:
+    with _opened(connect(ctx), name, generation) as world:
         history, last = world.watcher.history, world.watcher.history.check(generation)
         history.check(display.start)
         world.lead_in = display.generations(history.first, last)[:-1]
@@ -136,16 +134,11 @@ def watch(ctx: typer.Context, name: Name, as_json: JsonFlag = False) -> None:
 
 @contextmanager
 def _opened(
-    client: Client, name: str, generation: int | None, is_gif: bool = False
+    client: Client, name: str, generation: int | None, at: str | None = None
 ) -> Iterator[StoredWorld]:
     """Open a stored world under a progress bar, since its past is computed in this process."""
     with progress_bar("generations") as bar:
-        world = StoredWorld(client, name, generation, bar if sys.stderr.isatty() else None)
-        if is_gif or generation is not None:
-            from lifectl.life.compiling import announce_compiling
-
-            announce_compiling()
-        yield world
+        yield StoredWorld(client, name, generation, bar if sys.stderr.isatty() else None, at)
 
 
 def _report(state: Json, as_json: bool) -> None:

@@ -2,15 +2,12 @@
 
 import sys
 import time
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass
-from functools import cached_property
+from dataclasses import asdict, dataclass, replace
 from importlib import import_module
 
 from lifecore.life.board import Board
 from lifecore.life.cells.digest import as_hex
-from lifecore.life.cells.geometry import Box, extent
-from lifecore.life.credits import Credits
+from lifecore.life.cells.geometry import extent
 from lifecore.life.cycle import Cycle
 from lifecore.life.engines.choice import open_engine
 from lifecore.life.engines.protocol import Engine
@@ -18,7 +15,7 @@ from lifecore.life.engines.step_size import StepSize
 from lifecore.life.seeding.setup import WorldSpec
 from lifectl.common.output import Json
 from lifectl.common.progress import progress_bar
-from lifectl.life.drawing.frame import ChooseCamera, Frame, frame_of
+from lifectl.life.compiling import Stopwatch
 from lifeservice.settings import limits
 
 _SEEK_SECONDS = 0.5
@@ -30,7 +27,7 @@ class RunResult:
     seconds: float
     cycle: Cycle | None = None
     kept: Board | None = None
-    """An earlier generation, at which a GIF starts."""
+    """An earlier generation, before which a GIF does not start."""
 
     def as_json(self) -> Json:
         cells, topology = self.board.cells, self.board.topology
@@ -55,12 +52,12 @@ def run_headless(
     """Step under a progress bar. The generation `keep` is kept on the way."""
     if not (generations or until_stable):
         return RunResult(spec.board(), 0.0)
-    from lifectl.life.compiling import Stopwatch, announce_compiling  # A conversion needs no Numba.
 
-    announce_compiling()
     if sys.stderr.isatty():
         import_module("blessed")  # The progress bar would import it while the stopwatch runs.
     goal, stopwatch = spec.generation + generations, Stopwatch()
+
+    engine: Engine
 
     def done() -> int:
         return engine.generation - spec.generation
@@ -107,49 +104,20 @@ def run_in_viewer(
     spec: WorldSpec, generations: int | None, until_stable: bool, threads: int
 ) -> RunResult:
     """Open the viewer, and return the generation that it had reached when the user quit."""
-    from lifectl.life.compiling import announce_compiling
+    from lifecore.life.editing.boolean import copied
     from lifectl.life.viewer.local import LocalSource
     from lifectl.life.viewer.loop import view
     from lifectl.life.viewer.timeline import Timeline
 
-    announce_compiling()
     timeline = Timeline(spec.board(), limits(), threads)
     goal = None if generations is None else spec.generation + generations
     source = LocalSource(timeline, goal, until_stable)
-    view(source, spec.about.name, playing=True).join()
+    is_blank = not (timeline.board().cells.bounds().area or spec.rule.b0 or spec.reseed)
+    view(source, spec.about.name, playing=not is_blank or goal is not None).join()
     timeline.recover()
-    return RunResult(timeline.board(), source.stopwatch.seconds, source.cycle)
-
-
-@dataclass(frozen=True)
-class FinishedRun:
-    """Some generations of a run, as a display reads them. The last is the result."""
-
-    spec: WorldSpec
-    result: RunResult
-    generations: range
-    threads: int
-
-    def boards(self) -> Iterator[Board]:
-        if len(self.generations) > 1:
-            engine = open_engine(self._first, limits(), self.threads)
-            for generation in self.generations[:-1]:
-                engine.advance(generation - engine.generation)
-                yield engine.board()
-        yield self.result.board
-
-    def about(self) -> Credits:
-        return self.spec.about
-
-    def home(self) -> Box:
-        topology = self.spec.topology
-        return topology.box if topology.finite else self.spec.board().cells.bounds()
-
-    def frame(self, choose_camera: ChooseCamera) -> Frame:
-        return frame_of(self.result.board, choose_camera)
-
-    @cached_property
-    def _first(self) -> Board:
-        """The first frame. If the run's end was not known beforehand, it takes a second run."""
-        ahead = self.generations.start - self.spec.generation
-        return self.result.kept or run_headless(self.spec, ahead, False, self.threads).board
+    last, kept = timeline.generation, None
+    board = replace(timeline.board(), cells=copied(timeline.board().cells))
+    if drawn := [at for at, _ in timeline.strokes if at <= last]:
+        timeline.go_to(drawn[-1])
+        kept = timeline.board()
+    return RunResult(board, source.stopwatch.seconds, source.cycle, kept)

@@ -56,9 +56,6 @@ def pattern_or_world(
         raise BadInput(f"Give {option} or --world, not both: a world has its own cells and grid.")
 
     def board() -> Board:
-        from lifectl.life.compiling import announce_compiling  # A conversion compiles nothing.
-
-        announce_compiling()
         if world is not None:
             with progress_bar("generations") as bar:
                 return connect(ctx).watch(world, bar).history.board(generation)

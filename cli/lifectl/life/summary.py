@@ -23,6 +23,8 @@ def render(snapshot: "Snapshot") -> str:
         case {"type": "StepStarted", "data": {"generations": generations}}:
             most = "at most " if latest["data"]["until_stable"] else ""
             lines.append(f"Stepping {most}{figure(generations)} more.")
+        case {"type": "Undone", "data": data}:
+            lines.append(undone(data))
         case {"type": "StepCancelled"}:
             lines.append("The step is being cancelled.")
         case {"type": "StepFinished", "data": {"reason": "cancelled"}}:
@@ -57,6 +59,10 @@ def space(world: World) -> str:
     return f"{size} {world['topology']}"
 
 
+def undone(event: Mapping[str, Any]) -> str:
+    return f"The latest {event['undid']} was undone."
+
+
 def seed_line(seed: int) -> str:
     return f"Its seed is {seed}."
 
@@ -75,10 +81,10 @@ def stability(world: World) -> str:
 
 def figure(number: int, digits: int = 40, commas: bool = True) -> str:
     """Return a number in full, or as 1.23e45 if it has more digits than that."""
-    text = str(number)
+    text = str(abs(number))
     if len(text) > digits:
-        return f"{text[0]}.{text[1:3]}e{len(text) - 1}"
-    return f"{number:,}" if commas else text
+        return f"{'-' * (number < 0)}{text[0]}.{text[1:3]}e{len(text) - 1}"
+    return f"{number:,}" if commas else str(number)
 
 
 def _velocity(period: int, dx: int, dy: int) -> str:

@@ -146,3 +146,75 @@ def test_watch_follows_a_running_step_and_steps_a_large_world_itself(lifectl, cl
         terminal.press("n")
         terminal.shows(f"gen {reached + 1:,} ")
         assert client.show("w").state["generation"] == reached + 1
+
+
+def draw_a_glider(terminal):
+    """At 2:1 on 80x24, the cell (x, y) is at column 40 + 2x and row 11 + y."""
+    terminal.mouse((42, 11))
+    terminal.mouse((44, 12))
+    terminal.mouse((40, 13), (45, 13))
+
+
+def test_the_mouse_draws_erases_pans_and_zooms_and_the_keys_go_anywhere(serverless, tmp_path):
+    (tmp_path / "a.rle").write_text("x = 0, y = 0\n!")
+    words = "life", "run", tmp_path / "a.rle", "--watch", "-o", tmp_path / "a.rle"
+    with in_terminal(serverless, *words) as terminal:
+        terminal.shows("q quit")
+        terminal.press("rd")
+        terminal.shows("drawing  gen 0  pop 0 ")
+        draw_a_glider(terminal)
+        terminal.shows("pop 5 ")
+        assert [line[40:46] for line in terminal.picture[11:14]] == ["  ██  ", "    ██", "██████"]
+        terminal.mouse((40, 13), (42, 13))
+        terminal.shows("pop 3 ")
+        terminal.press("u")
+        terminal.shows("pop 5 ")
+
+        terminal.press("dg1e12\r")
+        terminal.shows("gen 1,000,000,000,000  pop 5 ")
+        terminal.press("c250000000000, 25e10\r")
+        eventually(lambda: terminal.picture[13][40:46] == "██████")
+        terminal.mouse((40, 13), (30, 10), (20, 5))
+        eventually(lambda: terminal.picture[5][20:26] == "██████")
+        terminal.shows("xy 250000000000,250000000002")
+        terminal.press("\x1b[<64;21;6M" * 2)
+        eventually(lambda: terminal.picture[4][20:32] == "█" * 12)
+
+        terminal.press("gsoon\r")
+        terminal.shows("The generation must be")
+        terminal.press("rg+4\r?")
+        terminal.shows("right drag")
+        terminal.shows("gen 4  pop 5 ")
+        terminal.press("q")
+        assert terminal.ends() == 0
+    assert "Pos=1,1" in (text := (tmp_path / "a.rle").read_text()) and "bo$2bo$3o!" in text
+
+
+def test_a_stroke_is_one_edit_that_others_see_and_anyone_can_undo(lifectl, client):
+    client.new_world("w", b"x = 0, y = 0\n!")
+    with (
+        in_terminal(lifectl, "life", "watch", "w") as terminal,
+        in_terminal(lifectl, "life", "watch", "w") as bystander,
+    ):
+        terminal.shows("q quit")
+        terminal.press("d")
+        terminal.shows("drawing")
+        draw_a_glider(terminal)
+        bystander.shows("gen 0  pop 5 ")
+        assert client.show("w").state["version"] == 1 + 3 * 2
+        assert client.cells("w").tolist() == [[0, 1, 0], [0, 0, 1], [1, 1, 1]]
+
+        terminal.press("n")
+        bystander.shows("gen 1  pop 5 ")
+        client.set_cells("w", [(9, 0), (9, 1), (10, 0), (10, 1)])
+        terminal.shows("gen 1  pop 9 ")
+        terminal.press("b")
+        terminal.shows("gen 0  pop 5 ")
+        terminal.mouse((10, 10))
+        terminal.shows("The past cannot be edited.")
+        terminal.press("eu")
+        terminal.shows("The latest edit was undone.")
+        bystander.shows("gen 1  pop 5 ")
+        bystander.press("g1000\r")
+        terminal.shows("gen 1,000  pop 5 ")
+        assert client.verify("w") is None

@@ -3,9 +3,11 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import count
-from math import ceil
+from math import ceil, floor
 
 from lifecore.life.cells.geometry import Box, Viewport
+
+Cell = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ _NEAR = (
     *(Lens(cells, braille=True) for cells in (1, 2, 3)),
 )
 _NEAREST_FIT = 2
+DRAWING_ZOOM = 2
+"""The furthest at which a mouse, which points at whole characters, can reach every cell."""
 _PAN_STRIDES = 8  # to cross the screen
 
 
@@ -98,3 +102,17 @@ class Camera:
 
     def zoomed(self, outward: int) -> "Camera":
         return replace(self, zoom=max(self.zoom + outward, 0))
+
+    def cell_at(self, column: int, row: int) -> Cell:
+        """Return the cell at the top left of a character."""
+        box, ratio = self.box, self.lens.ratio
+        return box.left + floor(column * ratio), box.top + floor(2 * row * ratio)
+
+    def placing(self, cell: Cell, column: int, row: int) -> "Camera":
+        """Return the view moved so that the cell is at that character."""
+        x, y = self.cell_at(column, row)
+        return replace(self, x=self.x + cell[0] - x, y=self.y + cell[1] - y)
+
+    def zoomed_at(self, zoom: int, column: int, row: int) -> "Camera":
+        """Return the view at another zoom, with the same cell at that character."""
+        return replace(self, zoom=max(zoom, 0)).placing(self.cell_at(column, row), column, row)

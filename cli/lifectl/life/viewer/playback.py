@@ -2,15 +2,17 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
 from lifecore.life.cells.geometry import Box
 from lifectl.common.output import notice
 from lifectl.life.drawing.camera import Camera
-from lifectl.life.drawing.frame import Frame
+from lifectl.life.drawing.frame import Frame, Stroke
 from lifectl.life.viewer.pacing import Pacer
-from lifectl.life.viewer.source import Source
+from lifectl.life.viewer.source import Interrupted, Source
+from lifeservice import Refused
 
 _POLL_SECONDS = 1 / 32
 _BUSY_SECONDS = 0.8
@@ -32,10 +34,14 @@ class Playback:
         self.failure: Exception | None = None
         self.playing = playing
         self.pacer = Pacer()
+        self.strokes: tuple[Stroke, ...] = ()
+        """Those that have been drawn, but are not in `frame` yet."""
+        self.is_seeking = False
         self._source, self._wake = source, wake
         self._camera = camera
         self._fitting = self._must_refit = self._frame_requested = True
-        self._manual_steps = 0
+        self._requests: deque[int | Callable[[], str | None]] = deque()
+        """What the user has asked for, in order. A number is that many generations on."""
         self._has_moved = self._closed = False
         self._next_capture, self._idle_ended = 0.0, time.monotonic()
         self._asked = threading.Condition()
@@ -65,11 +71,56 @@ class Playback:
             self.pacer.restart()
             self._request_frame()
 
+    def pause(self) -> None:
+        if self.playing:
+            self.toggle()
+
     def step(self, generations: int) -> None:
         with self._asked:
-            self.playing = False
-            self._manual_steps += generations
-            self._asked.notify()
+            if self._requests and isinstance(last := self._requests[-1], int):
+                self._requests[-1] = last + generations
+            else:
+                self._ask(generations)
+
+    def go_to(self, generation: int | None) -> None:
+        """Go to a generation, or for None to the latest."""
+
+        def on_wait() -> None:
+            self._has_moved = True
+            self._capture()
+            if not self.is_seeking or self._requests:
+                raise Interrupted
+
+        def seek() -> str | None:
+            self.is_seeking = True
+            try:
+                return self._source.go_to(generation, on_wait, self._check_stop)
+            except Interrupted:
+                return "Stopped on the way."
+            finally:
+                self.is_seeking = False
+
+        self._ask(seek)
+
+    def stop_seeking(self) -> None:
+        self.is_seeking = False
+
+    def edit(self, stroke: Stroke) -> None:
+        def make() -> str | None:
+            try:
+                note = self._source.edit(stroke, self._capture)
+                self._take_frame()
+                return note
+            finally:
+                with self._asked:
+                    self.strokes = self.strokes[1:]
+
+        with self._asked:
+            self.strokes += (stroke,)
+            self._ask(make)
+
+    def undo(self) -> None:
+        self._ask(lambda: self._source.undo(self._capture))
 
     def change_speed(self, doublings: int) -> None:
         with self._asked:
@@ -91,6 +142,12 @@ class Playback:
             self._camera = replace(self._camera, columns=columns, rows=rows)
             self._must_refit = True
             self._request_frame()
+
+    def _ask(self, request: int | Callable[[], str | None]) -> None:
+        with self._asked:
+            self.playing = False
+            self._requests.append(request)
+            self._asked.notify()
 
     def _check_stop(self) -> None:
         if self._closed:
@@ -116,12 +173,18 @@ class Playback:
 
     def _move(self) -> None:
         with self._asked:
-            manual_steps, self._manual_steps = self._manual_steps, 0
-            stride = self.pacer.take() if self.playing and not manual_steps else 0
-        if not (manual_steps or stride):
+            request = self._requests.popleft() if self._requests else 0
+            stride = self.pacer.take() if self.playing and not request else 0
+        if not (request or stride):
             return
         started = time.monotonic()
-        stop_reason = self._source.move(manual_steps or stride, self._capture, self._check_stop)
+        try:
+            if callable(request):
+                stop_reason = request()
+            else:
+                stop_reason = self._source.move(request or stride, self._capture, self._check_stop)
+        except Refused as refusal:
+            stop_reason = refusal.message
         with self._asked:
             self._has_moved = True
             if stride:
@@ -142,6 +205,9 @@ class Playback:
             or not (self._has_moved or self._source.has_changed())
         ):
             return
+        self._take_frame()
+
+    def _take_frame(self) -> None:
         started = time.thread_time()
         self.frame, self._has_moved = self._source.frame(self._choose_camera), False
         cost = time.thread_time() - started + _DRAWING_SECONDS
@@ -158,7 +224,7 @@ class Playback:
 
     def _idle(self) -> None:
         with self._asked:
-            if not (self._manual_steps or self._frame_requested or self._closed):
+            if not (self._requests or self._frame_requested or self._closed):
                 due = self.pacer.wait() if self.playing else _POLL_SECONDS
                 self._asked.wait(min(due, _POLL_SECONDS))
         self._idle_ended = time.monotonic()

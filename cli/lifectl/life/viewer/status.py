@@ -1,4 +1,4 @@
-"""The lines below the picture: how the world stands, and the keys."""
+"""The line below the picture: how the world stands."""
 
 import time
 from collections import deque
@@ -8,12 +8,13 @@ from typing import NamedTuple
 import typer
 
 from lifecore.text import escape_controls
+from lifectl.life.drawing.camera import Cell
 from lifectl.life.drawing.frame import Frame
 from lifectl.life.summary import figure
+from lifectl.life.viewer.legend import ACCENT
 
 _BARS = "▁▂▃▄▅▆▇█"
 _SHORTEST_SPARKLINE, _LONGEST_SPARKLINE = 6, 60
-_ACCENT = 86
 
 
 class Sparkline:
@@ -61,17 +62,19 @@ class _Field(NamedTuple):
 
 
 def status_line(
-    title: str, frame: Frame, motion: str, speed: str, sparkline: Sparkline, width: int
+    title: str, frame: Frame, place: Cell, motion: str, speed: str, sparkline: Sparkline, width: int
 ) -> str:
-    ratio = frame.camera.lens.ratio
+    """Return the line. Numbers are exact, unless one alone would take half of it."""
+    ratio, digits = frame.camera.lens.ratio, max(width * 2 // 5, 12)
     fields = [
-        _Field(6, "", motion),
+        _Field(7, "", motion),
         _Field(1, "", escape_controls(title).replace("\n", " ")[-20:]),
-        _Field(7, "gen ", figure(frame.generation, 12)),
-        _Field(5, "pop ", figure(frame.population, 12)),
-        _Field(3, "", frame.rule),
+        _Field(8, "gen ", figure(frame.generation, digits)),
+        _Field(6, "pop ", figure(frame.population, digits // 2 + 6)),
+        _Field(3, "", _shortened(escape_controls(str(frame.rule)), width // 4)),
         _Field(4, "", speed),
         _Field(0, "zoom ", f"{ratio.denominator}:{figure(ratio.numerator, 6)}"),
+        _Field(5, "xy ", ",".join(figure(each, digits, commas=False) for each in place)),
     ]
     fields = [field for field in fields if field.value]
     for least in sorted(fields)[:-1]:
@@ -80,7 +83,7 @@ def status_line(
         fields.remove(least)
     parts = [typer.style(label, dim=True) + value for _, label, value in fields]
     if (room := width - _length(fields)) > 0:
-        parts.append(typer.style(sparkline.draw(room).rjust(room), fg=_ACCENT))
+        parts.append(typer.style(sparkline.draw(room).rjust(room), fg=ACCENT))
     return "  ".join(parts)
 
 
@@ -88,24 +91,8 @@ def rate(value: float | Fraction) -> str:
     return (f"{float(value):.1g}" if value < 1 else figure(round(value), 7)) + " gen/s"
 
 
-def key_lines(playing: bool, width: int) -> list[str]:
-    """Return the key legend, in the same number of lines whether or not it is `playing`."""
-    keys = [
-        ("space", "pause" if playing else "play "),
-        *(("n", "step"), ("b", "back"), ("+", "faster"), ("-", "slower")),
-        *(("←↑↓→", "pan"), ("i/o", "zoom"), ("f", "fit"), ("q", "quit")),
-    ]
-    lengths = [len(key) + 1 + len(action) for key, action in keys]
-    gap = 1 if sum(lengths) + len(keys) - 1 <= width < sum(lengths) + 2 * len(keys) - 2 else 2
-    lines: list[list[str]] = []
-    room = 0
-    for (key, action), length in zip(keys, lengths, strict=True):
-        if length > room:
-            lines.append([])
-            room = width
-        lines[-1].append(f"{typer.style(key, fg=_ACCENT, bold=True)} {action}")
-        room -= length + gap
-    return [(" " * gap).join(line) for line in lines]
+def _shortened(text: str, most: int) -> str:
+    return text if len(text) <= max(most, 12) else text[: max(most, 12) - 3] + "..."
 
 
 def _length(fields: list[_Field]) -> int:

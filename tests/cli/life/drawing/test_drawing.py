@@ -2,15 +2,20 @@ import re
 from functools import partial
 from types import SimpleNamespace
 
+import numpy as np
 import pyte
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lifecore.life.cells.geometry import Box
+from lifecore.life.board import Board
+from lifecore.life.cells.geometry import PLANE, Box
+from lifecore.life.cells.multistate import from_states
+from lifecore.life.pictures.style import Style
+from lifecore.life.rules.rule import life_like
 from lifectl.common.terminal import unstyled
-from lifectl.life.displays import PlainDisplay, TerminalDisplay, gif_generations
 from lifectl.life.drawing.camera import Camera
+from lifectl.life.drawing.displays import FileDisplay, PlainDisplay, TerminalDisplay
 from lifectl.life.drawing.frame import frame_of
 from tests.cli.life.boards import board_of
 
@@ -93,4 +98,20 @@ def test_ash_from_afar_still_shows_structure():
     ],
 )
 def test_a_gif_counts_back_from_its_last_generation(arguments, generations):
-    assert list(gif_generations(*arguments)) == list(generations)
+    display = FileDisplay("gif", Style(), *arguments[2:])
+    assert list(display.generations(*arguments[:2])) == list(generations)
+
+
+@pytest.mark.parametrize("zoom", [2, 3, 4, 6])
+def test_states_have_their_own_colours_at_any_zoom_that_shows_cells(monkeypatch, zoom):
+    monkeypatch.setenv("COLORTERM", "truecolor")
+    states = np.zeros((1, 30), np.uint8)
+    states[0, ::12] = 1, 2, 3
+    board = Board(from_states(states), life_like({2}, (), states=4), PLANE)
+    text = "".join(frame_of(board, lambda _: Camera(80, 9, 12, 0, zoom)).lines(colour=True))
+    assert re.findall(r"38;2;([\d;]+)m", text) == ["126;245;196", "90;150;245", "30;96;140"]
+
+
+@given(cameras, st.integers(0, 40), st.integers(0, 200), st.integers(0, 60))
+def test_zooming_keeps_the_cell_under_the_pointer(camera, zoom, column, row):
+    assert camera.zoomed_at(zoom, column, row).cell_at(column, row) == camera.cell_at(column, row)

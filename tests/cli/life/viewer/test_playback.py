@@ -2,6 +2,7 @@ import pytest
 
 from lifecore.life.limits import Limits
 from lifectl.life.drawing.camera import Camera
+from lifectl.life.drawing.frame import Stroke
 from lifectl.life.viewer import timeline as timelines
 from lifectl.life.viewer.local import LocalSource
 from lifectl.life.viewer.playback import Playback
@@ -98,3 +99,32 @@ def test_quitting_abandons_a_long_move_and_keeps_the_generation_before_it():
     assert playback.join(30)
     timeline.recover()
     assert timeline.generation == 3
+
+
+def test_strokes_are_made_again_when_their_generation_is_reached(eager_checkpoints):
+    timeline = Timeline(board_of("3o!"), Limits(), 1)
+
+    def population_at(generation):
+        timeline.go_to(generation)
+        return timeline.board().cells.population()
+
+    for generation, x in (0, 10), (10, 20), (30, 30):
+        timeline.go_to(generation)
+        timeline.edit(Stroke(((x, 0), (x + 1, 0), (x, 1), (x + 1, 1)), 1, (x, 0)))
+    assert list(map(population_at, (99, 0, 9, 10, 29, 50))) == [15, 7, 7, 11, 11, 15]
+    assert timeline.undo() and timeline.generation == 30 and population_at(99) == 11
+    timeline.go_to(5)
+    timeline.edit(Stroke(((10, 0), (11, 0), (10, 1)), 0, (0, 0)))
+    assert list(map(population_at, (99, 4))) == [3, 7]
+    assert timeline.undo() and timeline.undo() and not timeline.undo()
+    assert list(map(population_at, (0, 99))) == [3, 3]
+
+
+def test_a_long_way_to_a_generation_shows_frames_and_can_be_stopped(capsys):
+    with playback_of(board_of(reseed=True), playing=False) as playback:
+        playback.go_to(10**15)
+        eventually(lambda: playback.frame and playback.frame.generation > 0)
+        playback.stop_seeking()
+        eventually(lambda: "Stopped on the way." in capsys.readouterr().err)
+        playback.go_to(0)
+        reaches(playback, 0)

@@ -13,7 +13,10 @@ from lifeservice import Client
 
 
 class StoredWorld:
-    """A stored world at `generation`, or at the latest while that is None."""
+    """A stored world at `generation`, or at the latest while that is None.
+
+    With `at`, a version or a time, it is the world as it was then.
+    """
 
     def __init__(
         self,
@@ -21,11 +24,12 @@ class StoredWorld:
         name: str,
         generation: int | None = None,
         on_progress: OnProgress | None = None,
+        at: str | None = None,
     ) -> None:
         self.generation = generation
         self.lead_in = range(0)
         """Earlier generations, for a GIF."""
-        self.watcher = client.watch(name, on_progress)
+        self.watcher = client.watch(name, on_progress, at=at)
         self._seen: Board | Json | None = None
         self.watcher.history.check(generation)
 
@@ -43,9 +47,12 @@ class StoredWorld:
         return self.watcher.history.about()
 
     def home(self) -> Box:
+        """Return the box of the cells as they were last edited, or made."""
         history = self.watcher.history
-        topology = history.world.definition.topology
-        return topology.box if topology.finite else history.board(history.first).cells.bounds()
+        if (topology := history.world.definition.topology).finite:
+            return topology.box
+        began = history.epoch_at(history.check(self.generation)).start.generation
+        return history.board(began).cells.bounds()
 
     def frame(self, choose_camera: ChooseCamera) -> Frame:
         """Return a frame, fetching only what the camera sees."""
@@ -58,8 +65,9 @@ class StoredWorld:
 
         seen = self.watcher.frame(view, self.generation)
         self._seen = seen.state
-        facts = seen.generation, seen.population, definition.rule, definition.topology
-        return Frame(*facts, camera, seen.density_map, seen.running and self.generation is None)
+        facts = seen.generation, seen.population, seen.rule, seen.topology
+        stepping = seen.running and self.generation is None
+        return Frame(*facts, camera, seen.density_map, stepping, seen.states)
 
     def state(self) -> Json:
         """Return the World JSON of what was last read."""

@@ -84,12 +84,12 @@ class FileDisplay:
     def checked(name: str, options: Fields, as_json: bool) -> "FileDisplay":
         """Return the display for -o and the picture options, before any work is done for it."""
         format, options = format_for(name), dict(options)
+        _refuse_unused(options, format)
         check_writable(name)
         if name == "-" and as_json:
             raise BadInput(
                 "-o - and --json would both print to stdout. Name a file, or drop --json."
             )
-        refuse_unused(options, format)
         start = count(options.pop("from_gen", None), "--from-gen")
         every = count(options.pop("every", None), "--every")
         if every == 0:
@@ -122,7 +122,7 @@ class FileDisplay:
         return write_file(board, self.format, limits(), subject.about(), self.style, home)
 
 
-def refuse_unused(options: Fields, format: Format | None) -> None:
+def _refuse_unused(options: Fields, format: Format) -> None:
     """Refuse picture options that would do nothing for this kind of file."""
     for name in options:
         flag = "--" + name.replace("_", "-")
