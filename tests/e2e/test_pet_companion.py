@@ -158,8 +158,8 @@ def test_only_the_first_look_after_an_absence_tells_of_it(lifectl, client):
 
 
 def test_the_first_run_says_how_to_get_a_companion(lifectl):
-    assert "--preset companion" in lifectl("pet", "feed").stderr
-    assert lifectl("pet", "feed").stderr == ""
+    assert "--preset companion" in lifectl("pet", "feed").stdout
+    assert "companion" not in lifectl("pet", "feed").stdout
 
 
 def test_names_are_completed_by_kind_and_a_slip_is_met_with_a_guess(lifectl, client):

@@ -16,6 +16,11 @@ from lifectl.pet.story import story
 from lifeservice import Snapshot
 
 _METER_CELLS = 12
+_FIRST_PET = "tama"
+_INTRODUCTION = (
+    "Its time passes only when you play. For a companion that lives in real time, run:\n"
+    "lifectl pet new NAME --preset companion"
+)
 _COLOURS = {
     "basic": "cyan",
     "fairy": "bright_magenta",
@@ -117,7 +122,9 @@ def _advice(snapshot: Snapshot, in_game: bool) -> list[str]:
         wait = (
             duration(turns * pet["turn_seconds"]) if pet["turn_seconds"] else counted(turns, "turn")
         )
-        return [f"It hatches in {wait}." if turns else "The shell is cracking!"]
+        is_first_run = pet["name"] == _FIRST_PET and pet["version"] <= 2 and not pet["turn_seconds"]
+        hatching = f"It hatches in {wait}." if turns else "The shell is cracking!"
+        return [hatching, _INTRODUCTION] if is_first_run else [hatching]
     if pet["stage"] == "dead":
         return [] if in_game else [f"For a new egg, run: lifectl pet rebirth {pet['name']}"]
     lines = [

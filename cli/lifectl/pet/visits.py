@@ -6,7 +6,6 @@ from lifeservice import Client, Snapshot
 from lifeservice.last_seen import LastSeen
 
 _ABSENCE_TURNS = 6
-_FIRST_PET = "tama"
 
 
 def visit(client: Client, snapshot: Snapshot) -> str:
@@ -14,13 +13,7 @@ def visit(client: Client, snapshot: Snapshot) -> str:
     pet, settings = snapshot.state, client.settings
     if pet["turn_seconds"] or settings.url:
         before = LastSeen.by_user(settings.home, settings.url).put(pet)
-        if pet["turn_seconds"]:
-            return away(before, pet) if before else ""
-    if pet["name"] == _FIRST_PET and pet["version"] <= 2:
-        return (
-            f"{_FIRST_PET} is a puzzle: its time passes only when you play. For a companion that "
-            "lives in real time, run: lifectl pet new NAME --preset companion"
-        )
+        return away(before, pet) if before else ""
     return ""
 
 

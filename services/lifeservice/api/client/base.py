@@ -100,7 +100,7 @@ class BaseClient:
                 raise deleted()
             before = outcome.version - min(outcome.events, _EVENTS_SHOWN)
             events = log.events(head.uid, before, outcome.version)
-            view = outcome.view or self._session.view_at(head, outcome.version)
+            view = self._session.view_at(head, outcome.version)
             return snapshot(head, outcome.version, view, events, kinds.upcasters(head.kind))
         except LifectlError as error:
             error.id, error.stored = id, True
