@@ -72,6 +72,25 @@ services:
       start_period: 2m
     logging: *rotated
 
+  # With no LIFECTL_TOKEN, `docker compose logs web` has the link that signs a browser in.
+  web:
+    <<: *worker
+    command: [serve, --host, 0.0.0.0, --port, "8323"]
+    environment:
+      LIFECTL_URL: redis://:${LIFECTL_PASSWORD}@log:6379
+      LIFECTL_SCRATCH_URL: redis://:${LIFECTL_PASSWORD}@scratch:6379
+      LIFECTL_TOKEN: ${LIFECTL_TOKEN:-}
+    ports: ["127.0.0.1:8323:8323"]
+    healthcheck:
+      test:
+        - CMD
+        - python
+        - -c
+        - import urllib.request as web; web.urlopen("http://127.0.0.1:8323/healthz")
+      interval: 15s
+      timeout: 5s
+      start_period: 30s
+
   # The failover profile has a log of its own. Start it with: docker compose up failover-worker
   # Addresses are fixed, because a stopped container loses its name and the lookup stalls Sentinel.
   log-1:

@@ -8,9 +8,10 @@ from fastapi import Depends, Request
 
 from lifeservice import AsyncClient, TimedOut
 from lifeservice.web import limits
+from lifeservice.web.errors import TooLarge
 from lifeservice.web.following import Follower
-from lifeservice.web.frames import Viewers
 from lifeservice.web.limits import Slots
+from lifeservice.web.viewers import Viewers
 
 Result = TypeVar("Result")
 
@@ -41,7 +42,7 @@ class Call:
             async with asyncio.timeout(limits.COMPUTE_SECONDS), self.shared.computations.take():
                 return await self._while_connected(work())
         except TimeoutError:
-            raise TimedOut(
+            raise TooLarge(
                 f"That takes more than {limits.COMPUTE_SECONDS} s, the limit over HTTP. "
                 "Ask for less, or use the command line.",
                 stored=None,

@@ -16,6 +16,7 @@ STEP_CELL_UPDATES = 10**15
 """A finite grid's cells times a step's generations."""
 RUN_SOUPS = 10**8
 LATEST_EVENTS = 10_000
+SAMPLES = 10_000
 STREAMS = 256
 WAITS = 256
 COMPUTATIONS, QUEUED_COMPUTATIONS = 4, 60

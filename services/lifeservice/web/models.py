@@ -60,6 +60,23 @@ class Fork(Strict):
     generation: Count | None = None
 
 
+class PatternSource(Strict):
+    """A pattern, and the grid options of `lifectl life new`."""
+
+    pattern: str | dict[str, str] = Field(
+        description='A built-in name, an apgcode, soup:SEED, RLE, or a file as {"$base64": TEXT}.',
+        examples=["glider"],
+    )
+    rule: str | None = None
+    size: str | None = None
+    topology: str | None = None
+    symmetry: str | None = None
+
+    def as_fields(self) -> Json:
+        unset = {"random": None, "seed": None, "reseed": False}
+        return self.model_dump() | unset | {"pattern": decode_file(self.pattern)}
+
+
 class State(BaseModel):
     """An entity as `lifectl show --json` prints it. Its kind decides the other members."""
 

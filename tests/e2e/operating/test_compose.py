@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import sys
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -34,7 +35,7 @@ def test_compose_accepts_the_file(tmp_path):
 
 def test_servers_are_published_on_loopback_only():
     ports = [port for service in SERVICES.values() for port in service.get("ports", [])]
-    assert [port.split(":")[0] for port in ports] == ["127.0.0.1"] * 2
+    assert [port.split(":")[0] for port in ports] == ["127.0.0.1"] * 3
 
 
 def tools():
@@ -92,6 +93,22 @@ def test_the_services_work_together_and_sigterm_drains_a_worker(tmp_path):
         assert not list((tmp_path / "scratch").glob("*aof*")) + list(
             (tmp_path / "scratch").glob("*.rdb")
         )
+
+
+def test_the_web_service_answers_its_health_check(tmp_path):
+    service, port = SERVICES["web"], str(free_port())
+    assert service["environment"].items() >= SERVICES["worker"]["environment"].items()
+    with ExitStack() as stack:
+        url = f"redis://:{PASSWORD}@127.0.0.1:{start_server(stack, 'log', tmp_path / 'log')}"
+        lifectl = Lifectl(tmp_path / "unused", LIFECTL_URL=url, LIFECTL_TOKEN="")
+        here = {"0.0.0.0": "127.0.0.1", "8323": port}
+        words = [here.get(word, word) for word in service["command"]]
+        server = stack.enter_context(lifectl.background(*words))
+        assert any(f"http://127.0.0.1:{port}/#token=" in line for line in server.stdout)
+        _, program, *check = service["healthcheck"]["test"]
+        assert program == "python"
+        check = [sys.executable, *(word.replace("8323", port) for word in check)]
+        subprocess.run(check, check=True, env={})
 
 
 class Profile:

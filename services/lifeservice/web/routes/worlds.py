@@ -1,51 +1,126 @@
-"""The routes that only worlds have."""
+"""The routes that read worlds."""
 
-import gzip
-import json
-from typing import Annotated
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Annotated, Literal, TypeVar
 
 from fastapi import APIRouter, Query, Response
 
-from lifecore.errors import BadInput
+from lifecore.life.board import Board
+from lifecore.life.cells.geometry import PLANE, Box
+from lifecore.life.credits import NO_CREDITS, Credits
+from lifecore.life.editing.boolean import inside
+from lifecore.life.pictures.output import write_file
+from lifecore.life.pictures.palette import THEMES
+from lifecore.life.pictures.style import Style, parse_box
+from lifecore.world.boards import rule_of
 from lifeservice.api.async_client import in_thread
+from lifeservice.settings import limits as settings
 from lifeservice.web import limits
-from lifeservice.web.context import CallDependency
-from lifeservice.web.frames import FrameRequest
-from lifeservice.web.models import Count
+from lifeservice.web.context import Call, CallDependency
+from lifeservice.web.errors import JsonResponse
+from lifeservice.web.frames import palettes
+from lifeservice.web.models import Count, Json
+from lifeservice.web.routes.parameters import FRAME_RESPONSE, WindowDependency
+from lifeservice.web.viewers import Moment
 
 router = APIRouter(tags=["worlds"])
 
-Coordinate = Annotated[int | None, Query(ge=-(1 << 80), le=1 << 80)]
-Side = Annotated[int, Query(ge=1)]
+Result = TypeVar("Result")
 Generation = Annotated[Count | None, Query(description="By default, the latest.")]
-
-_BYTES = "application/octet-stream"
-_WORTH_COMPRESSING = 1 << 16
+Selection = Annotated[str | None, Query(description="X,Y,W,H: only these cells, on the plane.")]
 
 
-@router.get(
-    "/worlds/{name}/frame", response_class=Response, responses={200: {"content": {_BYTES: {}}}}
-)
-async def frame(
+@router.get("/worlds/{name}/frame", response_class=Response, responses=FRAME_RESPONSE)
+async def world_frame(
     call: CallDependency,
     name: str,
-    columns: Side = 256,
-    rows: Side = 256,
-    scale: Annotated[int | None, Query(ge=1, le=1 << 70, description="Cells a pixel.")] = None,
-    left: Coordinate = None,
-    top: Coordinate = None,
+    window: WindowDependency,
     generation: Generation = None,
     preview: Annotated[bool, Query(description="Allow a generation not yet reached.")] = False,
 ) -> Response:
-    """Give the pixels of a window on a world. The Lifectl-Frame header describes them, in JSON."""
-    limits.check_size(columns * rows, limits.FRAME_PIXELS, "The number of pixels", "Raise scale.")
-    if scale and scale.bit_count() != 1:
-        raise BadInput("scale must be a power of two, such as 1, 2 or 64.")
-    corner = None if left is None or top is None else (left, top)
-    request = FrameRequest(columns, rows, scale, corner, generation, preview)
-    drawn = await call.compute(lambda: call.shared.viewers.frame(name, request))
-    body, headers = drawn.pixels, {"Lifectl-Frame": json.dumps(drawn.facts)}
-    if len(body) > _WORTH_COMPRESSING and "gzip" in call.request.headers.get("accept-encoding", ""):
-        body = await in_thread(lambda: gzip.compress(drawn.pixels, compresslevel=1))
-        headers["Content-Encoding"] = "gzip"
-    return Response(body, media_type=_BYTES, headers=headers)
+    """Give the pixels of a window on a world."""
+
+    async def draw() -> Response:
+        frame, facts = await call.shared.viewers.frame(name, window, Moment(generation, preview))
+        return await in_thread(lambda: frame.response(call.request.headers, facts))
+
+    return await call.compute(draw)
+
+
+@router.get("/worlds/{name}/palette", response_model=Json)
+async def world_palette(call: CallDependency, name: str, generation: Generation = None) -> Response:
+    """Give the colours of a world's frames, for each theme."""
+    history = (await call.client.watch(name)).history
+    rule = await in_thread(lambda: rule_of(history.definition_at(history.check(generation))))
+    return JsonResponse(palettes(rule))
+
+
+@router.get("/worlds/{name}/populations", response_model=list[Json])
+async def populations(
+    call: CallDependency,
+    name: str,
+    first: Count | None = None,
+    last: Count | None = None,
+    samples: Annotated[int, Query(ge=2, le=limits.SAMPLES)] = 1000,
+) -> Response:
+    """List a world's population at about that many generations."""
+    found = await call.compute(lambda: call.client.populations(name, first, last, samples=samples))
+    return JsonResponse([{"generation": at, "population": count} for at, count in found])
+
+
+@router.get("/worlds/{name}/diff/{other}", response_model=Json)
+async def diff(
+    call: CallDependency, name: str, other: str, generation: Generation = None
+) -> Response:
+    """Compare two worlds' cells."""
+    found = await call.compute(lambda: call.client.diff(name, other, generation=generation))
+    return JsonResponse(found)
+
+
+@router.get(
+    "/worlds/{name}/export",
+    response_class=Response,
+    responses={200: {"content": {"text/plain": {}, "image/png": {}}}},
+)
+async def export(
+    call: CallDependency,
+    name: str,
+    format: Literal["rle", "mc", "cells", "png"] = "rle",
+    generation: Generation = None,
+    box: Selection = None,
+    theme: Literal["dark", "light"] = "dark",
+) -> Response:
+    """Give a world, or a part of it, as a pattern file or a picture."""
+
+    def write(board: Board, about: Credits) -> bytes:
+        body = bytearray()
+        for chunk in write_file(
+            board, format, settings(), about, Style(theme=THEMES[theme])
+        ).chunks:
+            body += chunk
+            limits.check_size(len(body), limits.EXPORT_BYTES, "The file", "Use the command line.")
+        return bytes(body)
+
+    body = await _with_board(call, name, generation, box, write)
+    return Response(body, media_type="image/png" if format == "png" else "text/plain")
+
+
+async def _with_board(
+    call: Call,
+    name: str,
+    generation: int | None,
+    box: str | None,
+    use: Callable[[Board, Credits], Result],
+) -> Result:
+    """Compute a generation, or what a box holds of it, and use it in the same thread."""
+    selection, history = parse_box(box), (await call.client.watch(name)).history
+
+    def work() -> Result:
+        board = history.board(generation)
+        if not isinstance(selection, Box):
+            return use(board, history.about())
+        cells = inside(board.cells, selection)
+        return use(replace(board, cells=cells, topology=PLANE, reseeding=None), NO_CREDITS)
+
+    return await call.compute(lambda: in_thread(work))

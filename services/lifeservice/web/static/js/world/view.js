@@ -1,0 +1,94 @@
+/** Keeps a frame of the wanted generation for the camera. One is asked for at a time. */
+
+import { worldFrame } from "../pictures/frames.js";
+import { ApiError } from "../service/api.js";
+import { Channel, coalesced } from "../tasks.js";
+import { themeChanges } from "../ui/theme.js";
+
+/** @import {Frame} from "../pictures/frames.js" */
+/** @import {Camera} from "./camera.js" */
+
+const RUNNING_MS = 70;
+
+export class View {
+  /** @type {bigint | null} Null is the present, wherever that moves. */
+  generation = null;
+  /** Whether the generation may be one that the world has not been stepped to yet. */
+  mayBeAhead = false;
+  /** @type {Channel<Frame>} */
+  frames = new Channel();
+  /** @type {Channel<ApiError>} */
+  failures = new Channel();
+  /** @type {ReturnType<Camera["window"]> | null} */
+  #asked = null;
+  #canReuse = false;
+  #isCentring = false;
+  #timer = 0;
+
+  /**
+   * @param {string} name
+   * @param {Frame} frame The first.
+   * @param {Camera} camera
+   * @param {AbortSignal} signal
+   */
+  constructor(name, frame, camera, signal) {
+    this.name = name;
+    this.frame = frame;
+    this.camera = camera;
+    this.signal = signal;
+    this.refresh = coalesced(() => this.#load(), signal);
+    camera.changes.listen(() => {
+      if (this.#isCentring) return;
+      if (!this.#asked || !camera.isServedBy(this.#asked)) this.refresh();
+    }, signal);
+    themeChanges.listen(() => {
+      this.#canReuse = false;
+      this.refresh();
+    }, signal);
+    document.addEventListener("visibilitychange", this.refresh, { signal });
+  }
+
+  get isPast() {
+    return this.generation !== null && this.generation < this.frame.latest;
+  }
+
+  /** Shows the whole grid, or all the live cells along an unbounded axis. */
+  fit() {
+    const { grid, bounds } = this.frame;
+    const [across, down] = [grid.width ? grid : bounds, grid.height ? grid : bounds];
+    this.camera.fit({ left: across.left, width: across.width, top: down.top, height: down.height });
+  }
+
+  async #load() {
+    const { camera, generation } = this;
+    const window = camera.window();
+    const { isFollowing } = camera;
+    const corner = isFollowing ? { left: null, top: null } : {};
+    const query = { ...window, ...corner, generation, preview: this.mayBeAhead || null };
+    const [held, start] = [this.#canReuse ? this.frame : undefined, performance.now()];
+    this.#canReuse = true;
+    try {
+      this.frame = await worldFrame(this.name, query, this.signal, held);
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      if (generation === null && error.code !== "not_found") throw error;
+      // The world has been renamed or deleted, or else an undo has taken that generation away.
+      if (generation !== null) this.failures.tell(error);
+      return;
+    }
+    if (isFollowing && camera.isFollowing && this.frame.bounds.width) {
+      this.#isCentring = true;
+      camera.fit(this.frame.bounds, camera.zoom);
+      this.#isCentring = false;
+    }
+    this.#asked = isFollowing ? { ...camera.window(), scale: window.scale } : window;
+    if (!camera.isServedBy(this.#asked)) this.refresh();
+    this.frames.tell(this.frame);
+    clearTimeout(this.#timer);
+    if (this.frame.facts.running && !document.hidden) {
+      // A step's rounds are not events. Costly frames are asked for less often, to spare the step.
+      const took = performance.now() - start;
+      this.#timer = setTimeout(this.refresh, Math.max(RUNNING_MS - took, took));
+    }
+  }
+}
