@@ -116,6 +116,8 @@ class Outcome(NamedTuple):
     version: int
     events: int = 0
     rejections: Sequence[Rejection] = ()
+    view: Json | None = None
+    """Only format 1 stored it. It lacks newer fields, so it is read only to be verified."""
 
     def encode(self) -> str:
         return to_json([self.version, self.events, *self.rejections])
@@ -123,9 +125,9 @@ class Outcome(NamedTuple):
     @staticmethod
     def decode(raw: bytes) -> "Outcome":
         stored = json.loads(raw)
-        if isinstance(stored, dict):  # Format 1. Its view lacks newer fields, so a fold gives that.
+        if isinstance(stored, dict):
             old = [Rejection(*each) for each in stored["problems"]]
-            return Outcome(stored["version"], stored["events"], old)
+            return Outcome(stored["version"], stored["events"], old, stored["view"])
         version, events, *rejections = stored
         return Outcome(version, events, [Rejection(*each) for each in rejections])
 
