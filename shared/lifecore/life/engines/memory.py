@@ -6,21 +6,26 @@ from lifecore.life.cells.geometry import Box
 from lifecore.life.limits import Limits
 
 _COPIES = 4  # A box is stepped between two grids, cut from a third by way of a fourth.
-_LEAST_SPARE = 1 << 20
+_PROCESS_BYTES = 128 << 20  # Python, NumPy and LLVM.
+_LEAST_USABLE, _LEAST_SPARE = 64 << 20, 1 << 20
 
 
 class TooLarge(BadInput):
     """Stepping an unbounded world would need more memory than it may have."""
 
 
+def usable_bytes(limits: Limits) -> int:
+    """Return the limit less what the process itself takes, unless that would leave too little."""
+    return max(limits.hashlife_bytes - _PROCESS_BYTES, min(limits.hashlife_bytes, _LEAST_USABLE))
+
+
 def table_bytes(limits: Limits) -> int:
-    """Return how much HashLife's table may take, with room left to copy the cells out of it."""
-    return limits.hashlife_bytes * 5 // 8
+    """Return how much a table of nodes or tiles may take, with room to copy the cells out of it."""
+    return usable_bytes(limits) * 5 // 7
 
 
 def spare_bytes(limits: Limits, taken: int) -> int:
-    """Return what is left beside `taken`, and beside an eighth for the process itself."""
-    return max(limits.hashlife_bytes * 7 // 8 - taken, _LEAST_SPARE)
+    return max(usable_bytes(limits) - taken, _LEAST_SPARE)
 
 
 def out_of_memory(limits: Limits) -> TooLarge:
@@ -32,7 +37,7 @@ def out_of_memory(limits: Limits) -> TooLarge:
 
 
 def box_fits(box: Box, limits: Limits, planes: int = 1) -> bool:
-    return _COPIES * planes * 8 * words_for(box.width) * box.height <= limits.hashlife_bytes
+    return _COPIES * planes * 8 * words_for(box.width) * box.height <= usable_bytes(limits)
 
 
 def check_box(box: Box, limits: Limits, planes: int = 1) -> None:

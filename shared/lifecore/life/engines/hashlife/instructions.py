@@ -5,7 +5,6 @@ Arrays are turned into bare pointers once, so the hot loops count no references.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import Any, Protocol
 
 from lifecore.life.compiled import array_data, get_or_insert_function, intrinsic, ir, types
@@ -86,12 +85,6 @@ def slots_differ(_: Any, first: Any, second: Any) -> Any:
         return b.icmp_unsigned("!=", b.bitcast(differences, mask), mask(0))
 
     return types.boolean(first, second), emit
-
-
-def picked(b: ir.IRBuilder, lanes: Iterable[int], first: ir.Value, second: ir.Value) -> ir.Value:
-    """Return a vector of those lanes, counting through `first` and then `second`."""
-    order = list(lanes)
-    return b.shuffle_vector(first, second, ir.VectorType(ir.IntType(32), len(order))(order))
 
 
 def _load_slot(b: ir.IRBuilder, slot: ir.Value) -> ir.Value:

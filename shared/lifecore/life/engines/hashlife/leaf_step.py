@@ -1,8 +1,7 @@
 """HashLife's base case: four leaves in, and the middle of their block out, some generations later.
 
-Under a rule of the 3x3 block it is a circuit on LLVM vectors. The 64x64 block stays in registers
-for up to 16 generations. Its rows are dealt out to them like cards, so that the rows above and
-below one register's are simply the registers on either side.
+Under a rule of the 3x3 block it is a circuit on LLVM vectors, and the block of 64x64 cells stays
+in registers for up to 16 generations.
 """
 
 from __future__ import annotations
@@ -15,14 +14,13 @@ from lifecore.life.compiled import (
     RULES_KEPT,
     MachineCode,
     alloca_once_value,
-    for_range_slice,
     intrinsic,
     ir,
     types,
 )
-from lifecore.life.engines.hashlife.instructions import picked
 from lifecore.life.engines.hashlife.tree_step import write_tree_step
-from lifecore.life.kernel.logic import Logic, Row
+from lifecore.life.engines.registers import picked, step_block
+from lifecore.life.kernel.logic import Logic
 from lifecore.life.rules.rule import MooreRule, Rule
 from lifecore.life.rules.tree_rule import as_tree
 
@@ -73,14 +71,7 @@ def _write_circuit(
         _dealt_out(b, [b.gep(leaf, [word(digit)]) for leaf in leaves], dealt)
         for digit in range(phases[0].planes)
     ]
-    with for_range_slice(b, *arguments[5:7], word(1)) as (generation, _):
-        if len(phases) == 1:
-            _generation(b, phases[0], planes)
-        else:
-            with b.if_else(b.trunc(generation, ir.IntType(1))) as branches:
-                for branch, logic in zip(branches, phases[::-1], strict=True):
-                    with branch:
-                        _generation(b, logic, planes)
+    step_block(b, phases, planes, *arguments[5:7])
     for digit, registers in enumerate(planes):
         middle = b.trunc(_middle(b, registers, dealt), square)
         b.store(middle, b.gep(result, [word(digit)]), align=4)
@@ -107,22 +98,3 @@ def _middle(b: ir.IRBuilder, registers: list[ir.Value], dealt: list[range]) -> i
     order = [row for rows in dealt for row in rows]
     rows = picked(b, map(order.index, range(16, 48)), parts[0], parts[0])
     return b.lshr(rows, rows.type([16] * 32))
-
-
-def _generation(b: ir.IRBuilder, logic: Logic, planes: list[list[ir.Value]]) -> None:
-    """Step the block once. Its edge goes wrong a cell deeper each time, but never the middle."""
-    lanes = logic.vector.count
-    one, registers = logic.vector([1] * lanes), list(zip(*planes, strict=True))
-    states = [[b.load(digit) for digit in register] for register in registers]
-    alive = map(logic.alive, states)
-    rows = [logic.row(b.add(cells, cells), cells, b.lshr(cells, one)) for cells in alive]
-
-    def rotated(row: Row, step: int) -> Row:
-        order = [(lane + step) % lanes for lane in range(lanes)]
-        return tuple(picked(b, order, signal, signal) for signal in row)
-
-    rows = [rotated(rows[-1], -1), *rows, rotated(rows[0], 1)]
-    for y, register in enumerate(registers):
-        following = logic.step(rows[y], rows[y + 1], rows[y + 2], states[y], y)
-        for cells, digit in zip(following, register, strict=True):
-            b.store(cells, digit)

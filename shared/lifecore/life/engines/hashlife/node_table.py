@@ -32,7 +32,7 @@ Nodes = NDArray[np.int32]
 FULL_FUTURE, PART_FUTURE, PART_TAG, NOTE = 4, 5, 6, 7
 UNKNOWN = -1
 
-RECORD, _SLOTS_PER_RECORD = 13, 16
+RECORD, _SLOTS_PER_RECORD = 8, 16
 # A slot's words, its kind, two entries of the index, and its share of the records.
 SLOT_BYTES = 4 * SLOT + 1 + 2 * 4 + 8 * RECORD // _SLOTS_PER_RECORD
 MAX_SLOTS = 1 << 30

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
+from math import inf
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,14 +13,13 @@ from lifecore.life.cells.digest import PRIME, weight
 from lifecore.life.cells.geometry import Box
 from lifecore.life.cells.multistate import bitmaps
 from lifecore.life.cells.protocol import Cells
-from lifecore.life.cells.tree import in_cells, in_nodes
-from lifecore.life.engines.dense import DenseStepper
 from lifecore.life.engines.hashlife import conversion, evolve
 from lifecore.life.engines.hashlife.leaf_step import leaf_step_code
 from lifecore.life.engines.hashlife.leaves import leaf_shape
+from lifecore.life.engines.hashlife.protocol import OverBudget
 from lifecore.life.engines.hashlife.statistics import HIGHEST_LEVEL, Statistics
 from lifecore.life.engines.hashlife.store import Root, Store
-from lifecore.life.engines.pieces import pieces, window_in_pieces
+from lifecore.life.engines.pieces import pieces
 from lifecore.life.kernel.sweep import native_lanes
 from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import Rule
@@ -42,44 +42,40 @@ class HashLife:
         self._flashes = len(set(rule.phases())) > 1
         self._long_tags = count(_LONG_PART)
         self._longest_stride = 0  # None is set until a leap has been given up.
-        self._work = 0
+        self._cost = 0
 
     def load(self, cells: Cells, generation: int = 0) -> "HashedPlane":
         if not isinstance(cells.planes[0], Bitmap):
             return HashedPlane(self, conversion.from_tree(self.store, cells), generation)
-        empty = self.store.pin(0, self.store.table.leaf.level + 1)
+        root = self.store.pin(0, self.store.table.leaf.level + 1)
         box = conversion.whole_leaves(self.store, cells.bounds().grown(1))
-        return HashedPlane(self, self.pasted(empty, box, cells), generation)
-
-    def pasted(self, root: Root, box: Box, cells: Cells) -> Root:
-        """Return the root with a box of whole leaves taken from other cells."""
         for piece in pieces(box, self.check_stop):
             root = conversion.pasted(self.store, root, bitmaps(cells, piece))
-        return root
+        return HashedPlane(self, root, generation)
 
-    def advance(self, root: Root, generation: int, goal: int) -> "HashedPlane":
+    def advance(self, root: Root, generation: int, goal: int, most_cost: float) -> "HashedPlane":
         """Return the cells at a later generation.
 
         It takes one leap, unless memory is so short that futures are lost before they are reused.
         Under a flashing background it leaps between even generations, and takes odd steps singly.
         """
-        work_before = self._work
+        self._cost = 0
         while generation < goal and self.store.node(root):
             stride = min(goal - generation, self._longest_stride or goal - generation)
             is_odd = self._flashes and generation % 2 == 1
             if self._flashes:
                 stride = 1 if is_odd else max(stride - stride % 2, 1)
             collections_before = self.store.collections
-            future = self._leap(root, stride, is_odd)
+            future = self._leap(root, stride, is_odd, most_cost)
             if future is None:
                 self._longest_stride = min(1 << stride.bit_length() - 2, _LONGEST_RETRY)
                 continue
             if stride == self._longest_stride and self.store.collections == collections_before:
                 self._longest_stride *= 2
             root, generation = future, generation + stride
-        return HashedPlane(self, root, goal, (self._work - work_before) * _WORK_COST)
+        return HashedPlane(self, root, goal, self._cost)
 
-    def _leap(self, root: Root, generations: int, is_odd: bool) -> Root | None:
+    def _leap(self, root: Root, generations: int, is_odd: bool, most_cost: float) -> Root | None:
         # Only the middle half comes back, and cells may spread by one each generation.
         top, store = max(root.level, generations.bit_length() + 1) + 2, self.store
         schedules = self._schedules(generations, top, is_odd)
@@ -89,6 +85,8 @@ class HashLife:
         last_collection = store.collections + _COLLECTIONS_PER_LEAP
         while level <= top:
             self.check_stop()
+            if self._cost > most_cost:
+                raise OverBudget
             store.make_room(evolve.room_for_a_turn(store.table), frames.ravel())
             if store.collections > last_collection and generations > _SHORTEST_RETRY:
                 return None
@@ -101,7 +99,7 @@ class HashLife:
                 level,
                 _WORK_BETWEEN_PAUSES,
             )
-            self._work += work
+            self._cost += work * _WORK_COST
         return store.narrowed(store.pin(int(frames[top, evolve.SUBJECT]), top - 1))
 
     def _schedules(self, generations: int, top: int, is_odd: bool) -> NDArray[np.int64]:
@@ -130,34 +128,14 @@ class HashedPlane:
             return self.life.store.statistics(self.root)
         cells = self.cells()
         # No more squares than cells are live, and a pattern so wide is mostly gliders.
-        return Statistics(cells.bounds(), cells.bounds(), cells.digest(), cells.population())
+        return Statistics(cells.bounds(), cells.digest(), cells.population())
 
-    def after(self, generations: int) -> "HashedPlane":
-        return self.life.advance(self.root, self.generation, self.generation + generations)
-
-    def after_split(self, generations: int, dense: DenseStepper) -> "HashedPlane":
-        """Step the active region on the dense kernel, and only what lies round it on HashLife.
-
-        No change travels faster than a cell a generation. So HashLife, with the region left out,
-        is right except near the region, and the kernel, with a wider box, is right just there.
-        """
-        if not self.statistics.active_region.area:
-            return self.after(generations)
-        life, (hole, near, wide) = (
-            self.life,
-            split_boxes(self.statistics.active_region, generations),
-        )
-        start = window_in_pieces(self.window, wide, life.check_stop)
-        middle = dense.step(start, generations)
-        rest = life.advance(
-            life.pasted(self.root, hole, Bitmap.empty(Box(0, 0, 0, 0))), 0, generations
-        )
-        return HashedPlane(life, life.pasted(rest.root, near, middle), 0, rest.cost)
+    def after(self, generations: int, most_cost: float = inf) -> "HashedPlane":
+        goal = self.generation + generations
+        return self.life.advance(self.root, self.generation, goal, most_cost)
 
     def cells(self) -> Cells:
         return conversion.to_tree(self.life.store, self.root)
-
-    tree = cells
 
     def window(self, box: Box) -> Cells:
         return conversion.window(self.life.store, self.root, box)
@@ -170,14 +148,3 @@ class HashedPlane:
 
     def fingerprint(self) -> int:
         return self.statistics.digest * weight(-self.bounds().left, -self.bounds().top) % PRIME
-
-
-def split_boxes(active_region: Box, generations: int) -> tuple[Box, Box, Box]:
-    """Return what HashLife leaves out, what that spoils, and what decides the spoilt part."""
-    hole = _whole_leaves(active_region)
-    near = _whole_leaves(hole.grown(generations))
-    return hole, near, _whole_leaves(near.grown(generations))
-
-
-def _whole_leaves(box: Box) -> Box:
-    return in_cells(in_nodes(box, 5), 5)

@@ -1,9 +1,14 @@
 """What HashLife offers, on the plane or on a tube."""
 
+from math import inf
 from typing import Protocol
 
 from lifecore.life.cells.geometry import Box
 from lifecore.life.cells.protocol import Cells
+
+
+class OverBudget(Exception):
+    """A step was given up for its cost. The futures that it found are kept for a shorter one."""
 
 
 class Hashed(Protocol):
@@ -13,7 +18,8 @@ class Hashed(Protocol):
     def cost(self) -> int:
         """What the step that led here took, as cell updates of Life on the kernel."""
 
-    def after(self, generations: int) -> "Hashed": ...
+    def after(self, generations: int, most_cost: float = inf) -> "Hashed":
+        """Return the cells that many generations on, or raise `OverBudget`."""
 
     def cells(self) -> Cells:
         """Return the cells as a tree for each plane."""

@@ -1,13 +1,13 @@
 """Where a HashLife node's cells lie, and their digest, fast enough to ask after every step."""
 
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lifecore.life.cells.digest import PLANE_BASE, PRIME, weight
-from lifecore.life.cells.geometry import NOWHERE, Box
+from lifecore.life.cells.geometry import Box
 from lifecore.life.cells.tree import root_box
 from lifecore.life.compiled import compiled, inlined
 from lifecore.life.engines.hashlife.instructions import Pointer, count_ones, high_product, pointer
@@ -21,25 +21,16 @@ from lifecore.life.stopping import CheckStop
 
 HIGHEST_LEVEL = 62
 
-# A record's boxes are left, top, right and bottom, from the node's top left cell.
-_NODE, _LEVEL, _DIGEST, _POPULATION, _SQUARES, _BOUNDS, _ACTIVE = 0, 1, 2, 3, 4, 5, 9
+# A record's bounds are left, top, right and bottom, from the node's top left cell.
+_NODE, _LEVEL, _DIGEST, _SQUARES, _BOUNDS = range(5)
 _SQUARE_LEVEL, _MOST_SQUARES = 7, 1 << 61
-# Ash has about 480 cells in a square of 128, and a stream of gliders under 100.
-_ACTIVE_LEVEL, _ACTIVE_POPULATION = 7, 160
 _RECORDS_BETWEEN_CHECKS = 1 << 16
 _FAR = 1 << HIGHEST_LEVEL
 _INVERSE = (pow(PRIME, -1, 1 << 64) + (1 << 63)) % (1 << 64) - (1 << 63)
 
 
-@dataclass(frozen=True)
-class Statistics:
-    """A root's bounds and digest, and its active region.
-
-    That is the box around the dense parts, where chaos could be. Its area may be 0.
-    """
-
+class Statistics(NamedTuple):
     bounds: Box
-    active_region: Box
     digest: int
     squares: int  # How many aligned squares of 128x128 hold a live cell.
 
@@ -60,16 +51,10 @@ def statistics_of(
         _fill_records(table, max(stop - _RECORDS_BETWEEN_CHECKS, index), stop, _weights(table.leaf))
     table.used[1] = count
     record, whole = table.records[index].tolist(), root_box(level)
-    bounds, active_region = (
-        Box(whole.left + left, whole.top + top, right - left, bottom - top) if right else NOWHERE
-        for left, top, right, bottom in (record[_BOUNDS:_ACTIVE], record[_ACTIVE:])
-    )
-    return Statistics(
-        bounds,
-        active_region,
-        record[_DIGEST] * weight(whole.left, whole.top) % PRIME,
-        record[_SQUARES],
-    )
+    left, top, right, bottom = record[_BOUNDS:]
+    bounds = Box(whole.left + left, whole.top + top, right - left, bottom - top)
+    digest = record[_DIGEST] * weight(whole.left, whole.top) % PRIME
+    return Statistics(bounds, digest, record[_SQUARES])
 
 
 @cache
@@ -143,9 +128,6 @@ def _fill_records(table: NodeTable, start: int, stop: int, weights: NDArray[np.i
             _add_product(record, part[_DIGEST], factors[4 * below + quadrant])
         if record[_LEVEL] <= _SQUARE_LEVEL:
             record[_SQUARES] = 1
-        if record[_LEVEL] == _ACTIVE_LEVEL and record[_POPULATION] >= _ACTIVE_POPULATION:
-            for side in range(4):
-                record[_ACTIVE + side] = record[_BOUNDS + side]
 
 
 @inlined
@@ -156,7 +138,6 @@ def _leaf_record(leaf: LeafShape, words: Pointer, factors: Pointer, record: Poin
         row = words[y * side >> 5] >> (y * side & 31) & (1 << side) - 1
         if row:
             columns, lines = columns | row, lines | 1 << (y & side - 1)
-            record[_POPULATION] += count_ones(row)
             _add_product(record, row, factors[y])
     for axis in range(2):
         live = lines if axis else columns
@@ -169,21 +150,18 @@ def _leaf_record(leaf: LeafShape, words: Pointer, factors: Pointer, record: Poin
 
 @inlined
 def _clear(record: Pointer) -> None:
-    record[_DIGEST] = record[_POPULATION] = record[_SQUARES] = 0
-    for side in range(8):
+    record[_DIGEST] = record[_SQUARES] = 0
+    for side in range(4):
         record[_BOUNDS + side] = 0 if side & 2 else _FAR
 
 
 @inlined
 def _include(record: Pointer, part: Pointer, x: int, y: int) -> None:
-    record[_POPULATION] = min(record[_POPULATION] + part[_POPULATION], _ACTIVE_POPULATION)
     record[_SQUARES] = min(record[_SQUARES] + part[_SQUARES], _MOST_SQUARES)
-    for box in range(_BOUNDS, RECORD, 4):
-        if part[box + 2]:
-            record[box] = min(record[box], part[box] + x)
-            record[box + 1] = min(record[box + 1], part[box + 1] + y)
-            record[box + 2] = max(record[box + 2], part[box + 2] + x)
-            record[box + 3] = max(record[box + 3], part[box + 3] + y)
+    record[_BOUNDS] = min(record[_BOUNDS], part[_BOUNDS] + x)
+    record[_BOUNDS + 1] = min(record[_BOUNDS + 1], part[_BOUNDS + 1] + y)
+    record[_BOUNDS + 2] = max(record[_BOUNDS + 2], part[_BOUNDS + 2] + x)
+    record[_BOUNDS + 3] = max(record[_BOUNDS + 3], part[_BOUNDS + 3] + y)
 
 
 @inlined

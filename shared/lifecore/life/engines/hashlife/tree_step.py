@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from functools import reduce
 
 from lifecore.life.compiled import alloca_once, alloca_once_value, for_range_slice, ir
-from lifecore.life.engines.hashlife.instructions import picked
+from lifecore.life.engines.registers import picked
 from lifecore.life.rules.block import Offset
 
 _SIDE, _CELLS, _MOST_GENERATIONS = 16, 256, 4

@@ -7,6 +7,7 @@ kernel sees to the tube's edges, so they may wrap or be dead, and lie any distan
 from collections.abc import Generator
 from dataclasses import dataclass
 from functools import partial
+from math import inf
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from lifecore.life.cells.geometry import NOWHERE, Box, Topology
 from lifecore.life.cells.multistate import cropped, from_planes, from_states
 from lifecore.life.cells.protocol import Cells
 from lifecore.life.cells.tree import level_around
+from lifecore.life.engines.hashlife.protocol import OverBudget
 from lifecore.life.engines.hashlife.segments import (
     LEAF_LENGTH,
     LEAF_LEVEL,
@@ -85,14 +87,14 @@ class TubeLife:
             return cells
         return from_planes(tree.transposed() for tree in trees(cells))
 
-    def advance(self, start: "HashedTube", generations: int) -> "HashedTube":
+    def advance(self, start: "HashedTube", generations: int, most_cost: float) -> "HashedTube":
         # Only the middle half comes back, and cells may spread by one each generation.
         top, self._cost = max(start.level, generations.bit_length() + 1) + 2, 0
         root, phase = (
             self._resized(start.root, start.level, top),
             start.generation % self._phases,
         )
-        future = self._solve((root, top, generations, phase))
+        future = self._solve((root, top, generations, phase), most_cost)
         return self._fitted(future, top - 1, start.generation + generations)
 
     def _fitted(self, root: Segment | None, level: int, generation: int) -> "HashedTube":
@@ -108,11 +110,13 @@ class TubeLife:
             west, east = halves(west)[1], halves(east)[0]
         return join(west, east, wanted)
 
-    def _solve(self, subproblem: Subproblem) -> Segment | None:
+    def _solve(self, subproblem: Subproblem, most_cost: float) -> Segment | None:
         """Run the recursion on a stack of its own: it can be deeper than Python's."""
         stack, answer = [(subproblem, self._recurse(*subproblem))], None
         while stack:
             self._check_stop()
+            if self._cost > most_cost:
+                raise OverBudget
             asked, recursion = stack[-1]
             try:
                 subproblem = recursion.send(answer)
@@ -194,14 +198,12 @@ class HashedTube:
     generation: int
     cost: int
 
-    def after(self, generations: int) -> "HashedTube":
-        return self.life.advance(self, generations)
+    def after(self, generations: int, most_cost: float = inf) -> "HashedTube":
+        return self.life.advance(self, generations, most_cost)
 
     def cells(self) -> Cells:
         life = self.life
         return life.oriented_trees(to_tree(self.root, self.level, life.planes, life.limits))
-
-    tree = cells
 
     def window(self, box: Box) -> Cells:
         return self.life.oriented(partial(to_bitmaps, self.root, self.level, self.life.planes))(box)
