@@ -50,7 +50,7 @@ def _log_differences(
             if event.checksum != checksum:
                 yield version, "the event is not the one that was recorded"
             while outcome and outcome.version == version:
-                if detail := _mismatch(outcome.view or {}, decider.view(state)):
+                if outcome.view and (detail := _mismatch(outcome.view, decider.view(state))):
                     yield version, f"a command's outcome {detail}"
                 outcome = next(outcomes, None)
     except (Failed, KeyError, ValueError):
