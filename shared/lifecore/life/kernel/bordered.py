@@ -16,7 +16,7 @@ from lifecore.life.cells.geometry import Topology
 from lifecore.life.compiled import compiled, inlined
 from lifecore.life.kernel.counting import add_counts, own_cells
 from lifecore.life.kernel.folding import FOLDS, fold
-from lifecore.life.kernel.rows import Bytes, store_rows
+from lifecore.life.kernel.rows import Bytes, copy_words, put_cells, store_rows
 from lifecore.life.kernel.strips import CACHE_LINE, Strip
 from lifecore.life.kernel.sweep import call_sweep, relative_cost
 from lifecore.life.kernel.tiles import Tile, bands
@@ -147,24 +147,21 @@ def _lay_row(
     strip: Strip, grid: Words, runs: Runs, row: int, plane: int, reach: int, line: Words
 ) -> None:
     """Fill the line with one plane of `runs[row]`, so that its middle starts at a word."""
-    width, height, words = strip.width, len(grid) // strip.planes, grid.shape[1]
+    planes, width, height = strip.planes, strip.width, len(grid) // strip.planes
     margin = (reach + 63) // 64
-    y = runs[row, 1, 1]
-    plain = y >= 0 and runs[row, 1, 0] == 0 and runs[row, 1, 2] == 1 and runs[row, 1, 3] == 0
+    at = 64 * margin - reach
     for word in range(np.uint64(len(line))):
         line[word] = 0
-    for word in range(np.uint64(words if plain else 0)):
-        line[np.uint64(margin) + word] = grid[np.uint64(y * strip.planes + plane), word]
-    for run in range(0, 3, 2 if plain else 1):
+    for run in range(3):
         x, y, dx, dy = runs[row, run, 0], runs[row, run, 1], runs[row, run, 2], runs[row, run, 3]
-        at = 64 * margin + (-reach if run == 0 else 0 if run == 1 else width)
-        end = at + (0 if y < 0 else width if run == 1 else reach)
+        end, eastward = at + (width if run == 1 else reach), dx == 1 and dy == 0
+        if y < 0:
+            at = end
+        elif run == 1 and eastward and x == 0:
+            copy_words(grid, y * planes + plane, 0, line, margin, grid.shape[1])
+            at = end
         while at < end:
-            many = min(end - at, width - x, 64 - max(x & 63, at & 63)) if dx == 1 and not dy else 1
-            cells = grid[np.uint64(y * strip.planes + plane), np.uint64(x >> 6)] >> np.uint64(
-                x & 63
-            )
-            cells &= ~np.uint64(0) >> np.uint64(64 - many)
-            line[np.uint64(at >> 6)] |= cells << np.uint64(at & 63)
+            many = min(end - at, width - x) if eastward else 1
+            put_cells(grid, y * planes + plane, x, line, at, many)
             at, x, y = at + many, x + many * dx, y + dy
             x, y = x - width if x >= width else x, y - height if y >= height else y

@@ -39,7 +39,7 @@ class Gates:
     def gate(self, table: int, *inputs: ir.Value) -> ir.Value:
         """Return bit 4a + 2b + c of the table, for three inputs a, b and c."""
         b = self._builder
-        if self._has_ternary_instruction:
+        if self._has_ternary_instruction and formulas()[table & ALWAYS].cost > 1:
             immediate = ir.IntType(32)
             kind = ir.FunctionType(self.vector, [self.vector] * 3 + [immediate])
             logic = get_or_insert_function(b.module, kind, "llvm.x86.avx512.pternlog.q.512")

@@ -5,13 +5,15 @@ Here each plane of a row counts as a row of its own, in the grid and in the buff
 unsigned, which spares Numba's check for negative ones.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from lifecore.life.cells.bitmap import Words
-from lifecore.life.compiled import compiled
+from lifecore.life.compiled import compiled, get_or_insert_function, inlined, intrinsic, ir, types
 from lifecore.life.kernel.folding import FOLDS, fold, unfold
-from lifecore.life.kernel.strips import Strip
+from lifecore.life.kernel.strips import CACHE_LINE, Strip
 
 Bytes = NDArray[np.uint8]
 
@@ -35,20 +37,33 @@ def load_rows(
 
 @compiled
 def _copy_with_margins(strip: Strip, grid: Words, y: int, line: Words) -> None:
-    words = grid.shape[1]
-    for word in range(max(strip.first, 0), min(strip.last, words)):
-        line[np.uint64(word - strip.first)] = grid[np.uint64(y), np.uint64(word)]
+    first, last, width, words = strip.first, strip.last, strip.width, grid.shape[1]
+    start = max(first, 0)
+    copy_words(grid, y, start, line, start - first, min(last, words) - start)
     # Margins that come round a torus must meet the row exactly where its last word stops.
-    used, unused = np.uint64(strip.width & 63), np.uint64(-strip.width & 63)
-    if strip.first < 0:
-        line[0] = grid[y, words - 1] << unused
-        if used:
-            line[0] |= grid[y, words - 2] >> used
-    if strip.goes_round and strip.last >= words:
-        if used:
-            line[words - 1 - strip.first] |= grid[y, 0] << used
-        if strip.last > words:
-            line[words - strip.first] = grid[y, 0] >> unused
+    if first < 0:
+        put_cells(grid, y, width + 64 * first, line, 0, -64 * first)
+    if strip.goes_round and 64 * last > width:
+        put_cells(grid, y, 0, line, width - 64 * first, 64 * last - width)
+
+
+@inlined
+def copy_words(grid: Words, y: int, first: int, line: Words, at: int, count: int) -> None:
+    for word in range(np.uint64(count)):
+        line[np.uint64(at) + word] = grid[np.uint64(y), np.uint64(first) + word]
+
+
+@inlined
+def put_cells(grid: Words, y: int, x: int, line: Words, at: int, count: int) -> None:
+    """Copy cells from (x, y) eastward, to cell `at` of the line on. Its last word ends in zeros."""
+    end = at + count
+    while at < end:
+        many = min(end - at, 64 - max(x & 63, at & 63))
+        cells = grid[np.uint64(y), np.uint64(x >> 6)] >> np.uint64(x & 63)
+        cells = (cells & ~np.uint64(0) >> np.uint64(64 - many)) << np.uint64(at & 63)
+        earlier = line[np.uint64(at >> 6)] & ~(~np.uint64(0) << np.uint64(at & 63))
+        line[np.uint64(at >> 6)] = earlier | cells
+        at, x = at + many, x + many
 
 
 @compiled
@@ -65,11 +80,36 @@ def store_rows(
             )
         else:
             unfold(line.ctypes.data, memory.ctypes.data + row, blocks)
-            for word in range(strip.left, strip.right):
-                grid[np.uint64(y), np.uint64(word)] = line[np.uint64(word - strip.first)]
+            left, margin = np.uint64(strip.left), np.uint64(strip.left - strip.first)
+            for word in range(np.uint64(strip.right - strip.left)):
+                grid[np.uint64(y), left + word] = line[margin + word]
         if strip.right == words and strip.width & 63:
             grid[y, words - 1] &= ~np.uint64(0) >> np.uint64(-strip.width & 63)
         y, row = (y + 1 if y + 1 < height else 0), row + strip.pitch
+
+
+@inlined
+def prefetch_rows(strip: Strip, grid: Words, top: int, rows: int) -> None:
+    """Have the strip's part of those rows brought into cache. They need not be in the grid.
+
+    The CPU does not see this coming, as the rows of a strip lie far apart.
+    """
+    for y in range(top, top + rows):
+        start = np.int64(grid.ctypes.data) + 8 * (y * grid.shape[1] + strip.first)
+        for offset in range(0, strip.length + CACHE_LINE, CACHE_LINE):
+            _prefetch(start + offset)
+
+
+@intrinsic
+def _prefetch(_: Any, address: Any) -> Any:
+    def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> None:
+        pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+        for_reading, second_level, data = flag(0), flag(2), flag(1)
+        prefetch = get_or_insert_function(b.module, kind, "llvm.prefetch.p0")
+        b.call(prefetch, [b.inttoptr(arguments[0], pointer), for_reading, second_level, data])
+
+    return types.void(types.int64), emit
 
 
 @compiled

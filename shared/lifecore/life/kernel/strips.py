@@ -7,14 +7,16 @@ from typing import NamedTuple
 from lifecore.life.cells.bitmap import words_for
 from lifecore.life.kernel.folding import FOLDS
 
-STRIP_WORDS = 256  # The widest, with its margins and all its planes.
+STRIP_WORDS = 136  # The widest, with its margins.
+MARGIN_WORDS = 2
+_NARROWEST = 40  # Several planes share the cache, but a narrower strip is too much margin.
 CACHE_LINE = 64
 # Between rows, one line holds the byte after a row, and another the byte before the next.
 _GAP = 2 * CACHE_LINE
 
 
 class Strip(NamedTuple):
-    """Words `left` to `right` of each row, read with a word of margin where the row goes on."""
+    """Words `left` to `right` of each row, read with a margin where the row goes on."""
 
     width: int  # of the whole grid, in cells
     planes: int
@@ -31,12 +33,14 @@ class Strip(NamedTuple):
 
 @lru_cache(maxsize=64)
 def strips_of(width: int, wraps: bool, planes: int = 1) -> tuple[Strip, ...]:
-    words, widest = words_for(width), STRIP_WORDS // planes // FOLDS * FOLDS
+    words, widest = words_for(width), max(STRIP_WORDS // planes // FOLDS * FOLDS, _NARROWEST)
     whole = words <= widest
     goes_round = wraps and not whole
 
     def strip(left: int, right: int) -> Strip:
-        first, last = left - (left > 0 or goes_round), right + (right < words or goes_round)
+        first, last = left - MARGIN_WORDS, right + MARGIN_WORDS
+        if not goes_round:
+            first, last = max(first, 0), min(last, words)
         length = 64 * -((first - last) // FOLDS)
         edge = FOLDS * length if goes_round else width - 64 * first
         sides = left, right, first, last
@@ -44,7 +48,9 @@ def strips_of(width: int, wraps: bool, planes: int = 1) -> tuple[Strip, ...]:
             width, planes, *sides, length, length + _GAP, edge, wraps and whole, goes_round
         )
 
-    sides = [*range(0, words, widest if whole else widest - 2), words]
+    # Strips are about equal, and with their margins they fill whole vectors.
+    share = -(-words // (1 if whole else -(-words // (widest - 2 * MARGIN_WORDS))))
+    sides = [*range(0, words, share + -(share + 2 * MARGIN_WORDS) % FOLDS), words]
     return tuple(strip(left, right) for left, right in pairwise(sides))
 
 

@@ -20,13 +20,13 @@ from lifecore.life.cells.bitmap import Words
 from lifecore.life.compiled import compiled
 from lifecore.life.kernel.counting import add_counts, own_cells
 from lifecore.life.kernel.families.moore import UNROLL
-from lifecore.life.kernel.rows import Bytes, fill_ghost_cells, load_rows, store_rows
-from lifecore.life.kernel.strips import CACHE_LINE, Strip, strips_of
+from lifecore.life.kernel.rows import Bytes, fill_ghost_cells, load_rows, prefetch_rows, store_rows
+from lifecore.life.kernel.strips import CACHE_LINE, MARGIN_WORDS, Strip, strips_of
 from lifecore.life.kernel.sweep import call_sweep, relative_cost
 from lifecore.life.kernel.tiles import Tile, bands
 from lifecore.life.rules.rule import Rule
 
-DEPTH = 64  # Generations that any pass can take: as far as a side margin of one word lasts.
+DEPTH = 64  # Generations that any pass can take.
 _DEEPEST = 256  # By then, folding and unfolding cost next to nothing.
 _CARRIED_BYTES = 400_000  # Two rows of each generation stay in the second-level cache.
 _BAND_BYTES = 21_000  # A band stays in the first-level cache.
@@ -54,9 +54,11 @@ class Wavefront:
     def depth(self, width: int, height: int, parts: int) -> int:
         """Return the most generations in a pass: DEPTH, or more if that pays."""
         strips = strips_of(width, self._wrap_x, self._planes)
-        if len(strips) != 1:
+        if not strips:
             return DEPTH
         depth = min(_DEEPEST, _CARRIED_BYTES // (2 * self._planes * strips[0].pitch))
+        if len(strips) > 1:
+            depth = min(depth, 64 * MARGIN_WORDS)
         if parts > 1 or height > self._tile_rows:
             # A tile's margins are stepped in vain.
             depth = min(depth, min(height // parts, self._tile_rows) // 8)
@@ -128,6 +130,9 @@ def _run_wavefront(
             if upper >= lower:
                 continue
             rows, here = lower - upper, head + (upper - front) * stride - age * slide
+            if age < band and strip.right - strip.left < source.shape[1]:
+                prefetch_rows(strip, source, (front + band + age) * planes, planes)
+                prefetch_rows(strip, target, (front - generations + age) * planes, planes)
             if age:
                 sweep = tile.sweeps[(age - 1) % 2]
                 call_sweep(sweep, address + here + slide, address + here, rows, length, pitch)

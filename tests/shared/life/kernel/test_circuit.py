@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from lifecore.life.kernel.circuits import known
-from lifecore.life.kernel.circuits.annealing import cost
 from lifecore.life.kernel.circuits.gates import formulas, output
 from lifecore.life.kernel.circuits.known import circuit_for
 from lifecore.life.kernel.circuits.synthesis import (
@@ -39,7 +38,10 @@ def check(circuit, table, ternary):
 
 
 def gates_for_two_cells(circuit):
-    return cost(dict(enumerate(circuit, INPUTS)), {A + LOW, A + HIGH, B + LOW, B + HIGH})
+    shared = {A + LOW, A + HIGH, B + LOW, B + HIGH}
+    for signal, gate in enumerate(circuit, INPUTS):
+        shared |= {signal} if shared.issuperset(gate.inputs) else set()
+    return 2 * len(circuit) - (len(shared) - 4)
 
 
 def random_table(seed):

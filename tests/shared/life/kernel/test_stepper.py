@@ -5,17 +5,18 @@ from hypothesis import strategies as st
 
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import Box
+from lifecore.life.cells.multistate import from_states
 from lifecore.life.engines import reference
 from lifecore.life.kernel import wavefront
 from lifecore.life.kernel.stepper import Stepper, step
-from lifecore.life.kernel.strips import STRIP_WORDS
+from lifecore.life.kernel.strips import MARGIN_WORDS, STRIP_WORDS, strips_of
 from lifecore.life.kernel.sweep import LANE_CHOICES
 from lifecore.life.kernel.trace import Counters
 from lifecore.life.kernel.wavefront import DEPTH
-from lifecore.life.rules.rule import LIFE
+from lifecore.life.rules.rule import LIFE, MooreRule
 from tests.shared.life.grids import FLASHING, REPLICATOR, RULES, random_cells, rules, seeds, sides
 
-STRIP = 64 * STRIP_WORDS
+STRIP, MARGIN = 64 * STRIP_WORDS, 64 * MARGIN_WORDS
 
 
 def check(alive, rule, generations, lanes=None, **wraps):
@@ -41,11 +42,11 @@ def test_each_rule_meets_every_block_of_cells_at_every_vector_width(rule, lanes)
 
 @pytest.mark.parametrize("wraps", [False, True])
 @pytest.mark.parametrize(
-    "width", [STRIP, STRIP + 1, 2 * STRIP - 256, 2 * STRIP - 255, 2 * STRIP + 63]
+    "width", [STRIP, STRIP + 1, 2 * STRIP - 512, 2 * STRIP - 511, 2 * STRIP + 63]
 )
 def test_a_wide_grid_has_no_seams_between_its_strips(width, wraps):
     for rule in (REPLICATOR, FLASHING):
-        check(random_cells(width, 5), rule, DEPTH + 3, wrap_x=wraps, wrap_y=True)
+        check(random_cells(width, 5), rule, MARGIN + 3, wrap_x=wraps, wrap_y=True)
 
 
 @pytest.mark.parametrize("wraps", [False, True])
@@ -66,7 +67,32 @@ def test_a_grid_of_one_strip_takes_deeper_leaps(width, height, wraps):
 
 
 def test_a_leap_goes_no_further_than_the_margins_of_strips_last():
-    assert Stepper(LIFE).depth(STRIP + 1, 10_000) == DEPTH
+    assert Stepper(LIFE).depth(STRIP + 1, 10_000) == MARGIN
+
+
+@pytest.mark.parametrize("planes", [1, 2, 8])
+def test_strips_cover_a_row_and_waste_little_of_a_wide_one(planes):
+    for words in range(1, 1100):
+        strips = strips_of(64 * words, True, planes)
+        assert [strip.left for strip in strips] == [0, *(strip.right for strip in strips[:-1])]
+        assert strips[-1].right == words
+        assert max(strip.length for strip in strips) <= 8 * STRIP_WORDS
+    assert sum(8 * strip.length for strip in strips_of(65536, True)) < 1.04 * 65536
+
+
+def test_a_margin_may_reach_over_a_narrow_last_strip_and_round_the_torus():
+    rule = MooreRule(REPLICATOR.table, 256)
+    width = next(
+        64 * words - 60
+        for words in range(100, 2000)
+        if (last := strips_of(64 * words, True, 8)[-1]).right - last.left == 1
+    )
+    states = random_cells(width, 2).astype(np.uint8)
+    for wraps in (False, True):
+        ours = step(from_states(states), rule, 3, wrap_x=wraps)
+        assert np.array_equal(
+            ours.states(Box(0, 0, width, 2)), reference.step(states, rule, 3, wrap_x=wraps)
+        )
 
 
 def test_stepping_leaves_its_input_alone_and_takes_any_view():

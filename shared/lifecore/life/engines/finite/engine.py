@@ -45,6 +45,9 @@ class FiniteEngine:
         cells = cells_of(self._grid, self._rule, self._box)
         return Board(cells, self._rule, self._topology, self._generation, self._reseeding)
 
+    def population(self) -> int:
+        return cells_of(self._grid, self._rule, self._box).population()
+
     def advance(self, generations: int) -> None:
         if generations:
             self._search = None

@@ -6,6 +6,7 @@ nothing reads any more then drop out.
 """
 
 from collections.abc import Iterator, Sequence, Set
+from functools import cache
 from itertools import count
 from math import exp
 
@@ -16,23 +17,32 @@ from lifecore.life.kernel.circuits.gates import (
     Gate,
     Netlist,
     fit,
+    formulas,
     output,
     partition,
     pruned,
 )
 
 _TRIES = 6  # For each gate whose don't-cares have been worked out.
-_HOTTEST, _COLDEST = 0.9, 0.3  # In half gates.
+_HOTTEST, _COLDEST = 3.0, 1.0  # In the units of `cost`.
 
 
 def cost(netlist: Netlist, shared_inputs: Set[int]) -> int:
-    """Return the gates for two cells, which share those that read only `shared_inputs`."""
-    shared = set(shared_inputs)
-    if shared:
-        for signal, gate in netlist.items():
-            if shared.issuperset(gate.inputs):
-                shared.add(signal)
-    return 2 * len(netlist) - (len(shared) - len(shared_inputs))
+    """Return the time for two cells, which share the gates that read only `shared_inputs`."""
+    shared, total, weights = set(shared_inputs), 0, _weights()
+    for signal, (table, inputs) in netlist.items():
+        if shared.issuperset(inputs):
+            shared.add(signal)
+            total += weights[table]
+        else:
+            total += 2 * weights[table]
+    return total
+
+
+@cache
+def _weights() -> list[int]:
+    """Return each table's cost. Some CPUs take twice as long over three inputs, and some do not."""
+    return [2 if formulas()[table].cost <= 1 else 3 for table in range(256)]
 
 
 class Annealer:

@@ -39,6 +39,9 @@ class Decomposition:
         self._netlist[signal], self._values[signal] = Gate(table, (a, b, c)), value
         return signal
 
+    def half_add(self, a: int, b: int) -> tuple[int, int]:
+        return self.gate(FIRST ^ SECOND, a, b, b), self.gate(FIRST & SECOND, a, b, b)
+
     def add(self, a: int, b: int, c: int) -> tuple[int, int]:
         """Return the low and the high bit of a full adder."""
         majority = FIRST & SECOND | THIRD & (FIRST | SECOND)

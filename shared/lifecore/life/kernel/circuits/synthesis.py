@@ -8,8 +8,8 @@ middle cell, and the middle row may be A or B. Two cells, one below the other, c
 same A and B, and share the gates that read only those.
 """
 
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import product
 
 import numpy as np
@@ -23,9 +23,13 @@ A, B, C, ALIVE = 0, 5, 10, 15
 """Signal `B + LOW` is the low bit of row B's sum."""
 INPUTS = 16
 
+Base = Callable[[Decomposition], list[int]]
+"""Builds signals that together tell how many cells of the block are alive, or none."""
+
 _CELLS = [row + cell for row in (A, B, C) for cell in (WEST, CENTRE, EAST)]
 _SUMS = [row + bit for row in (A, B, C) for bit in (LOW, HIGH)]
 _ORDERS = 8  # How many ways of splitting are tried for the first circuit.
+_FAIR_START = 1.4  # A first circuit that much dearer than another is not worth annealing.
 _WORK = 80_000  # Moves times gates: a few tenths of a second.
 
 
@@ -46,10 +50,13 @@ def synthesise(table: bytes, ternary: bool, effort: float = 1, seed: int = 0) ->
     inputs = {signal: values[signal] for signal in _SUMS + ([ALIVE] if totalistic else _CELLS)}
     on ^= cases if table[0] else 0
     shared = set(_SUMS[:4]) if totalistic else set()
-    starts = _starts(inputs, on, cases ^ on, ternary, totalistic, seed)
-    netlist = min(starts, key=lambda start: cost(start, shared))
-    annealer = Annealer(inputs, shared, ternary, seed)
-    netlist = annealer.anneal(netlist, cases, int(effort * _WORK / (len(netlist) + 20)))
+    price = partial(cost, shared_inputs=shared)
+    bases = (_by_columns, _by_rows) if totalistic else (_by_columns, _uncounted)
+    starts = [min(_starts(inputs, on, cases, ternary, base, seed), key=price) for base in bases]
+    starts = [start for start in starts if price(start) <= _FAIR_START * min(map(price, starts))]
+    annealer, work = Annealer(inputs, shared, ternary, seed), effort * _WORK / len(starts)
+    annealed = (annealer.anneal(start, cases, int(work / (len(start) + 20))) for start in starts)
+    netlist = min(annealed, key=price)
     *gates, last = _renumbered(netlist)
     return (*gates, Gate(last.table ^ ALWAYS, last.inputs) if table[0] else last)
 
@@ -74,20 +81,32 @@ def _packed(bits: Sequence[int]) -> int:
 
 
 def _starts(
-    inputs: dict[int, int], on: int, off: int, ternary: bool, totalistic: bool, seed: int
+    inputs: dict[int, int], on: int, cases: int, ternary: bool, base: Base, seed: int
 ) -> Iterator[Netlist]:
-    """Yield circuits that first count the cells, and ones that do not, split in random orders."""
-    generator = np.random.default_rng(seed)
-    for _, counts, davio in product(range(_ORDERS), {True, totalistic}, (False, True)):
-        decomposition, order = Decomposition(inputs, ternary), []
-        if counts:
-            lows, highs = (decomposition.add(*_SUMS[bit::2]) for bit in (0, 1))
-            order = generator.permutation(
-                [ALIVE if totalistic else B + CENTRE, *lows, *highs]
-            ).tolist()
-        if not totalistic:
-            order += generator.permutation(_CELLS).tolist()
-        yield decomposition.netlist(on, off, order, davio)
+    """Yield circuits that split on the base's signals and then on the cells, in random orders."""
+    shuffled = np.random.default_rng(seed).permutation
+    cells = [cell for cell in _CELLS if cell in inputs]
+    for _, davio in product(range(_ORDERS), (False, True)):
+        decomposition = Decomposition(inputs, ternary)
+        count = base(decomposition)
+        first = [*count, B + CENTRE if cells else ALIVE] if count else []
+        order = [*shuffled(first).tolist(), *shuffled(cells).tolist()]
+        yield decomposition.netlist(on, cases ^ on, order, davio)
+
+
+def _by_columns(circuit: Decomposition) -> list[int]:
+    """Add up the three low bits, and the three high bits."""
+    return [*circuit.add(*_SUMS[::2]), *circuit.add(*_SUMS[1::2])]
+
+
+def _by_rows(circuit: Decomposition) -> list[int]:
+    """Add rows A and B, which two cells share, and then the low bit of C."""
+    low, carry = circuit.half_add(A + LOW, B + LOW)
+    return [*circuit.add(carry, A + HIGH, B + HIGH), *circuit.half_add(low, C + LOW), C + HIGH]
+
+
+def _uncounted(circuit: Decomposition) -> list[int]:
+    return []
 
 
 def _renumbered(netlist: Netlist) -> list[Gate]:

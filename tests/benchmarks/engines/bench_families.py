@@ -1,0 +1,113 @@
+"""Each family of rules on one core, beside the faster of bgolly and python-lifelib.
+
+The peers get the plane, where they are fastest, and are credited with all the area that the soup
+could have spread to. Their answers are checked against ours, on a grid with a wide dead margin.
+"""
+
+import importlib.util
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import redirect_stdout
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from lifecore.life.board import Board
+from lifecore.life.cells.geometry import PLANE, Box
+from lifecore.life.formats.write import write_board
+from lifecore.life.kernel.stepper import step
+from lifecore.life.rules import block
+from lifecore.life.rules.rule import MooreRule, Rule
+from lifecore.life.rules.text import parse_rule
+from tests.benchmarks.engines.bench_kernel import in_turns, our_rate, soup_board
+from tests.benchmarks.table import Row
+from tests.support import peers
+
+SIDE, ROUNDS = 2048, 3
+
+
+class Case(NamedTuple):
+    name: str
+    rule: Rule
+    target: float
+    generations: int  # for a peer
+    algorithm: str
+    lifelib_rule: str = ""
+
+
+def cases():
+    outcomes = np.random.default_rng(1).integers(0, 2, 512).tolist()
+    outcomes[0] = 0
+    turned = zip(*map(block.images, block.SYMMETRIES), strict=True)
+    isotropic = MooreRule(bytes(outcomes[min(images)] for images in turned))
+    tlife, brain, wars, bosco = (
+        parse_rule(text)[0]
+        for text in ("B3/S2-i34q", "/2/3", "345/2/4", "R5,C0,M1,S34..58,B34..45,NM")
+    )
+    return [
+        Case("B3/S2-i34q", tlife, 5, 128, "QuickLife", "b3s2-i34q"),
+        Case("a random isotropic rule", isotropic, 1.5, 128, "QuickLife"),
+        Case("a random MAP rule", MooreRule(bytes(outcomes)), 1.5, 128, "QuickLife"),
+        Case("Brian's Brain", brain, 20, 32, "Generations", "g3b2s"),
+        Case("Star Wars", wars, 20, 16, "Generations", "g4b2s345"),
+        Case("Bosco's rule", bosco, 2, 16, "Larger than Life", "r5b34t45s34t58"),
+    ]
+
+
+def rows() -> Iterator[Row]:
+    session = lifelib_session([case.lifelib_rule for case in cases() if case.lifelib_rule])
+    for case in cases():
+        yield family_row(case, session)
+
+
+def family_row(case, session):
+    board = soup_board(SIDE, case.rule, wraps=True)
+    on_plane, spread = Board(board.cells, case.rule, PLANE), case.generations * case.rule.range
+    side = SIDE + 2 * spread
+    answer = step(board.cells.window(Box.centred(side, side)), case.rule, case.generations)
+
+    def bgolly():
+        run = peers.bgolly(on_plane, case.generations, case.algorithm)
+        assert not run or peers.same_shape(answer, run.cells), "bgolly disagrees"
+        return run and peers.rate(side, case.generations, run.seconds)
+
+    def lifelib():
+        if not (session and case.lifelib_rule):
+            return None
+        population, seconds = lifelib_run(session, case, on_plane)
+        assert population == answer.population(), "python-lifelib disagrees"
+        return peers.rate(side, case.generations, seconds)
+
+    ours = partial(our_rate, board, 1024, clock=time.process_time)
+    ours, *theirs = in_turns(ours, bgolly, lifelib, count=ROUNDS)
+    names = f"bgolly {case.algorithm}", "python-lifelib"
+    peer, best = max(zip(names, theirs, strict=True), key=lambda pair: pair[1] or 0)
+    work = f"one core, {SIDE}² soup, {case.name}"
+    return Row(work, peer, ours, best, "Gcell/s", at_least=case.target)
+
+
+def lifelib_session(rules):
+    """None without python-lifelib, which needs g++ and a minute on its first run."""
+    if not importlib.util.find_spec("lifelib"):
+        return None
+    with redirect_stdout(sys.stderr):
+        return importlib.import_module("lifelib").load_rules(*rules)
+
+
+def lifelib_run(session, case, board):
+    """The population, and the CPU time that stepping took."""
+    tree = session.lifetree(4000, n_layers=1 if case.rule.states == 2 else 4)
+    _, _, cells = b"".join(write_board(board, "rle", peers.LIMITS).chunks).partition(b"rule = ")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "start.rle")
+        header = f"x = {SIDE}, y = {SIDE}, rule = {case.lifelib_rule}\n".encode()
+        path.write_bytes(header + cells.partition(b"\n")[2])
+        pattern = tree.load(str(path))
+    started = time.process_time()
+    pattern = pattern.advance(case.generations)
+    seconds = time.process_time() - started
+    return pattern.population, seconds
