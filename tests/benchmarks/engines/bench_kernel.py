@@ -10,21 +10,22 @@ from lifecore.life.cells.geometry import PLANE, Box, Topology
 from lifecore.life.engines.finite.engine import FiniteEngine
 from lifecore.life.kernel.stepper import step
 from lifecore.life.kernel.sweep import native_lanes
-from lifecore.life.rules.rule import LIFE, Rule
+from lifecore.life.rules.rule import LIFE, life_like
 from lifecore.life.seeding.soup import soup
 from tests.benchmarks.table import Row
 from tests.support import peers
 
 ROUNDS, SLOW_PEER_ROUNDS = 15, 5
 RULES = {
-    "HighLife": Rule(frozenset({3, 6}), frozenset({2, 3})),
-    "Day & Night": Rule(frozenset({3, 6, 7, 8}), frozenset({3, 4, 6, 7, 8})),
+    "HighLife": life_like({3, 6}, {2, 3}),
+    "Day & Night": life_like({3, 6, 7, 8}, {3, 4, 6, 7, 8}),
 }
 
 
 def rows() -> Iterator[Row]:
     yield from probe_rows()
     yield from rule_rows()
+    yield wide_row()
     yield from peer_rows()
     yield all_cores_row()
 
@@ -48,7 +49,15 @@ def rule_rows():
         *(partial(our_rate, board, 1024, clock=time.process_time) for board in boards)
     )
     for name, ours in zip(RULES, others, strict=True):
-        yield Row(f"one core, 4096² {name}", "our B3/S23", ours, life, "Gcell/s", at_least=0.5)
+        yield Row(f"one core, 4096² {name}", "our B3/S23", ours, life, "Gcell/s", at_least=0.8)
+
+
+def wide_row(generations=128):
+    boards = soup_board(65536, height=4096), soup_board(16384)
+    wide, square = in_turns(
+        *(partial(our_rate, board, generations, clock=time.process_time) for board in boards)
+    )
+    return Row("one core, rows 65,536 wide", "16,384 wide", wide, square, "Gcell/s", at_least=0.95)
 
 
 def peer_rows(side=4096, generations=1024):
@@ -83,8 +92,8 @@ def all_cores_row(side=16384, generations=256):
     return Row(work, f"{cores} probes, summed", ours, theirs, "Gcell/s", at_least=0.9)
 
 
-def soup_board(side, rule=LIFE, wraps=False):
-    topology = Topology(side, side, wraps)
+def soup_board(side, rule=LIFE, wraps=False, height=None):
+    topology = Topology(side, height or side, wraps)
     return Board(soup(topology.box, 0.35, 1), rule, topology)
 
 
@@ -93,7 +102,7 @@ def our_rate(board, generations, threads=1, clock=time.perf_counter):
     engine.advance(1)  # Like the probe, start with the code loaded and both grids in memory.
     started = clock()
     engine.advance(generations)
-    return peers.rate(board.topology.width, generations, clock() - started)
+    return board.topology.box.area * generations / (clock() - started) / 1e9
 
 
 def in_turns(*measurements, count=ROUNDS):

@@ -1,13 +1,13 @@
 """The dense kernel on an unbounded world: a box that follows the live cells."""
 
 from dataclasses import replace
-from typing import Protocol
 
 import numpy as np
 
 from lifecore.life.cells.bitmap import Bitmap, Words
 from lifecore.life.cells.geometry import NOWHERE, Box
 from lifecore.life.cells.multistate import MultiState
+from lifecore.life.cells.protocol import Cells
 from lifecore.life.engines.memory import check_box
 from lifecore.life.engines.pieces import window_in_pieces
 from lifecore.life.kernel.grid import box_of, cells_of, grid_of
@@ -21,12 +21,6 @@ _VECTOR_CELLS = 512
 _ROWS_PER_MARGIN = 20
 _CALL_COST = 10_000_000
 _COPY_COST = 6  # Generations that could be stepped while a box is copied in and out.
-
-
-class Windowed(Protocol):
-    """Cells in any form that can be copied out to a bitmap."""
-
-    def window(self, box: Box) -> Bitmap: ...
 
 
 class DenseStepper:
@@ -85,7 +79,7 @@ class DenseStepper:
         return max(margin // self._rule.range, 1)
 
     def advance(
-        self, cells: Windowed, bounds: Box, generations: int, generation: int = 0
+        self, cells: Cells, bounds: Box, generations: int, generation: int = 0
     ) -> Bitmap | MultiState:
         """Step cells that all lie within `bounds`."""
         box = self.reach(bounds, generations)
@@ -94,17 +88,11 @@ class DenseStepper:
             # The kernel works in whole vectors, so the rest of the last one is room for free.
             slack = -box.width % _VECTOR_CELLS
             box = Box(box.left - slack // 2, box.top, box.width + slack, box.height)
-            if (
-                isinstance(cells, Bitmap)
-                and cells.box.width == box.width
-                and abs(cells.box.left - box.left) <= slack // 2
-            ):
-                return self.step(_rows(cells, box.top, box.height), generations, generation)
         planes = tuple(
             plane.window(box)
             if isinstance(plane, Bitmap)
             else window_in_pieces(plane.window, box, self._check_stop)
-            for plane in (cells.planes if isinstance(cells, MultiState) else [cells])
+            for plane in cells.planes
         )
         return self.step(MultiState(planes) if planes[1:] else planes[0], generations, generation)
 
@@ -154,10 +142,3 @@ def _first_live(rows: Words) -> int | None:
         if live.any():
             return start + int(live.argmax())
     return None
-
-
-def _rows(bitmap: Bitmap, top: int, height: int) -> Bitmap:
-    """Return a window on the same columns, which is a plain copy."""
-    result = Bitmap.empty(replace(bitmap.box, top=top, height=height))
-    result.paste(bitmap)
-    return result
