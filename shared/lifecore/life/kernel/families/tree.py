@@ -18,7 +18,7 @@ from lifecore.life.rules.tree_rule import Level
 
 def edges(levels: Sequence[Level]) -> int:
     """Return how many different ways lead down from a node, over all nodes."""
-    return sum(len(level) + np.count_nonzero(np.diff(np.sort(level))) for level in levels)
+    return sum(len(level) + int(np.count_nonzero(np.diff(np.sort(level)))) for level in levels)
 
 
 def write_tree_circuit(
