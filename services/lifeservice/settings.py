@@ -2,7 +2,10 @@
 
 import os
 import re
-from dataclasses import dataclass, fields
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from pathlib import Path
 
@@ -10,6 +13,9 @@ from lifecore.errors import BadInput
 from lifecore.life.limits import Limits
 from lifecore.quantities import parse_count, parse_seconds
 from lifecore.text import quote
+from lifeservice.last_seen import home_folder
+
+_CAPS: ContextVar[dict[str, int] | None] = ContextVar("caps", default=None)
 
 
 @dataclass(frozen=True)
@@ -29,8 +35,7 @@ class Settings:
         scratch_url = scratch_url or os.environ.get("LIFECTL_SCRATCH_URL") or None
         if scratch_url and not url:
             raise BadInput("A scratch server needs a log server. Give --url too, or neither.")
-        folder = home or os.environ.get("LIFECTL_HOME") or _default_home()
-        return Settings(url, scratch_url, Path(os.path.realpath(Path(folder).expanduser())))
+        return Settings(url, scratch_url, Path(home_folder(home)))
 
     def environment(self) -> dict[str, str]:
         """Return a child's environment, with the URLs: anyone can read a process's arguments."""
@@ -39,12 +44,6 @@ class Settings:
             "LIFECTL_SCRATCH_URL": self.scratch_url or "",
             "LIFECTL_HOME": str(self.home),
         }
-
-
-def _default_home() -> Path:
-    from platformdirs import user_data_path
-
-    return user_data_path("lifectl")
 
 
 @cache
@@ -74,10 +73,26 @@ def required_replicas(default: int = 0) -> int:
 def limits() -> Limits:
     """Return the limits, each of which the variable `LIFECTL_<FIELD>` overrides."""
     variables = {field.name: f"LIFECTL_{field.name.upper()}" for field in fields(Limits)}
-    return Limits(
+    given = Limits(
         **{
             field: parse_count(os.environ[variable], variable)
             for field, variable in variables.items()
             if os.environ.get(variable)
         }
     )
+    caps = _CAPS.get() or {}
+    return replace(given, **{field: min(getattr(given, field), cap) for field, cap in caps.items()})
+
+
+@contextmanager
+def untrusted(**caps: int) -> Iterator[None]:
+    """Serve a request from the network: no rule is read from a path, and those limits are capped."""
+    token = _CAPS.set(caps)
+    try:
+        yield
+    finally:
+        _CAPS.reset(token)
+
+
+def is_untrusted() -> bool:
+    return _CAPS.get() is not None

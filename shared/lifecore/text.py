@@ -11,22 +11,27 @@ _BOMS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _ODD_SPACES = "\u00a0\u1680\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
-_INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
+_INVISIBLE = "\u00ad\u200b\u200e\u200f\u2060\ufeff"
 _PLAIN = {
     **dict.fromkeys(_ODD_SPACES, " "),
     **dict.fromkeys(_INVISIBLE, ""),
     **dict.fromkeys("\u2028\u2029", "\n"),
 }
+# A joiner between two characters outside ASCII is part of an emoji or of a word.
+_JOINABLE = "[^\x00-\x7f\u200c\u200d]"
+_STRAY_JOINER = f"(?<!{_JOINABLE})[\u200c\u200d]|[\u200c\u200d](?!{_JOINABLE})"
 _QUERY_PASSWORD = re.compile(r"(?i)([?&]\w*password=)[^&]*")
 _ACTIVE_CATEGORIES = {"Cc", "Cf", "Cs", "Zl", "Zp"}
 
 
 def decode(data: bytes) -> str:
-    """Return a file's text with LF line ends, plain spaces and no invisible characters."""
+    """Return a file's text with LF line ends, plain spaces and no stray invisible characters."""
     text = _characters(data).replace("\r\n", "\n").replace("\r", "\n")
     if not text.isascii():
         for odd, plain in _PLAIN.items():
             text = text.replace(odd, plain)
+        if "\u200c" in text or "\u200d" in text:
+            text = re.sub(_STRAY_JOINER, "", text)
     return text.removesuffix("\x1a")  # DOS's end-of-file mark
 
 
@@ -55,9 +60,10 @@ def escape_controls(text: str) -> str:
     """Spell out the characters a terminal would obey, such as ESC. Line breaks stay."""
     if text.isprintable():
         return text
+    text = re.sub(_STRAY_JOINER, lambda joiner: ascii(joiner[0])[1:-1], text)
     return "".join(
         ascii(char)[1:-1]
-        if char != "\n" and unicodedata.category(char) in _ACTIVE_CATEGORIES
+        if char not in "\n\u200c\u200d" and unicodedata.category(char) in _ACTIVE_CATEGORIES
         else char
         for char in text
     )

@@ -2,12 +2,16 @@
 
 from lifecore.life.board import Board, Reseeding
 from lifecore.life.rules.rule import Rule
-from lifecore.life.rules.text import parse_rule
-from lifecore.world.facts import Definition, GenerationSummary
+from lifecore.life.rules.stored import stored_rule, table_of
+from lifecore.world.facts import Definition, GenerationSummary, StoredRule
 
 
-def rule_of(definition: Definition) -> Rule:
-    return parse_rule(definition.rule)[0]
+def rule_of(stored: StoredRule) -> Rule:
+    return stored_rule(stored.rule, stored.table)
+
+
+def as_stored(rule: Rule) -> StoredRule:
+    return StoredRule(rule=str(rule), states=rule.states, table=table_of(rule))
 
 
 def reseeding_of(definition: Definition, recent: tuple[int, ...]) -> Reseeding | None:

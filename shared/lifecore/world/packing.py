@@ -4,50 +4,63 @@
 in bit x % 8 of byte x // 8. `Nodes` are the tree's leaves as 64-bit numbers, then each level's
 rows as four 32-bit numbers, all little-endian. Either is cut every `chunk_bytes`, and on disk
 each chunk is one Zstandard frame with a checksum.
+
+With more than two states, a row is that row of each bit plane, the lowest first. A tree is shared
+by the planes, and has the leaves of one plane after those of another.
 """
 
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
+from math import prod
 
 import numpy as np
 import zstandard
 
 from lifecore.life.cells.bitmap import Bitmap, words_for
 from lifecore.life.cells.geometry import Box
+from lifecore.life.cells.multistate import from_planes, from_shared_tree, shared_tree
 from lifecore.life.cells.protocol import Cells
-from lifecore.life.cells.tree import Tree
 from lifecore.world.layout import Layout, Nodes, Piece, Rows
 
 
-def pack(cells: Cells) -> tuple[Layout, Iterator[memoryview]]:
-    """Return the cells' layout and chunks. A bitmap's chunks share its memory."""
-    if isinstance(cells, Tree):
-        nodes = Nodes(leaves=len(cells.leaves), tiers=tuple(map(len, cells.levels)))
-        arrays = (cells.leaves.astype("<u8"), *(tier.astype("<u4") for tier in cells.levels))
-        data = memoryview(b"".join(array.tobytes() for array in arrays))
-        return nodes, _cut(data, nodes.chunk_bytes)
-    bitmap = cells if isinstance(cells, Bitmap) else cells.window(cells.bounds())
-    rows = Rows.of(bitmap.box)
-    return rows, pack_band(bitmap, rows)
+def pack(cells: Cells, planes: int = 1) -> tuple[Layout, Iterator[memoryview]]:
+    """Return the layout, with at least that many planes, and the chunks.
+
+    A two-state bitmap's chunks share its memory.
+    """
+    first, planes = cells.planes[0], max(planes, len(cells.planes))
+    if isinstance(first, Bitmap):
+        rows = Rows.of(first.box, planes)
+        return rows, pack_band(cells, rows)
+    leaves, levels = shared_tree(cells, planes)
+    nodes = Nodes(leaves=leaves.shape[1], tiers=tuple(map(len, levels)), planes=planes)
+    arrays = (leaves.astype("<u8"), *(tier.astype("<u4") for tier in levels))
+    data = memoryview(b"".join(array.tobytes() for array in arrays))
+    return nodes, _cut(data, nodes.chunk_bytes)
 
 
-def pack_band(band: Bitmap, layout: Rows) -> Iterator[memoryview]:
-    """Yield the chunks of a full-width band that starts where a chunk does."""
-    data = np.ascontiguousarray(band.words, "<u8").reshape(-1).view(np.uint8).data
+def pack_band(band: Cells, layout: Rows) -> Iterator[memoryview]:
+    """Yield the chunks of a full-width band, held as bitmaps, that starts where a chunk does."""
+    planes = [plane.words for plane in band.planes if isinstance(plane, Bitmap)]
+    planes += [np.zeros_like(planes[0])] * (layout.planes - len(planes)) if layout.planes > 1 else []
+    words = planes[0] if len(planes) == 1 else np.hstack(planes)
+    data = np.ascontiguousarray(words, "<u8").reshape(-1).view(np.uint8).data
     return _cut(data, layout.chunk_bytes)
 
 
-def unpack(layout: Layout, chunks: Iterable[Piece]) -> Bitmap | Tree:
+def unpack(layout: Layout, chunks: Iterable[Piece]) -> Cells:
     if isinstance(layout, Rows):
-        return unpack_band(layout.box, chunks)
-    ends = list(accumulate((8 * layout.leaves, *(16 * count for count in layout.tiers))))
-    leaves, *tiers = np.split(_join(chunks, layout.size), ends[:-1])
-    return Tree(leaves.view("<u8"), tuple(tier.view("<u4").reshape(-1, 4) for tier in tiers))
+        return unpack_band(layout.box, chunks, layout.planes)
+    sizes = (8 * layout.leaves * layout.planes, *(16 * count for count in layout.tiers))
+    leaves, *tiers = np.split(_join(chunks, layout.size), list(accumulate(sizes))[:-1])
+    levels = tuple(tier.view("<u4").reshape(-1, 4) for tier in tiers)
+    return from_shared_tree(leaves.view("<u8").reshape(layout.planes, -1), levels)
 
 
-def unpack_band(box: Box, pieces: Iterable[Piece]) -> Bitmap:
-    shape = box.height, words_for(box.width)
-    return Bitmap(box, _join(pieces, 8 * shape[0] * shape[1]).view("<u8").reshape(shape))
+def unpack_band(box: Box, pieces: Iterable[Piece], planes: int = 1) -> Cells:
+    shape = box.height, planes, words_for(box.width)
+    words = _join(pieces, 8 * prod(shape)).view("<u8").reshape(shape)
+    return from_planes(Bitmap(box, words[:, plane]) for plane in range(planes))
 
 
 def compress(chunk: Piece) -> bytes:

@@ -7,7 +7,7 @@ from lifecore.life.cells.geometry import Box
 from lifecore.life.seeding import setup
 from lifecore.life.seeding.soup import soup
 from lifecore.world import packing
-from lifecore.world.boards import summary_of
+from lifecore.world.boards import as_stored, summary_of
 from lifecore.world.commands import Create
 from lifecore.world.decider import WORLD
 from lifecore.world.facts import AttachedPattern, GenerationSummary, Soup
@@ -50,11 +50,11 @@ def _command(spec: setup.WorldSpec, summary: GenerationSummary) -> str:
     source = spec.origin
     return Create(
         **dict(summary),
-        rule=str(spec.rule),
+        **dict(as_stored(spec.rule)),
         topology=spec.topology,
         origin=Soup(box=source.box, density=source.density)
         if isinstance(source, setup.Soup)
-        else AttachedPattern(layout=packing.pack(source)[0]),
+        else AttachedPattern(layout=packing.pack(source, spec.rule.planes)[0]),
         seed=spec.seed,
         reseed=spec.reseed,
         about=spec.about,
@@ -64,7 +64,7 @@ def _command(spec: setup.WorldSpec, summary: GenerationSummary) -> str:
 def _stage(log: Log, spec: setup.WorldSpec) -> Staging:
     staging = Staging(log)
     if not isinstance(spec.origin, setup.Soup):
-        _, chunks = packing.pack(spec.origin)
+        _, chunks = packing.pack(spec.origin, spec.rule.planes)
         staging.attach((str(index), packing.compress(chunk)) for index, chunk in enumerate(chunks))
     return staging
 
@@ -88,7 +88,8 @@ def _measure_and_keep(stores: Stores, uid: str, spec: setup.WorldSpec) -> Genera
     """Return the first generation's summary. A large soup, slow to make, is left in scratch."""
     if not (isinstance(spec.origin, setup.Soup) and is_large(spec.topology)):
         return _measure(spec)[0]
-    runs, token, layout = RunStore(stores.scratch, uid), fresh_id(), Rows.of(spec.topology.box)
+    runs, token = RunStore(stores.scratch, uid), fresh_id()
+    layout = Rows.of(spec.topology.box, spec.rule.planes)
 
     def keep(band: Bitmap, fields: dict[str, bytes]) -> None:
         first = (band.box.top - layout.box.top) // layout.chunk_rows

@@ -124,6 +124,11 @@ class Bitmap:
     def states(self, box: Box) -> NDArray[np.uint8]:
         return self.window(box).to_array().view(np.uint8)
 
+    def bits_at(self, xs: NDArray[np.int64], ys: NDArray[np.int64]) -> Words:
+        """Return 1 or 0 for each of those places in the box."""
+        xs = xs - self.box.left
+        return self.words[ys - self.box.top, xs >> 6] >> (xs & 63).view(np.uint64) & np.uint64(1)
+
     def density_map(self, view: Viewport) -> NDArray[np.float32]:
         counts = np.zeros((view.rows, view.columns), np.int64)
         seen = self.part_around(view.box)

@@ -1,18 +1,20 @@
 """Cells with more than two states, as bit planes: plane k holds binary digit k of each state."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lifecore.life.cells.bitmap import Bitmap
+from lifecore.life.cells.bitmap import Bitmap, Words
 from lifecore.life.cells.digest import combined
 from lifecore.life.cells.geometry import Box, Viewport, around
-from lifecore.life.cells.levels import Branches, Leaves, overlaid
+from lifecore.life.cells.levels import Branches, Leaves, Places, overlaid
 from lifecore.life.cells.protocol import Cells
-from lifecore.life.cells.tree import Tree
+from lifecore.life.cells.tree import Tree, level_around
+
+_SMALL_AREA = 1 << 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,10 +63,13 @@ def from_planes(planes: Iterable[Cells]) -> Cells:
     if len(given) == 1:
         return given[0]
     bitmaps = tuple(plane for plane in given if isinstance(plane, Bitmap))
-    if len(bitmaps) < len(given):
-        return MultiState(tuple(map(_as_tree, given)))
     box = around(bitmap.box for bitmap in bitmaps)
-    return MultiState(tuple(each if each.box == box else each.window(box) for each in bitmaps))
+    far_apart = box.area > max(_SMALL_AREA, 4 * sum(bitmap.box.area for bitmap in bitmaps))
+    if len(bitmaps) < len(given) or far_apart:
+        return MultiState(tuple(map(_as_tree, given)))
+    if all(each.box == bitmaps[0].box for each in bitmaps):
+        return MultiState(bitmaps)
+    return MultiState(tuple(each.window(box) for each in bitmaps))
 
 
 def from_states(states: NDArray[np.uint8], left: int = 0, top: int = 0, planes: int = 1) -> Cells:
@@ -82,6 +87,58 @@ def bitmaps(cells: Cells, box: Box, count: int = 1) -> tuple[Bitmap, ...]:
 def cropped(cells: Cells, box: Box) -> Cells:
     """Return the cells of exactly `box`, with their states, as bitmaps."""
     return from_planes(bitmaps(cells, box))
+
+
+def in_state(cells: Cells, state: int) -> Cells:
+    """Return the cells that are in that state, which is not 0, as two-state cells."""
+    planes, rebuild = _as_words(cells)
+    digits = (words if state >> digit & 1 else ~words for digit, words in enumerate(planes))
+    found = reduce(np.bitwise_and, digits)
+    return rebuild(np.zeros_like(found) if state >> len(planes) else found)
+
+
+def states_at(cells: Cells) -> Callable[[Places, Places], NDArray[np.uint8]]:
+    """Return a function that gives the states at places (xs, ys) within the cells' bounds."""
+    level = level_around(cells.bounds())
+    planes = [each.at_level(level) if isinstance(each, Tree) else each for each in cells.planes]
+
+    def look_up(xs: Places, ys: Places) -> NDArray[np.uint8]:
+        states = np.zeros(len(xs), np.uint8)
+        for digit, plane in enumerate(planes):
+            assert isinstance(plane, Bitmap | Tree)
+            states |= plane.bits_at(xs, ys).astype(np.uint8) << digit
+        return states
+
+    return look_up
+
+
+def highest_state(cells: Cells) -> int:
+    planes, rebuild = _as_words(cells)
+    highest, candidates = 0, ~np.zeros_like(planes[0])
+    for digit, words in reversed(list(enumerate(planes))):
+        if rebuild(narrowed := candidates & words).bounds().area:
+            highest, candidates = highest | 1 << digit, narrowed
+    return highest
+
+
+def below_state(cells: Cells, states: int) -> Cells:
+    """Return only the cells that a rule of that many states can hold."""
+    planes, rebuild = _as_words(cells)
+    last, above = states - 1, np.zeros_like(planes[0])
+    if last >> len(planes):
+        return cells
+    for digit, words in enumerate(planes):
+        above = above & words if last >> digit & 1 else above | words
+    return from_planes(rebuild(words & ~above) for words in planes[: last.bit_length()])
+
+
+def _as_words(cells: Cells) -> tuple[list[Words], Callable[[Words], Cells]]:
+    """Return the planes as arrays that line up, and the way from such an array back to cells."""
+    given = [plane for plane in cells.planes if isinstance(plane, Bitmap)]
+    if given:
+        return [plane.words for plane in given], lambda words: Bitmap(given[0].box, words)
+    leaves, levels = shared_tree(cells)
+    return list(leaves), lambda words: Tree(words, levels)
 
 
 def shared_tree(cells: Cells, count: int = 1) -> tuple[Leaves, tuple[Branches, ...]]:

@@ -131,6 +131,14 @@ class Tree:
     def states(self, box: Box) -> NDArray[np.uint8]:
         return self.window(box).to_array().view(np.uint8)
 
+    def bits_at(self, xs: Places, ys: Places) -> Leaves:
+        """Return 1 or 0 for each of those places under the root."""
+        ys = ys - 1
+        nodes = self.levels[-1][-1][2 * (ys >= 0) + (xs >= 0)]
+        for bit in reversed(range(LEAF_LEVEL, self.level - 1)):
+            nodes = self.levels[bit - LEAF_LEVEL][nodes, 2 * (ys >> bit & 1) + (xs >> bit & 1)]
+        return self.leaves[nodes] >> (8 * (ys & 7) + (xs & 7)).view(np.uint64) & np.uint64(1)
+
     def density_map(self, view: Viewport) -> NDArray[np.float32]:
         level = view.scale.bit_length() - 1
         if level < LEAF_LEVEL:

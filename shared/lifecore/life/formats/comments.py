@@ -13,6 +13,7 @@ from lifecore.life.credits import Credits
 from lifecore.life.formats.parse_error import ParseError, line_at, located
 from lifecore.life.formats.pattern import Absolute, Floating, Pattern
 from lifecore.life.rules.rule import Rule
+from lifecore.life.rules.tables.lookup import NO_TABLES, Tables
 from lifecore.life.rules.text import Unsupported, read_rule
 from lifecore.quantities import parse_count
 from lifecore.text import escape_controls
@@ -35,6 +36,7 @@ def split_tag(comment: str) -> tuple[str, str]:
 @dataclass
 class Comments:
     text: str
+    tables: Tables = NO_TABLES
     rule_text: str = ""
     generation: int = 0
     warnings: list[str] = field(default_factory=list)
@@ -69,7 +71,7 @@ class Comments:
         try:
             yield
         except BadInput:
-            for half in self._rule():
+            for half in self.rule():
                 if isinstance(half, Unsupported):
                     raise ParseError(half.message, half.line) from None
             raise
@@ -77,12 +79,13 @@ class Comments:
     def pattern(self, cells: Cells, position: Absolute | Floating) -> Pattern:
         names, authors, notes = self._kept.values()
         about = Credits(" ".join(names), " ".join(authors), tuple(notes))
-        return Pattern(cells, position, *self._rule(), self.generation, about, (*self.warnings,))
+        said = self.generation, about, tuple(self.warnings), self.rule_text
+        return Pattern(cells, position, *self.rule(), *said)
 
-    def _rule(self) -> tuple[Rule | Unsupported | None, Topology | Unsupported | None]:
+    def rule(self) -> tuple[Rule | Unsupported | None, Topology | Unsupported | None]:
         if not self.rule_text:
             return None, None
-        rule, suffix = read_rule(self.rule_text)
+        rule, suffix = read_rule(self.rule_text, self.tables)
         line = line_at(self.text, self._rule_offset)
         return (
             replace(rule, line=line) if isinstance(rule, Unsupported) else rule,

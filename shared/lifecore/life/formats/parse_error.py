@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from lifecore.errors import BadInput
+from lifecore.text import escape_controls
 
 
 class ParseError(BadInput):
@@ -28,5 +29,6 @@ def located(text: str, offset: int) -> Iterator[None]:
 
 
 def locate(source: str, message: str, line: int | None) -> str:
+    source = escape_controls(source).replace("\n", "\\n")
     place = source if line is None else f"{source}, line {line}"
     return f"{place}: {message}"

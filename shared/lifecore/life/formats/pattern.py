@@ -24,6 +24,9 @@ class Floating:
     on_plane: tuple[int, int] = (0, 0)
     """Where that corner goes on the plane."""
 
+    rounds_up: bool = False
+    """Whether it is centred on a grid as MCell's are, with any odd cell of margin before it."""
+
 
 @dataclass(frozen=True)
 class Pattern:
@@ -39,3 +42,5 @@ class Pattern:
     generation: int = 0
     about: Credits = NO_CREDITS
     warnings: tuple[str, ...] = ()
+    rule_text: str = ""
+    """The rule as the file spells it."""

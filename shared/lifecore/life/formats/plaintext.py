@@ -13,15 +13,16 @@ from lifecore.life.credits import Credits
 from lifecore.life.formats.comments import Comments, comment_lines, split_tag
 from lifecore.life.formats.parse_error import ParseError, line_at
 from lifecore.life.formats.pattern import Floating, Pattern
-from lifecore.life.formats.runs import gather
+from lifecore.life.formats.runs import gather_states
 from lifecore.life.formats.scanner import Alphabet, Scanner
 from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import LIFE
+from lifecore.life.rules.tables.lookup import Tables
 from lifecore.life.rules.text import format_rule
 from lifecore.text import quote
 
-ALIVE = "Oo*Xx"
-
+_ALIVE = "Oo*Xx"
+_SYMBOLS = np.frombuffer(b".O23456789abcdefghijklmnopqrstuvwxyz".ljust(256, b"+"), np.uint8)
 _BAND_CELLS = 1 << 22
 _COMMENT = re.compile(r"!([^\n]*)\n?")
 _FIELD = re.compile(r"\s*(name|author|rule)\s*[:=]", re.I)
@@ -48,8 +49,8 @@ def check_blanks(text: str, start: int, stop: int, indent: str) -> None:
         raise ParseError(_explain_refusal(" "), line_at(text, rows.end()))
 
 
-def read_plaintext(text: str, limits: Limits) -> Pattern:
-    comments = Comments(text)
+def read_plaintext(text: str, limits: Limits, tables: Tables) -> Pattern:
+    comments = Comments(text, tables)
     spans = _rows(text, comments)
     if not spans:
         raise ParseError("This is not a pattern: it is empty but for comments.")
@@ -58,9 +59,9 @@ def read_plaintext(text: str, limits: Limits) -> Pattern:
     assert first
     spans[0] = first.start(1), stop
     hashes_only = all(re.compile(r"[#.\s]*+").fullmatch(text, *rows) for rows in spans)
-    scanner = Scanner(text, grid_alphabet("#" if hashes_only else ALIVE), limits)
+    scanner = Scanner(text, grid_alphabet("#" if hashes_only else _ALIVE), limits)
     with comments.rule_first():
-        cells = gather((runs for rows in spans for runs in scanner.scan(*rows)), limits)
+        cells = gather_states(scanner.scan_states(spans), limits)
         for rows in spans:
             check_blanks(text, *rows, indent=first[1])
     return comments.pattern(cells, Floating())
@@ -100,7 +101,7 @@ def write_plaintext(board: Board, about: Credits, limits: Limits) -> Iterator[by
 
 
 def write_grid(cells: Cells, box: Box, limits: Limits) -> Iterator[bytes]:
-    """Return full rows of O and dots.
+    """Return full rows of dots and O, with 2 to 9, a to z and then + for higher states.
 
     An empty box is written as one dead cell, so that it reads back.
     """
@@ -111,7 +112,7 @@ def write_grid(cells: Cells, box: Box, limits: Limits) -> Iterator[bytes]:
 def _bands(cells: Cells, box: Box) -> Iterator[bytes]:
     step = max(1, _BAND_CELLS // box.width)
     for top in range(box.top, box.bottom, step):
-        alive = cells.window(Box(box.left, top, box.width, min(step, box.bottom - top))).to_array()
-        rows = np.full((len(alive), box.width + 1), ord("\n"), np.uint8)
-        rows[:, :-1] = alive * np.uint8(ord("O") - ord(".")) + np.uint8(ord("."))
+        states = cells.states(Box(box.left, top, box.width, min(step, box.bottom - top)))
+        rows = np.full((len(states), box.width + 1), ord("\n"), np.uint8)
+        rows[:, :-1] = _SYMBOLS[states]
         yield rows.tobytes()

@@ -11,6 +11,7 @@ from lifecore.life.cells import levels
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import NOWHERE, Box
 from lifecore.life.cells.levels import Places
+from lifecore.life.cells.multistate import MultiState, from_planes
 from lifecore.life.cells.protocol import Cells
 from lifecore.life.cells.tree import Tree
 from lifecore.life.limits import Limits
@@ -22,6 +23,9 @@ _BATCH = 1 << 11  # words at a time, so that NumPy's temporaries stay in the CPU
 _SMALL_BITMAP = 1 << 16  # words
 _DENSE = 16  # a bitmap may have this many words for each that holds a cell
 _FULL = np.uint64(2**64 - 1)
+
+
+States = NDArray[np.uint8]
 
 
 class Runs(NamedTuple):
@@ -49,13 +53,27 @@ def check_box(limits: Limits, box: Box) -> None:
 
 def gather(batches: Iterable[Runs], limits: Limits) -> Cells:
     """Return the cells of runs in any order: a bitmap if they are dense or close, else a tree."""
-    parts, population = [], 0
-    for runs in batches:
-        if len(runs.ys):
-            # Floats cannot overflow, and are exact far beyond any population that fits in memory.
-            population += int(runs.lengths.view(np.uint64).sum(dtype=np.float64))
-            limits.check("max_live_cells", population, "The number of live cells")
-            parts.append(_pack(runs))
+    return gather_states(((runs, None) for runs in batches), limits)
+
+
+def gather_states(batches: Iterable[tuple[Runs, States | None]], limits: Limits) -> Cells:
+    """Gather runs that come with their states, or with None if all are in state 1."""
+    planes: list[list[_Words]] = [[] for _ in range(8)]
+    population = 0
+    for runs, states in batches:
+        # Floats cannot overflow, and are exact far beyond any population that fits in memory.
+        population += int(runs.lengths.view(np.uint64).sum(dtype=np.float64))
+        limits.check("max_live_cells", population, "The number of live cells")
+        for digit in range(1 if states is None else int(states.max(initial=0)).bit_length()):
+            chosen = slice(None) if states is None else np.flatnonzero(states & 1 << digit)
+            if len((part := Runs(*(column[chosen] for column in runs))).ys):
+                planes[digit].append(_pack(part))
+    while len(planes) > 1 and not planes[-1]:
+        planes.pop()
+    return from_planes(_plane(parts, limits) for parts in planes)
+
+
+def _plane(parts: list[_Words], limits: Limits) -> Cells:
     if not parts:
         return Bitmap.empty(NOWHERE)
     words = _Words(*map(np.concatenate, zip(*parts, strict=True)))
@@ -70,6 +88,8 @@ def gather(batches: Iterable[Runs], limits: Limits) -> Cells:
 
 def runs_of(cells: Cells) -> Iterator[Runs]:
     """Yield the longest possible runs, in reading order. The caller has checked `check_box`."""
+    if isinstance(cells, MultiState):
+        cells = cells.live
     if isinstance(cells, Tree):
         bands, width = _tree_bands(cells), 8
     else:
@@ -94,6 +114,8 @@ def runs_of(cells: Cells) -> Iterator[Runs]:
 def moved(cells: Cells, dx: int, dy: int, limits: Limits) -> Cells:
     if dx == dy == 0:
         return cells
+    if len(cells.planes) > 1:
+        return from_planes(moved(plane, dx, dy, limits) for plane in cells.planes)
     box = (cells.box if isinstance(cells, Bitmap) else cells.bounds()).moved(dx, dy)
     check_box(limits, box)
     if isinstance(cells, Bitmap):

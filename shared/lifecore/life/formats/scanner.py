@@ -3,7 +3,7 @@
 It is NumPy over a chunk at a time: fast on a soup, with no compiler to load for a glider.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifecore.life.formats.parse_error import ParseError, line_at, located
-from lifecore.life.formats.runs import FARTHEST, Runs, check_reach
+from lifecore.life.formats.runs import FARTHEST, Runs, States, check_reach
 from lifecore.life.limits import Limits
 
 _CHUNK = 1 << 16
@@ -21,8 +21,12 @@ _OVERFLOW_NEAR = FARTHEST + FARTHEST // 2
 
 # Characters are translated to these codes; a digit's code is its value.
 _DEAD, _ALIVE, _NEW_ROW, _WRONG = 10, 11, 12, 13
+_LETTER, _PREFIX = 32, 64  # A is _LETTER + 1, and the first prefix is _PREFIX + 1
 _DIGITS = bytes(range(10))
+_PREFIXES = bytes(range(_PREFIX, 256))
 _NO_DIGITS = np.full(2, _DEAD, np.uint8)
+
+LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWX"
 
 Number = TypeVar("Number", np.int64, np.float64)
 
@@ -36,6 +40,8 @@ class Alphabet:
     counts: bool
     explain: Callable[[str], str]
     """Says why a character outside the alphabet is refused."""
+    prefixes: str = ""
+    """If there are any, A to X are the states 1 to 24, and each prefix adds 24 more."""
 
     def table(self) -> bytes:
         table = bytearray([_WRONG]) * 256
@@ -44,6 +50,9 @@ class Alphabet:
         for letters, code in ((self.dead, _DEAD), (self.alive, _ALIVE), (self.new_row, _NEW_ROW)):
             for letter in letters:
                 table[ord(letter)] = code
+        for letters, base in ((LETTERS, _LETTER), (self.prefixes, _PREFIX)) if self.prefixes else ():
+            for number, letter in enumerate(letters, 1):
+                table[ord(letter)] = base + number
         return bytes(table)
 
 
@@ -56,8 +65,8 @@ class Scanner:
         check_reach(limits, *corner)
         self._text, self._alphabet, self._limits = text, alphabet, limits
         self._left, self._top = self._x, self._y = corner
-        self._digits = b""  # a count whose letter is in the next chunk
-        self._start = 0
+        self._digits = b""  # a count or a prefix whose letter is in the next chunk
+        self._pieces: list[tuple[int, int]] = []
 
     @property
     def rows(self) -> int:
@@ -67,21 +76,41 @@ class Scanner:
     def ends_in_count(self) -> bool:
         return bool(self._digits)
 
-    def scan(self, start: int, stop: int) -> Iterator[Runs]:
+    def scan_states(self, spans: Iterable[tuple[int, int]]) -> Iterator[tuple[Runs, States | None]]:
+        """Yield the runs in those spans of the text, with their states unless all are 1."""
         table, ignored = self._alphabet.table(), self._alphabet.ignored.encode()
-        for self._start in range(start, stop, _CHUNK):
-            chunk = self._text[self._start : min(self._start + _CHUNK, stop)]
+        for self._pieces in _chunks(spans):
+            chunk = "".join(self._text[start:stop] for start, stop in self._pieces)
             codes = self._digits + chunk.encode("ascii", "replace").translate(table, ignored)
             if _WRONG in codes:
                 offset = self._offset(codes.index(_WRONG))
                 message = self._alphabet.explain(self._text[offset])
                 raise ParseError(message, line_at(self._text, offset))
-            whole = codes.rstrip(_DIGITS)
-            if len(codes) - len(whole) > _LONGEST_COUNT:
+            whole = (codes[:-1] if codes[-1:] >= _PREFIXES[:1] else codes).rstrip(_DIGITS)
+            if len(codes) - len(whole) > _LONGEST_COUNT + (codes[-1:] >= _PREFIXES[:1]):
                 raise self._long_count(len(whole))
             if whole:
-                yield self._runs(np.frombuffer(whole, np.uint8))
+                yield self._decode(whole)
             self._digits = codes[len(whole) :]
+        if self._digits[-1:] >= _PREFIXES[:1]:
+            last, self._digits = self._digits, b""
+            yield self._decode(last)
+
+    def _decode(self, whole: bytes) -> tuple[Runs, States | None]:
+        codes = np.frombuffer(whole, np.uint8)
+        if not self._alphabet.prefixes:
+            return self._runs(codes), None
+        letters = (codes > _LETTER) & (codes < _PREFIX)
+        # A prefix with no letter after it is a cell in state 1, as in Golly.
+        states = np.where(letters, codes - _LETTER, codes >= _ALIVE).astype(np.uint16)
+        prefixes = np.flatnonzero((codes[:-1] > _PREFIX) & letters[1:])
+        states[prefixes + 1] += (codes[prefixes] - _PREFIX) * np.uint16(len(LETTERS))
+        if states.max() > 255:
+            line = line_at(self._text, self._offset(int(states.argmax())))
+            message = f"The pattern is damaged: a cell has state {states.max()}, which is over 255."
+            raise ParseError(message, line)
+        codes = np.delete(np.where(codes > _LETTER, np.uint8(_ALIVE), codes), prefixes)
+        return self._runs(codes), np.delete(states, prefixes)[codes == _ALIVE].astype(np.uint8)
 
     def _runs(self, codes: NDArray[np.uint8]) -> Runs:
         counts, new_rows = self._counts(codes), np.flatnonzero(codes == _NEW_ROW)
@@ -146,6 +175,19 @@ class Scanner:
 
     def _offset(self, index: int) -> int:
         """Return where in the text one of this chunk's codes came from."""
-        chunk = self._text[self._start : self._start + _CHUNK]
-        kept = [at for at, char in enumerate(chunk) if char not in self._alphabet.ignored]
-        return self._start + kept[max(index - len(self._digits), 0)]
+        places = (at for start, stop in self._pieces for at in range(start, stop))
+        kept = [at for at in places if self._text[at] not in self._alphabet.ignored]
+        return kept[min(max(index - len(self._digits), 0), len(kept) - 1)] if kept else 0
+
+
+def _chunks(spans: Iterable[tuple[int, int]]) -> Iterator[list[tuple[int, int]]]:
+    """Yield the spans cut and grouped so that each group has about a chunk's characters."""
+    pieces, size = [], 0
+    for start, stop in spans:
+        for cut in range(start, stop, _CHUNK):
+            pieces.append((cut, min(cut + _CHUNK, stop)))
+            if (size := size + pieces[-1][1] - cut) >= _CHUNK:
+                yield pieces
+                pieces, size = [], 0
+    if pieces:
+        yield pieces

@@ -44,13 +44,19 @@ def web_page() -> ParseError:
     )
 
 
-def unwrap(data: bytes, limits: Limits) -> tuple[str, list[str]]:
-    """Return the pattern's text, with its lines numbered as in the file, and any warnings."""
+def whole_text(data: bytes, limits: Limits) -> str:
+    """Return all of a file's text, or refuse a kind of file that holds no pattern."""
     text = decode(_plain_bytes(data, limits))
     if any(not in_comment(text, tag.end()) for tag in _WEB_PAGE.finditer(text[:4096])):
         raise web_page()
     if ">" in text and (_QUOTE_MARKS.match(text) or re.search(r"\n[ \t]*+>", text)):
-        text = _QUOTE_MARKS.sub("", text)
+        return _QUOTE_MARKS.sub("", text)
+    return text
+
+
+def unwrap(data: bytes, limits: Limits) -> tuple[str, list[str]]:
+    """Return the pattern's text, with its lines numbered as in the file, and any warnings."""
+    text = whole_text(data, limits)
     blocks = _code_blocks(text)
     if not (first := next(blocks, None)):
         return text, []

@@ -64,7 +64,7 @@ class RangeRule(Rule):
         return self
 
     def phases(self) -> tuple[Self, Self]:
-        if not self.b0:
+        if not self.b0 or self.states > 2:
             return self, self
         most = self.neighbours
 

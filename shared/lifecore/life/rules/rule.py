@@ -63,7 +63,8 @@ class Rule(ABC, metaclass=_CalledWithCounts):
         """Return the rules to run from an even and from an odd generation on an unbounded grid.
 
         Under B0 the background comes alive, so each cell is held as its difference from the
-        background, as in Golly. Neither phase has B0. Without B0, both are the rule itself.
+        background, as in Golly. Neither phase has B0. Both are the rule itself if it has no B0,
+        or if it cannot be emulated: a tree, or a rule of more than two states.
         """
         return self, self
 

@@ -9,9 +9,12 @@ import zlib
 from base64 import b64decode, b64encode
 from functools import lru_cache
 
+from lifecore.errors import BadInput
 from lifecore.life.rules.range_rule import RangeRule
 from lifecore.life.rules.rule import MooreRule, Rule
 from lifecore.life.rules.text import parse_rule
+
+LONGEST_TABLE = 1 << 20
 
 
 def table_of(rule: Rule) -> str | None:
@@ -23,7 +26,13 @@ def table_of(rule: Rule) -> str | None:
     levels = as_tree(rule).levels
     head = {"states": rule.states, "nodes": list(map(len, levels)), "colours": rule.colours}
     body = b"".join(level.astype("<i4").tobytes() for level in levels)
-    return b64encode(zlib.compress(json.dumps(head).encode() + b"\n" + body)).decode()
+    table = b64encode(zlib.compress(json.dumps(head).encode() + b"\n" + body)).decode()
+    if len(table) > LONGEST_TABLE:
+        raise BadInput(
+            f"The table of {rule} is too large to store: it packs into {len(table):,} bytes, and "
+            f"the limit is {LONGEST_TABLE:,}. It can still run without a world, in lifectl life run."
+        )
+    return table
 
 
 @lru_cache(maxsize=16)

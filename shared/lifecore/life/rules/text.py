@@ -1,66 +1,55 @@
-"""Rules and topologies as Golly and LifeWiki spell them."""
+"""Rules and grids as Golly and LifeWiki spell them. 
+
+Each family's reader is imported when it is needed, since most commands need none.
+"""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from lifecore.errors import BadInput
 from lifecore.life.cells.geometry import PLANE, Topology
-from lifecore.life.rules.rule import Rule, life_like
+from lifecore.life.rules.rule import MooreRule, Rule
+from lifecore.life.rules.suffix import format_suffix, read_suffix
+from lifecore.life.rules.tables.lookup import NO_TABLES, RuleFile, Tables
 from lifecore.text import quote
 
-_NAMES = {
-    **dict.fromkeys(
-        ["life", "conway", "conwayslife", "conwaylife", "gameoflife", "conwaysgameoflife"], "B3/S23"
-    ),
-    "lifehistory": "B3/S23",
-    "highlife": "B36/S23",
-    "seeds": "B2/S",
-    "daynight": "B3678/S34678",
-    "dayandnight": "B3678/S34678",
-    "diamoeba": "B35678/S5678",
-    "longlife": "B345/S5",
-    "morley": "B368/S245",
-    "replicator": "B1357/S1357",
+Half = TypeVar("Half")
+
+_LONGEST = 4_000
+_MARKED = re.compile(r"(.+?)[ _-]*(history|super)", re.I)
+_TABLE_NAME = re.compile(r"\w[\w.+-]{0,200}")
+_NOTATION = re.compile(r"[bsw]\d|.*[/,]|map.{5}", re.I)
+_NOT_SUPPORTED = {
+    "jvn29": "von Neumann's 29-state automaton, which is built into Golly and",
+    "nobili32": "Nobili's 32-state automaton, which is built into Golly and",
+    "hutton32": "Hutton's 32-state automaton, which is built into Golly and",
+    r"3d[\d,.]*/.*": "a 3D rule, which",
+    r"m\d+(,\d+){15}|ms,d.*": "a Margolus rule, which",
 }
-_SPELLINGS = (
-    r"b(?P<b>[0-8]*+) ?[/_]? ?(?:s(?P<s>[0-8]*+))?",
-    r"s(?P<s>[0-8]*+) ?[/_]? ?(?:b(?P<b>[0-8]*+))?",
-    r"/ ?b(?P<b>[0-8]*+)(?P<s>)",
-    r"/ ?s(?P<s>[0-8]*+)(?P<b>)",
-    r"(?P<s>[0-8]*+) ?/ ?(?P<b>[0-8]*+)",
-)
-_COUNTS = r"(?:[0-8]-?[aceijknqrtwyz]*)*"
-_OTHER_FAMILIES = (
-    (r"r\d+,.*|\d+(,\d+){4}|r\d+b\d+t\d+s\d+t\d+", "a Larger than Life rule"),
-    (r"map.{20,}", "a non-totalistic rule"),
-    (
-        rf"[bs]?{_COUNTS}/[bs]?{_COUNTS}/[cg]?\d+[hv]?|g\d+/?b.*|b\d*/?s\d*[cg]\d{{2,}}",
-        "a Generations rule",
-    ),
-    (rf"(?=.*\d)[bs]?{_COUNTS}[/_]?[bs]?[\d\-omp]*h|b[\d\-omp]*[/_]?s[\d\-omp]*h", "hexagonal"),
-    (r"(?=.*\d)[bs]?\d*[/_]?[bs]?\d*v", "a von Neumann rule"),
-    (
-        rf"(?=.*\d-?[aceijknqrtwyz])[bs]?{_COUNTS}[/_]?[bs]?{_COUNTS}",
-        "a non-totalistic rule",
-    ),
-)
-_OTHER_SURFACES = {"k": "a Klein bottle", "c": "a cross-surface", "s": "a sphere"}
-_LONGEST_RULE = 200
-_RULE_FIX = "Use a two-state Life-like rule, such as B3/S23, B36/S23 or HighLife."
-_SUFFIX_FIX = "Use :P20,10 for dead edges or :T20,10 for a torus."
+_LIST_FIX = "For the notations and the names, run: lifectl life rules"
 
 
 @dataclass(frozen=True)
 class Unsupported:
-    """A rule or a surface that cannot be run."""
+    """A rule or a grid that cannot be run."""
 
     message: str
     line: int | None = None
 
 
-def parse_rule(text: str) -> tuple[Rule, Topology | None]:
-    """Read a rule and its suffix, if it has one, or refuse them."""
-    rule, suffix = read_rule(text)
+def parse_rule(
+    text: str, tables: Tables = NO_TABLES, marks: bool = False
+) -> tuple[Rule, Topology | None]:
+    """Read a rule or the path of a `.rule` file, and its suffix if it has one, or refuse them.
+
+    A History or Super rule gives its base rule, but with `marks` History keeps all its states.
+    """
+    if path := re.fullmatch(r"(.+\.rule)(?::([^:/]*))?", text.strip(), re.I):
+        grid = None if path[2] is None else _grid(path[2], text)
+        return _compiled(tables.at(path[1])), grid
+    rule, suffix = read_rule(text, tables, marks)
     if isinstance(rule, Unsupported):
         raise BadInput(rule.message)
     if isinstance(suffix, Unsupported):
@@ -68,49 +57,127 @@ def parse_rule(text: str) -> tuple[Rule, Topology | None]:
     return rule, suffix
 
 
-def read_rule(text: str) -> tuple[Rule | Unsupported, Topology | Unsupported | None]:
-    """Read a rule and its suffix, giving `Unsupported` for either one that cannot be run."""
-    plain = " ".join(text.lower().split())
-    rule, colon, suffix = plain.partition(":")
-    shown = quote(text.strip())
-    return _rule(rule.strip(), shown), _suffix(suffix.replace(" ", ""), shown) if colon else None
+def read_rule(
+    text: str, tables: Tables = NO_TABLES, marks: bool = False
+) -> tuple[Rule | Unsupported, Topology | Unsupported | None]:
+    """Read a file's rule and suffix, giving `Unsupported` for either one that cannot be run."""
+    spelled, colon, suffix = " ".join(text.split()).partition(":")
+    rule = _attempt(lambda: _rule(spelled.strip(), text, tables, marks))
+    grid = _attempt(lambda: _grid(suffix, text)) if colon else None
+    if isinstance(rule, Rule) and rule.range > 1 and isinstance(grid, Topology) and grid != PLANE:
+        least = 2 * rule.range  # as in Golly
+        grid = replace(grid, width=max(grid.width, least), height=max(grid.height, least))
+    return rule, grid
 
 
 def format_rule(rule: Rule, topology: Topology = PLANE) -> str:
     """Return the canonical text, such as B36/S23 or B3/S23:T20,10."""
-    if topology.name == "plane":
-        return str(rule)
-    return f"{rule}:{'T' if topology.wraps else 'P'}{topology.width},{topology.height}"
+    return f"{rule}{format_suffix(topology)}"
 
 
-def is_life_history(text: str) -> bool:
-    return _as_name(text.partition(":")[0]) == "lifehistory"
+def marking(text: str) -> str | None:
+    """Return "History" or "Super" if the text is a two-state rule with that word after it."""
+    if marked := _MARKED.fullmatch(text.partition(":")[0].strip()[:_LONGEST]):
+        base = _attempt(lambda: _rule(marked[1], text, NO_TABLES, False))
+        if isinstance(base, MooreRule) and base.states == 2:
+            return marked[2].capitalize()
+    return None
 
 
-def _as_name(text: str) -> str:
-    return re.sub(r"[\W_]", "", text.lower())
+def _attempt(read: Callable[[], Half]) -> Half | Unsupported:
+    try:
+        return read()
+    except BadInput as error:
+        return Unsupported(error.message)
 
 
-def _rule(plain: str, shown: str) -> Rule | Unsupported:
-    plain = _NAMES.get(_as_name(plain), plain).lower()
-    for spelling in _SPELLINGS:
-        if match := re.fullmatch(spelling, plain):
-            birth, survival = (frozenset(map(int, match[side] or "")) for side in "bs")
-            return life_like(birth, survival)
-    for spelling, family in _OTHER_FAMILIES:
-        if re.fullmatch(spelling, plain.replace(" ", "")[:_LONGEST_RULE]):
-            return Unsupported(f"The rule {shown} is {family}, which is not supported. {_RULE_FIX}")
-    return Unsupported(f"{shown} is an unknown rule. {_RULE_FIX}")
+def _unknown(text: str, cause: str) -> BadInput:
+    return BadInput(f"{quote(text.strip(), 120)} is an unknown rule: {cause}")
 
 
-def _suffix(plain: str, shown: str) -> Topology | Unsupported:
-    if match := re.fullmatch(r"([pt])([0-9]{1,400})(?:,([0-9]{1,400}))?", plain):
-        width, height = int(match[2]), int(match[3] or match[2])
-        return Topology(width, height, match[1] == "t") if width or height else PLANE
-    if re.match(r"[kcs]\d", plain):
-        surface = _OTHER_SURFACES[plain[0]]
-    elif re.match(r"t.*\d[+-]\d", plain):
-        surface = "a torus with a shift"
-    else:
-        return Unsupported(f"{shown} is an unknown rule: its suffix cannot be read. {_SUFFIX_FIX}")
-    return Unsupported(f"The rule {shown} is on {surface}, which is not supported. {_SUFFIX_FIX}")
+def _grid(suffix: str, text: str) -> Topology:
+    try:
+        return read_suffix(suffix)
+    except BadInput as error:
+        raise _unknown(text, error.message) from None
+
+
+def _rule(spelled: str, text: str, tables: Tables, marks: bool) -> Rule:
+    from lifecore.life.rules import names
+
+    if len(spelled) > _LONGEST:
+        raise _unknown(text, f"it is longer than the limit of {_LONGEST:,} characters.")
+    for spelling, what in _NOT_SUPPORTED.items():
+        if re.fullmatch(spelling, spelled, re.I):
+            if _TABLE_NAME.fullmatch(spelled) and (file := tables.named(spelled, installed=True)):
+                return _compiled(file)
+            raise BadInput(f"The rule {quote(spelled)} is {what} is not supported. {_LIST_FIX}")
+    if marked := _marked(spelled, text, marks):
+        return marked
+    named, cause = names.find_named(spelled), None
+    if not named:
+        try:
+            if rule := _notated(spelled):
+                return rule
+        except BadInput as error:
+            cause = error.message
+    could_be_table = _TABLE_NAME.fullmatch(spelled) and named not in names.RESERVED
+    if could_be_table and (file := tables.named(spelled, installed=not named)):
+        return _compiled(file)
+    if named:
+        return _notated(named.text) or _wireworld()
+    if cause and (_NOTATION.match(spelled) or not could_be_table):
+        raise _unknown(text, cause)
+    raise _unknown(text, _not_found(spelled, tables if could_be_table else None))
+
+
+def _notated(spelled: str) -> Rule | None:
+    if "," in spelled or spelled[:1] in "rRgG":
+        from lifecore.life.rules.range_text import read_range
+
+        if rule := read_range(spelled):
+            return rule
+    from lifecore.life.rules.moore_text import read_moore
+
+    return read_moore(spelled)
+
+
+def _marked(spelled: str, text: str, marks: bool) -> Rule | None:
+    marked = _MARKED.fullmatch(spelled)
+    if not marked or _MARKED.fullmatch(marked[1]):
+        return None
+    base = _attempt(lambda: _rule(marked[1], text, NO_TABLES, False))
+    if isinstance(base, Unsupported) and "/" in spelled:
+        raise BadInput(base.message)
+    if not isinstance(base, MooreRule) or base.states > 2:
+        return None
+    if marks and marked[2].lower() == "history":
+        from lifecore.life.rules.tables.built_in import with_history
+
+        return with_history(base)
+    return base
+
+
+def _not_found(spelled: str, tables: Tables | None) -> str:
+    from difflib import get_close_matches
+
+    from lifecore.life.rules import names
+
+    known = {each.name.lower(): each.name for each in names.NAMED}
+    near = get_close_matches(spelled.lower()[:80], known, n=1, cutoff=0.7)
+    guess = f"Did you mean {quote(known[near[0]])}? " if near else ""
+    if tables is None:
+        return f"it is neither a name nor in a notation such as B3/S23. {guess}{_LIST_FIX}"
+    return f"{tables.missing(spelled)} {guess}{_LIST_FIX}"
+
+
+def _compiled(file: RuleFile) -> Rule:
+    from lifecore.life.rules.tables.rule_file import read_rule_file
+
+    return read_rule_file(file)
+
+
+def _wireworld() -> Rule:
+    from lifecore.life.rules.tables.built_in import wireworld
+
+    return wireworld()

@@ -8,8 +8,8 @@ from lifecore.life.cells.protocol import Cells
 from lifecore.life.formats.pattern import Absolute, Floating, Pattern
 from lifecore.life.formats.runs import moved
 from lifecore.life.limits import Limits
+from lifecore.life.seeding.grid_options import Size
 
-Size = tuple[int, int]
 Spell = Callable[[str, str | Size | None], str]
 """Returns an option, and perhaps its value, as the user would type them."""
 
@@ -31,6 +31,10 @@ def place(pattern: Pattern, topology: Topology, limits: Limits, spell: Spell) ->
 def _corner(position: Floating, live: Box, topology: Topology) -> tuple[int, int]:
     if topology.name == "plane":
         return position.on_plane
+    if position.rounds_up and topology.finite:
+        left = topology.box.left + (topology.width + 1 - live.width) // 2
+        top = topology.box.top + (topology.height + 1 - live.height) // 2
+        return left - live.left, top - live.top
     if position.frame is None:
         centred = Box.centred(live.width, live.height)
         return centred.left - live.left, centred.top - live.top

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from lifecore.life.board import Reseeding
 from lifecore.life.cells.bitmap import Bitmap, Words
 from lifecore.life.cells.geometry import Box
+from lifecore.life.cells.protocol import Cells
 from lifecore.life.seeding.noise import draw, key_for
 
 _STABLE_GENERATIONS = 10
@@ -52,17 +53,21 @@ class Patches:
     ys: NDArray[np.int64]
     cells: Words
 
-    def add_to(self, band: Bitmap) -> None:
-        """Bring the cells to life in a full-width band of the grid. Doing it twice is harmless."""
-        ys = self.ys - (band.box.top - self.grid.top)
-        inside = (ys >= 0) & (ys < band.box.height)
+    def add_to(self, band: Cells) -> None:
+        """Put the cells in state 1, in a full-width band of the grid. Doing it twice is harmless."""
+        lowest, *higher = (plane for plane in band.planes if isinstance(plane, Bitmap))
+        ys = self.ys - (lowest.box.top - self.grid.top)
+        inside = (ys >= 0) & (ys < lowest.box.height)
         ys, cells = ys[inside], self.cells[inside]
         words, bits = np.divmod(self.xs[inside], 64)
         shifts = bits.astype(np.uint64)
-        np.bitwise_or.at(band.words, (ys, words), cells << shifts)
         spilt = cells >> np.uint64(1) >> np.uint64(63) - shifts
         spills = spilt != 0
-        np.bitwise_or.at(band.words, (ys[spills], words[spills] + 1), spilt[spills])
+        places = np.append(ys, ys[spills]), np.append(words, words[spills] + 1)
+        born = np.append(cells << shifts, spilt[spills])
+        np.bitwise_or.at(lowest.words, places, born)
+        for plane in higher:
+            np.bitwise_and.at(plane.words, places, ~born)
 
 
 def patches(seed: int, generation: int, grid: Box) -> Patches:

@@ -1,53 +1,26 @@
 """From a pattern and the grid options to a world's first generation."""
 
-import re
 from dataclasses import dataclass, replace
 
 from lifecore.errors import BadInput
 from lifecore.life.board import Board, Reseeding
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import PLANE, Box, Topology
+from lifecore.life.cells.multistate import below_state, from_planes, highest_state
 from lifecore.life.cells.protocol import Cells
 from lifecore.life.credits import NO_CREDITS, Credits
 from lifecore.life.formats.pattern import Floating, Pattern
 from lifecore.life.limits import Limits
-from lifecore.life.rules.rule import LIFE, Rule
-from lifecore.life.rules.text import Unsupported, format_rule, parse_rule
-from lifecore.life.seeding.placement import Size, place
-from lifecore.life.seeding.soup import soup
-from lifecore.text import quote
+from lifecore.life.rules.grids import check_rule
+from lifecore.life.rules.rule import LIFE, MooreRule, Rule
+from lifecore.life.rules.text import Unsupported, marking
+from lifecore.life.seeding.grid_options import DEFAULT_SIZE, Size, choose_grid, describe
+from lifecore.life.seeding.grid_options import GridOptions as GridOptions
+from lifecore.life.seeding.placement import place
+from lifecore.life.seeding.soup import soup, soup_of_states
 
-DEFAULT_SIDE = 256
 DEFAULT_DENSITY = 0.35
 MAX_SEED = 2**64 - 1
-
-_DEFAULT_SIZE = (DEFAULT_SIDE, DEFAULT_SIDE)
-_SIZE = re.compile(r"\s*([0-9]{1,100})\s*[x\u00d7]\s*([0-9]{1,100})\s*", re.I)
-
-
-@dataclass(frozen=True)
-class GridOptions:
-    """What the user asked for, unchecked. None means that an option was left out.
-
-    Messages name command-line flags, or if `flags` is False, Python's keywords.
-    """
-
-    size: str | None = None
-    topology: str | None = None
-    rule: str | None = None
-    density: float | None = None
-    seed: int | None = None
-    reseed: bool = False
-    flags: bool = True
-
-    def spell(self, option: str, value: str | Size | None = None) -> str:
-        """Return an option as its user would type it: `--size 8x8`, or `size=(8, 8)`."""
-        if not self.flags:
-            return f"{option}=" if value is None else f"{option}={value!r}".replace("'", '"')
-        flag = "--random" if option == "density" else f"--{option}"
-        if value is None:
-            return flag
-        return f"{flag} {value if isinstance(value, str) else '{}x{}'.format(*value)}"
 
 
 @dataclass(frozen=True)
@@ -85,47 +58,87 @@ def specify_world(
 ) -> WorldSpec:
     """Apply the options to a pattern, or to a soup. `chosen_seed` serves if they give no seed."""
     _check_randomness(options, pattern)
-    size = _parse_size(options)
-    asked_rule, asked_suffix = (None, None) if options.rule is None else parse_rule(options.rule)
+    size = options.parse_size()
+    asked_rule, asked_suffix = options.parse_rule()
     rule = asked_rule or _supported_rule(pattern, options)
-    topology = _topology(pattern, options, size, asked_suffix)
-    _check_world(rule, topology, options, limits)
-
+    topology = choose_grid(pattern, options, asked_suffix)
     seed = chosen_seed if options.seed is None else options.seed
     if pattern is None:
-        density = DEFAULT_DENSITY if options.density is None else options.density
-        origin = Soup(_soup_box(topology, size, limits), density, seed)
-        return WorldSpec(origin, rule, topology, seed=seed, reseed=options.reseed)
+        _check_world(rule, topology, options, limits)
+        origin = _soup(_soup_box(topology, size, limits), rule, options.density, seed)
+        warnings = tuple(_unused_marks(options, rule))
+        return WorldSpec(origin, rule, topology, 0, seed, options.reseed, warnings=warnings)
+    cells, rule, dropped = _in_states(pattern, rule, options)
+    _check_world(rule, topology, options, limits)
     return WorldSpec(
-        place(pattern, topology, limits, options.spell),
+        place(replace(pattern, cells=cells), topology, limits, options.spell),
         rule,
         topology,
         pattern.generation,
         seed if options.reseed else None,
         options.reseed,
         pattern.about,
-        (*pattern.warnings, *_overrides(pattern, rule, topology), *_unused(options, topology)),
+        (
+            *pattern.warnings,
+            *_overrides(pattern, rule, topology),
+            *dropped,
+            *_unused(options, topology),
+            *_unused_marks(options, rule),
+        ),
     )
 
 
-def specify_bitmap(
-    bitmap: Bitmap, options: GridOptions, chosen_seed: int, limits: Limits
-) -> WorldSpec:
-    """Specify a world from an array's cells, placed as plaintext is.
+def specify_bitmap(cells: Cells, options: GridOptions, chosen_seed: int, limits: Limits) -> WorldSpec:
+    """Specify a world from the bitmaps of an array, placed as plaintext is.
 
     An array the size of the grid is the grid, so its cells stay where they are. A finite
     topology with no size takes the array's.
     """
-    shape = bitmap.box.width, bitmap.box.height
-    suffix = None if options.rule is None else parse_rule(options.rule)[1]
-    finite = _parse_topology(options) in {"bounded", "torus"}
-    if finite and options.size is None and suffix is None:
+    planes = [plane for plane in cells.planes if isinstance(plane, Bitmap)]
+    shape = planes[0].box.width, planes[0].box.height
+
+    def at(box: Box) -> Cells:
+        return from_planes(Bitmap(box, plane.words) for plane in planes)
+
+    finite = options.parse_topology() not in {None, "plane"}
+    if finite and options.size is None and options.parse_rule()[1] is None:
         options = replace(options, size="{}x{}".format(*shape))
-    pattern = Pattern(Bitmap(Box(0, 0, *shape), bitmap.words), Floating())
-    spec = specify_world(pattern, options, chosen_seed, limits)
+    spec = specify_world(Pattern(at(Box(0, 0, *shape)), Floating()), options, chosen_seed, limits)
     if (spec.topology.width, spec.topology.height) == shape:
-        return replace(spec, origin=Bitmap(spec.topology.box, bitmap.words))
+        return replace(spec, origin=at(spec.topology.box))
     return spec
+
+
+def _soup(box: Box, rule: Rule, density: float | None, seed: int) -> Cells | Soup:
+    """A table's soup has every state, as in Golly. In any other, the live cells are in state 1."""
+    density = DEFAULT_DENSITY if density is None else density
+    if rule.states > 2 and not isinstance(rule, MooreRule) and not marking(str(rule)):
+        from lifecore.life.rules.tree_rule import TreeRule
+
+        if isinstance(rule, TreeRule):
+            return soup_of_states(box, density, seed, rule.states)
+    return Soup(box, density, seed)
+
+
+def _in_states(pattern: Pattern, rule: Rule, options: GridOptions) -> tuple[Cells, Rule, list[str]]:
+    """Return the pattern's cells in states that the rule has, the rule, and any warnings."""
+    cells, warnings = pattern.cells, []
+    if len(cells.planes) == 1:
+        return cells, rule, []
+    if options.rule and marking(options.rule):
+        from lifecore.life.formats.marks import settle_marks
+
+        cells, rule, warnings = settle_marks(cells, options.rule, options.marks)
+    elif marking(str(pattern.rule)) and rule.states == 2:
+        cells, warnings = cells.planes[0], ["The pattern's marks and boundary cells are dropped."]
+    if (highest := highest_state(cells)) >= rule.states:
+        misfit = f"The pattern has cells in state {highest}, and {rule} has {rule.states} states"
+        if options.rule is None or pattern.rule == rule:
+            raise BadInput(
+                f"{misfit}. Name its multi-state rule in its header, or with {options.spell('rule')}."
+            )
+        warnings.append(f"{misfit}. The cells in states above {rule.states - 1} are dropped.")
+    return below_state(cells, rule.states), rule, warnings
 
 
 def _check_randomness(options: GridOptions, pattern: Pattern | None) -> None:
@@ -140,29 +153,6 @@ def _check_randomness(options: GridOptions, pattern: Pattern | None) -> None:
         raise BadInput(f"{seed} must be a whole number from 0 to {MAX_SEED} (2^64 - 1).")
 
 
-def _parse_size(options: GridOptions) -> Size | None:
-    if options.size is None:
-        return None
-    match = _SIZE.fullmatch(options.size)
-    if match and int(match[1]) and int(match[2]):
-        return int(match[1]), int(match[2])
-    raise BadInput(
-        f"{options.spell('size')} must be a width and a height from 1 up, "
-        f"such as {'256x128' if options.flags else '(256, 128)'}, not {quote(options.size)}."
-    )
-
-
-def _parse_topology(options: GridOptions) -> str | None:
-    if options.topology is None:
-        return None
-    if (name := options.topology.strip().lower()) in {"bounded", "torus", "plane"}:
-        return name
-    raise BadInput(
-        f"{options.spell('topology')} must be bounded, torus or plane, "
-        f"not {quote(options.topology)}."
-    )
-
-
 def _supported_rule(pattern: Pattern | None, options: GridOptions) -> Rule:
     rule = pattern.rule if pattern else None
     if isinstance(rule, Unsupported):
@@ -172,68 +162,14 @@ def _supported_rule(pattern: Pattern | None, options: GridOptions) -> Rule:
     return rule or LIFE
 
 
-def _topology(
-    pattern: Pattern | None, options: GridOptions, size: Size | None, asked: Topology | None
-) -> Topology:
-    name, spell = _parse_topology(options), options.spell
-    if asked is not None:
-        _check_agreement(asked, name, size, options)
-        return asked
-    if name == "plane":
-        return PLANE
-    suffix = pattern.suffix if pattern else None
-    if isinstance(suffix, Unsupported):
-        if not (name and size):
-            raise BadInput(
-                f"{suffix.message} To run these cells on another grid, "
-                f"pass {spell('topology')} and {spell('size')}."
-            )
-        suffix = None
-    grid = suffix or PLANE
-    wraps = name == "torus" if name else grid.wraps
-    if size or pattern is None:
-        return Topology(*(size or _DEFAULT_SIZE), wraps)
-    if name and grid == PLANE:
-        example = spell("size", _DEFAULT_SIZE)
-        raise BadInput(f"A {name} world needs a size. Add one, such as {example}.")
-    return replace(grid, wraps=wraps)
-
-
-def _check_agreement(
-    suffix: Topology, name: str | None, size: Size | None, options: GridOptions
-) -> None:
-    """Refuse options that contradict the rule's suffix.
-
-    Along an unbounded axis, a size only says how far a soup reaches.
-    """
-    spell, sides = options.spell, zip((suffix.width, suffix.height), size or (), strict=False)
-    if name not in {None, suffix.name}:
-        other = spell("topology", name)
-        fix = f"Pass {spell('topology', suffix.name)}, or leave the suffix out."
-    elif any(side not in {0, asked} for side, asked in sides):
-        other, fix = spell("size", size), "Leave one of them out."
-    else:
-        return
-    raise BadInput(
-        f"The suffix of {spell('rule')} asks for {_describe(suffix)}, "
-        f"and {other} for another grid. {fix}"
-    )
-
-
 def _check_world(rule: Rule, topology: Topology, options: GridOptions, limits: Limits) -> None:
     _check_size(topology.box, "grid", limits)
-    if topology.finite:
-        return
     finite = options.spell("topology", "torus")
     if options.flags:  # Not every Python function has a size to give.
-        finite = options.spell("size", _DEFAULT_SIZE)
+        finite = options.spell("size", DEFAULT_SIZE)
     fix = f"Use a finite grid, such as {finite}."
-    if 0 in rule.birth:
-        raise BadInput(
-            f"The rule {quote(format_rule(rule, topology))} has B0: on an unbounded grid, "
-            f"infinitely many cells would be born in one step. {fix}"
-        )
-    if options.reseed:
+    check_rule(rule, topology, fix)
+    if options.reseed and not topology.finite:
         raise BadInput(f"{options.spell('reseed')} cannot work on an unbounded grid. {fix}")
 
 
@@ -243,7 +179,7 @@ def _check_size(box: Box, what: str, limits: Limits) -> None:
 
 
 def _soup_box(topology: Topology, size: Size | None, limits: Limits) -> Box:
-    width, height = size or _DEFAULT_SIZE
+    width, height = size or DEFAULT_SIZE
     box = Box.centred(topology.width or width, topology.height or height)
     _check_size(box, "soup", limits)
     return box
@@ -256,8 +192,8 @@ def _overrides(pattern: Pattern, rule: Rule, topology: Topology) -> list[str]:
         notices.append(f"The rule {rule} overrides the pattern's {theirs}.")
     if pattern.suffix not in {None, topology}:
         grid = pattern.suffix
-        theirs = f"grid, {_describe(grid)}" if isinstance(grid, Topology) else "unsupported grid"
-        notices.append(f"Your choice of {_describe(topology)} overrides the pattern's {theirs}.")
+        theirs = f"grid, {describe(grid)}" if isinstance(grid, Topology) else "unsupported grid"
+        notices.append(f"Your choice of {describe(topology)} overrides the pattern's {theirs}.")
     return notices
 
 
@@ -270,9 +206,6 @@ def _unused(options: GridOptions, topology: Topology) -> list[str]:
     return notices
 
 
-def _describe(topology: Topology) -> str:
-    if topology == PLANE:
-        return "the plane"
-    if not topology.finite:
-        return f"a {topology.name} tube {topology.width or topology.height} across"
-    return f"a {topology.width}x{topology.height} {'torus' if topology.wraps else 'bounded grid'}"
+def _unused_marks(options: GridOptions, rule: Rule) -> list[str]:
+    unused = options.marks and marking(str(rule)) != "History"
+    return [f"{options.spell('marks')} has no effect without a History rule."] * unused

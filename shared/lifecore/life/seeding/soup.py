@@ -5,9 +5,12 @@ import numpy as np
 from lifecore.errors import BadInput
 from lifecore.life.cells.bitmap import Bitmap, Words
 from lifecore.life.cells.geometry import Box
+from lifecore.life.cells.multistate import from_planes
+from lifecore.life.cells.protocol import Cells
 from lifecore.life.seeding.noise import draw, key_for
 
 _STREAM = 0  # Sets soups apart from reseeding, which may have the same seed.
+_STATES_STREAM = 2
 _CHUNK_WORDS = 1 << 14
 _DENSE_ROUNDS = 8  # By then four words in five have every cell decided.
 
@@ -31,6 +34,20 @@ def soup(box: Box, density: float, seed: int, rows: range | None = None) -> Bitm
         words[:] = _below(int(density * 2**64), keys.reshape(-1)).reshape(words.shape)
     band.clear_padding()
     return band
+
+
+def soup_of_states(box: Box, density: float, seed: int, states: int) -> Cells:
+    """Return the same live cells as `soup`, each in any state but 0 with equal chance."""
+    alive, key = soup(box, density, seed), key_for(_STATES_STREAM, seed)
+    planes = [Bitmap.empty(box) for _ in range((states - 1).bit_length())]
+    for top, left, words in alive.chunks(_CHUNK_WORDS // 64):
+        ys = np.arange(top, top + len(words), dtype=np.uint64)
+        xs = np.arange(64 * left, 64 * (left + words.shape[1]), dtype=np.uint64)
+        chosen = (draw(draw(key, ys)[:, np.newaxis], xs) % np.uint64(states - 1)).astype(np.uint8) + 1
+        for digit, plane in enumerate(planes):
+            bits = np.packbits(chosen & 1 << digit, axis=1, bitorder="little").view(np.uint64)
+            plane.words[top : top + len(words), left : left + words.shape[1]] = bits & words
+    return from_planes(planes)
 
 
 def _below(threshold: int, keys: Words) -> Words:

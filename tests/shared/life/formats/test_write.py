@@ -5,7 +5,7 @@ from lifecore.errors import BadInput
 from lifecore.life.board import Board
 from lifecore.life.cells.geometry import PLANE, Box
 from lifecore.life.credits import Credits
-from lifecore.life.formats.write import format_for, write_board, write_plain
+from lifecore.life.formats.write import write_board, write_plain
 from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import LIFE
 from lifecore.life.seeding.soup import soup

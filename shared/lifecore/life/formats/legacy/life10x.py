@@ -11,6 +11,7 @@ from lifecore.life.formats.parse_error import ParseError, line_at, located
 from lifecore.life.formats.pattern import Absolute, Pattern
 from lifecore.life.formats.runs import Runs, check_reach, gather
 from lifecore.life.limits import Limits
+from lifecore.life.rules.tables.lookup import Tables
 from lifecore.text import quote
 
 _LINE = re.compile(r"\S[^\n]*")
@@ -21,15 +22,15 @@ _EASY_PAIRS = re.compile(rf"(?:\s*+{_NUMBER}[ \t,]++{_NUMBER}[ \t]*+(?=\n|\Z)){{
 _BATCH = 1 << 16
 
 
-def read_life105(text: str, start: int, limits: Limits) -> Pattern:
-    comments = Comments(text)
+def read_life105(text: str, start: int, limits: Limits, tables: Tables) -> Pattern:
+    comments = Comments(text, tables)
     with comments.rule_first():
         cells = gather(_blocks(text, start, comments, limits), limits)
     return comments.pattern(cells, Absolute())
 
 
-def read_life106(text: str, start: int, limits: Limits) -> Pattern:
-    comments = Comments(text)
+def read_life106(text: str, start: int, limits: Limits, tables: Tables) -> Pattern:
+    comments = Comments(text, tables)
     with comments.rule_first():
         cells = gather(_points(text.replace("\u2212", "-"), start, comments, limits), limits)
     return comments.pattern(cells, Absolute())

@@ -9,13 +9,21 @@ from numpy.typing import NDArray
 
 from lifecore.life.board import Board
 from lifecore.life.cells.geometry import Box
+from lifecore.life.cells.multistate import states_at
+from lifecore.life.cells.protocol import Cells
 from lifecore.life.credits import Credits
 from lifecore.life.formats.comments import LINE_LENGTH, hash_lines
-from lifecore.life.formats.runs import Runs, check_box, runs_of
+from lifecore.life.formats.runs import Runs, States, check_box, runs_of
+from lifecore.life.formats.scanner import LETTERS
 from lifecore.life.limits import Limits
 from lifecore.life.rules.text import format_rule
 
-_LINE = re.compile(rb".{0,%d}\D" % (LINE_LENGTH - 1), re.DOTALL)
+_LINE = re.compile(rb".{0,%d}[^0-9p-y]" % (LINE_LENGTH - 1), re.DOTALL)
+_STATE_NAMES = np.array(
+    [".", *(prefix + letter for prefix in ("", *"pqrstuvwxy") for letter in LETTERS)], "S2"
+).view(np.uint8).reshape(-1, 2)
+_CELLS_AT_ONCE = 1 << 18
+
 Counts = NDArray[np.uint64]
 
 
@@ -36,19 +44,38 @@ def write_rle(board: Board, about: Credits, limits: Limits) -> Iterator[bytes]:
         f"#CXRLE Pos={box.left},{box.top} Gen={board.generation}\n{hash_lines(about)}"
         f"x = {box.width}, y = {box.height}, rule = {format_rule(board.rule, board.topology)}\n"
     )
-    return chain([head.encode()], _wrapped(_body(runs_of(board.cells), box)))
+    if board.rule.states == 2:
+        return chain([head.encode()], _wrapped(_body(((runs, None) for runs in runs_of(board.cells)), box)))
+    return chain([head.encode()], _wrapped(_body(_runs_by_state(board.cells), box)))
 
 
-def _body(batches: Iterable[Runs], box: Box) -> Iterator[bytes]:
+def _runs_by_state(cells: Cells) -> Iterator[tuple[Runs, States]]:
+    """Yield the runs of live cells, cut where the state changes."""
+    look_up = states_at(cells)
+    for ys, xs, lengths in runs_of(cells):
+        ends = np.cumsum(lengths)
+        for start in range(0, int(ends[-1]), _CELLS_AT_ONCE):
+            numbers = np.arange(start, min(start + _CELLS_AT_ONCE, ends[-1]))
+            run = ends.searchsorted(numbers, side="right")
+            columns, rows = xs[run] + (numbers - (ends - lengths)[run]), ys[run]
+            states = look_up(columns, rows)
+            changes = np.flatnonzero((run[1:] != run[:-1]) | (states[1:] != states[:-1]))
+            firsts = np.append(0, changes + 1)
+            runs = Runs(rows[firsts], columns[firsts], np.diff(firsts, append=len(numbers)))
+            yield runs, states[firsts]
+
+
+def _body(batches: Iterable[tuple[Runs, States | None]], box: Box) -> Iterator[bytes]:
     x, y = box.left, box.top
-    for ys, xs, lengths in batches:
+    for (ys, xs, lengths), states in batches:
         # Each run is written as rows to go down, dead cells to skip, and live cells.
         ends = xs + lengths
         drops = ys - np.concatenate(([y], ys[:-1]))
         gaps = xs - np.concatenate(([x], ends[:-1]))
         new_rows = np.flatnonzero(drops != 0)
         gaps[new_rows] = xs[new_rows] - box.left
-        yield _spell(drops.view(np.uint64), gaps.view(np.uint64), lengths.view(np.uint64))
+        counts = drops.view(np.uint64), gaps.view(np.uint64), lengths.view(np.uint64)
+        yield _spell(*counts) if states is None else _spell_states(*counts, states)
         x, y = int(ends[-1]), int(ys[-1])
     yield b"!"
 
@@ -68,6 +95,11 @@ def _spell(drops: Counts, gaps: Counts, lengths: Counts) -> bytes:
     ]
     spelled = np.hstack((*columns, np.full((len(odd), 1), ord(" "), np.uint8)))
     return template % tuple(spelled.tobytes().translate(None, b"\0").split())
+
+
+def _spell_states(drops: Counts, gaps: Counts, lengths: Counts, states: States) -> bytes:
+    columns = _column(drops, ord("$")), _column(gaps, ord(".")), _column(lengths, 0)
+    return np.hstack((*columns, _STATE_NAMES[states])).tobytes().translate(None, b"\0")
 
 
 def _column(counts: Counts, letter: int) -> NDArray[np.uint8]:

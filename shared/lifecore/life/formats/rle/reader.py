@@ -5,10 +5,12 @@ import re
 from lifecore.life.formats.comments import HASH_LINE, INTEGER, PAIR, Comments, split_tag
 from lifecore.life.formats.parse_error import ParseError, line_at, located
 from lifecore.life.formats.pattern import Absolute, Floating, Pattern
-from lifecore.life.formats.runs import check_reach, gather
+from lifecore.life.formats.runs import check_reach, gather_states
 from lifecore.life.formats.scanner import Alphabet, Scanner
 from lifecore.life.limits import Limits
-from lifecore.life.rules.text import is_life_history
+from lifecore.life.rules.rule import Rule
+from lifecore.life.rules.tables.lookup import Tables
+from lifecore.life.rules.text import marking
 from lifecore.text import quote
 
 _SIDE = r"\s*+=\s*+([+-]?[0-9]++)\b"
@@ -19,34 +21,21 @@ _RULE_FIELD = re.compile(r"[\s,;]*+rules?\s*+[=:][ \t]*+([^\n#]*)|[ \t,;]*+", re
 _BODY_WORD = re.compile(r"(?<=\s)(?:[^\s$!]*+[$!]|(?!b\d*(?!\S))[\d.bo]*[.bo]\d*(?!\S))", re.I)
 _RULE_ABOVE = re.compile(r"^[ \t]*rule[ \t]*[=:][ \t]*([^\n]*)", re.I | re.M)
 _COMMENT = re.compile(r"(?:^[ \t]*+|(?=#CXRLE))#([^\n]*)", re.M)
+_NOTE = re.compile(r"(?:^|(?<=!))[ \t]*+#([CDNO] [^\n]*)", re.M)
 _SPACE = " \t\n\f\v"
 
 
 def _explain_refusal(char: str) -> str:
-    if char.isascii() and char.isalpha():
-        return (
-            f"The letter {quote(char)} belongs to a multi-state pattern. "
-            "Only two states are supported: b for dead and o for alive."
-        )
     return f'The pattern is damaged: {quote(char)} cannot stand in RLE before the closing "!".'
 
 
-def _explain_history_refusal(char: str) -> str:
-    if char == "F":
-        return (
-            "The pattern has LifeHistory's boundary cells (F), which kill their neighbours, "
-            "so it would run differently as Life. Remove them."
-        )
-    return _explain_refusal(char)
+_TWO_STATES = Alphabet("bB.", "oOAxXyYzZ*", "$", _SPACE, True, _explain_refusal)
+_MORE_STATES = Alphabet("b.", "oz*", "$", _SPACE, True, _explain_refusal, prefixes="pqrstuvwxy")
 
 
-_TWO_STATES = Alphabet("bB.", "oOAxX*", "$", _SPACE, True, _explain_refusal)
-_HISTORY = Alphabet("bB.D", "oACE", "$", _SPACE, True, _explain_history_refusal)
-
-
-def read_rle(text: str, start: int, limits: Limits) -> Pattern:
+def read_rle(text: str, start: int, limits: Limits, tables: Tables) -> Pattern:
     """Read an RLE whose header begins at `start`, or whose body does if it has no header."""
-    comments = Comments(text)
+    comments = Comments(text, tables)
     corner, on_plane = _read_above(text, start, comments, limits)
     frame = None
     if header := HEADER.match(text, start):
@@ -55,14 +44,11 @@ def read_rle(text: str, start: int, limits: Limits) -> Pattern:
         start = _read_rule_field(text, header.end(), comments)
     elif HEADER.search(text, 0, start):
         comments.warnings.append("A header within a comment was ignored, with any rule in it.")
-    history = is_life_history(comments.rule_text)
-    if history:
-        comments.warnings.append("LifeHistory runs as B3/S23: its history and marks are dropped.")
 
     spans, closed = _body(text, start, comments)
-    scanner = Scanner(text, _HISTORY if history else _TWO_STATES, limits, corner or (0, 0))
+    scanner = Scanner(text, _alphabet(text, spans, comments), limits, corner or (0, 0))
     with comments.rule_first():
-        cells = gather((runs for span in spans for runs in scanner.scan(*span)), limits)
+        cells = gather_states(scanner.scan_states(spans), limits)
         if not closed:
             _check_whole(text, scanner, frame[1] if frame else 0)
             comments.warnings.append('The pattern has no closing "!". Check that it is complete.')
@@ -70,7 +56,21 @@ def read_rle(text: str, start: int, limits: Limits) -> Pattern:
             comments.warnings.append('The count just before the closing "!" was ignored.')
     if closed and HEADER.search(text, spans[-1][1]):
         comments.warnings.append("There is more than one pattern. Only the first was read.")
+    elif closed:
+        for note in _NOTE.finditer(text, spans[-1][1] + 1):
+            comments.keep_hash_line(note[1])
     return comments.pattern(cells, Absolute() if corner else Floating(frame, on_plane))
+
+
+def _alphabet(text: str, spans: list[tuple[int, int]], comments: Comments) -> Alphabet:
+    """Choose by the rule, unless the cells say otherwise. In capitals, BO$2BO is two states."""
+    rule = comments.rule()[0]
+    if marking(comments.rule_text) or (isinstance(rule, Rule) and rule.states > 2):
+        return _MORE_STATES
+    body = "".join(text[start:stop] for start, stop in spans)
+    state_two = "B" in body and "O" not in body and ("A" in body or "." in body)
+    higher = any(letter in body for letter in "CDEFGHIJKLMNPQRSTUVW")
+    return _MORE_STATES if state_two or higher else _TWO_STATES
 
 
 def _read_above(

@@ -1,0 +1,1 @@
+"""Formats of older programs, which are read but never written."""

@@ -1,0 +1,1 @@
+"""Macrocell, the quadtree format of Golly's HashLife."""

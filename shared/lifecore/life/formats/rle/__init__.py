@@ -1,0 +1,1 @@
+"""Run-length encoding, the usual format of patterns."""

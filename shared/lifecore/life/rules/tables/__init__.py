@@ -1,0 +1,1 @@
+"""Rule tables and trees: `.rule` files, and those that are built in."""
