@@ -32,7 +32,9 @@ class RuleFiles:
     def named(self, name: str, *, installed: bool) -> RuleFile | None:
         for folder in self._folders(installed):
             if os.path.isfile(path := folder / f"{name}.rule"):
-                return RuleFile(path.name if is_untrusted() else str(path), read_file(path, MOST_BYTES))
+                return RuleFile(
+                    path.name if is_untrusted() else str(path), read_file(path, MOST_BYTES)
+                )
         return None
 
     def missing(self, name: str) -> str:

@@ -42,7 +42,9 @@ def pack(cells: Cells, planes: int = 1) -> tuple[Layout, Iterator[memoryview]]:
 def pack_band(band: Cells, layout: Rows) -> Iterator[memoryview]:
     """Yield the chunks of a full-width band, held as bitmaps, that starts where a chunk does."""
     planes = [plane.words for plane in band.planes if isinstance(plane, Bitmap)]
-    planes += [np.zeros_like(planes[0])] * (layout.planes - len(planes)) if layout.planes > 1 else []
+    planes += (
+        [np.zeros_like(planes[0])] * (layout.planes - len(planes)) if layout.planes > 1 else []
+    )
     words = planes[0] if len(planes) == 1 else np.hstack(planes)
     data = np.ascontiguousarray(words, "<u8").reshape(-1).view(np.uint8).data
     return _cut(data, layout.chunk_bytes)

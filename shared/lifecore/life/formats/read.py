@@ -61,7 +61,12 @@ def read_pattern(
 
 
 def read_text(
-    text: str, limits: Limits, source: str, tables: Tables, marks: bool = False, lines_above: int = 0
+    text: str,
+    limits: Limits,
+    source: str,
+    tables: Tables,
+    marks: bool = False,
+    lines_above: int = 0,
 ) -> Pattern:
     """Read text that has that many lines of its file above it, or raise `ParseError`."""
 
@@ -74,7 +79,9 @@ def read_text(
             from lifecore.life.formats.marks import settle_marks
 
             cells, base, warnings = settle_marks(pattern.cells, pattern.rule_text, marks)
-            pattern = replace(pattern, cells=cells, rule=base, warnings=(*warnings, *pattern.warnings))
+            pattern = replace(
+                pattern, cells=cells, rule=base, warnings=(*warnings, *pattern.warnings)
+            )
     except BadInput as error:
         line = error.line if isinstance(error, ParseError) else None
         raise ParseError(error.message, line and line + lines_above) from None

@@ -50,7 +50,9 @@ class Alphabet:
         for letters, code in ((self.dead, _DEAD), (self.alive, _ALIVE), (self.new_row, _NEW_ROW)):
             for letter in letters:
                 table[ord(letter)] = code
-        for letters, base in ((LETTERS, _LETTER), (self.prefixes, _PREFIX)) if self.prefixes else ():
+        for letters, base in (
+            ((LETTERS, _LETTER), (self.prefixes, _PREFIX)) if self.prefixes else ()
+        ):
             for number, letter in enumerate(letters, 1):
                 table[ord(letter)] = base + number
         return bytes(table)

@@ -1,4 +1,4 @@
-"""Rules and grids as Golly and LifeWiki spell them. 
+"""Rules and grids as Golly and LifeWiki spell them.
 
 Each family's reader is imported when it is needed, since most commands need none.
 """

@@ -97,7 +97,9 @@ def choose_grid(pattern: Pattern | None, options: GridOptions, asked: Topology |
     if name and name != grid.name:
         grid = _FINITE_GRIDS[name][1]
     if name and not (width and height if grid.twisted else width or height):
-        raise BadInput(f"A {name} world needs a size. Add one, such as {spell('size', DEFAULT_SIZE)}.")
+        raise BadInput(
+            f"A {name} world needs a size. Add one, such as {spell('size', DEFAULT_SIZE)}."
+        )
     if grid.sphere and width != height:
         raise BadInput(f"A sphere is square. Use a size such as {spell('size', (width, width))}.")
     if grid.twisted and size:

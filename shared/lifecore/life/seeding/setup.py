@@ -88,7 +88,9 @@ def specify_world(
     )
 
 
-def specify_bitmap(cells: Cells, options: GridOptions, chosen_seed: int, limits: Limits) -> WorldSpec:
+def specify_bitmap(
+    cells: Cells, options: GridOptions, chosen_seed: int, limits: Limits
+) -> WorldSpec:
     """Specify a world from the bitmaps of an array, placed as plaintext is.
 
     An array the size of the grid is the grid, so its cells stay where they are. A finite

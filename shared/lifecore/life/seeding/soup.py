@@ -43,7 +43,9 @@ def soup_of_states(box: Box, density: float, seed: int, states: int) -> Cells:
     for top, left, words in alive.chunks(_CHUNK_WORDS // 64):
         ys = np.arange(top, top + len(words), dtype=np.uint64)
         xs = np.arange(64 * left, 64 * (left + words.shape[1]), dtype=np.uint64)
-        chosen = (draw(draw(key, ys)[:, np.newaxis], xs) % np.uint64(states - 1)).astype(np.uint8) + 1
+        chosen = (draw(draw(key, ys)[:, np.newaxis], xs) % np.uint64(states - 1)).astype(
+            np.uint8
+        ) + 1
         for digit, plane in enumerate(planes):
             bits = np.packbits(chosen & 1 << digit, axis=1, bitorder="little").view(np.uint64)
             plane.words[top : top + len(words), left : left + words.shape[1]] = bits & words

@@ -95,7 +95,9 @@ def _cells(nodes: scan.Nodes, count: int) -> Cells:
     counts, levels = nodes.counts, nodes.levels[1 : count + 1]
     two_states = counts[0] or not count
     if two_states and counts[1 : LEAF_LEVEL + 1].any():
-        raise ParseError("The pattern is damaged: it has leaves of 8 by 8 cells, and smaller nodes.")
+        raise ParseError(
+            "The pattern is damaged: it has leaves of 8 by 8 cells, and smaller nodes."
+        )
     top = int(levels[-1]) if count else 0
     # Nodes come children first, so a cut file ends with nodes that still wait for a parent.
     if counts[top:].sum() > 1:

@@ -19,9 +19,13 @@ from lifecore.life.limits import Limits
 from lifecore.life.rules.text import format_rule
 
 _LINE = re.compile(rb".{0,%d}[^0-9p-y]" % (LINE_LENGTH - 1), re.DOTALL)
-_STATE_NAMES = np.array(
-    [".", *(prefix + letter for prefix in ("", *"pqrstuvwxy") for letter in LETTERS)], "S2"
-).view(np.uint8).reshape(-1, 2)
+_STATE_NAMES = (
+    np.array(
+        [".", *(prefix + letter for prefix in ("", *"pqrstuvwxy") for letter in LETTERS)], "S2"
+    )
+    .view(np.uint8)
+    .reshape(-1, 2)
+)
 _CELLS_AT_ONCE = 1 << 18
 
 Counts = NDArray[np.uint64]
@@ -45,7 +49,9 @@ def write_rle(board: Board, about: Credits, limits: Limits) -> Iterator[bytes]:
         f"x = {box.width}, y = {box.height}, rule = {format_rule(board.rule, board.topology)}\n"
     )
     if board.rule.states == 2:
-        return chain([head.encode()], _wrapped(_body(((runs, None) for runs in runs_of(board.cells)), box)))
+        return chain(
+            [head.encode()], _wrapped(_body(((runs, None) for runs in runs_of(board.cells)), box))
+        )
     return chain([head.encode()], _wrapped(_body(_runs_by_state(board.cells), box)))
 
 

@@ -135,7 +135,9 @@ class _Reader:
         if word in self._variables:
             return self._variables[word]
         if not word[0].isdigit():
-            raise LineError(f"The variable {quote(word, 30)} is not defined. Add a var line.", number)
+            raise LineError(
+                f"The variable {quote(word, 30)} is not defined. Add a var line.", number
+            )
         return (number_in(word, 0, self._table.states - 1, "A state", number),)
 
     def _transitions(self, words: list[str], number: int) -> Iterator[Transition]:
