@@ -19,7 +19,7 @@ class RuleFiles:
     pattern_folder: Path | None = None
 
     def beside(self, pattern: str | Path) -> "RuleFiles":
-        return self if is_untrusted() else RuleFiles(Path(os.path.expanduser(pattern)).parent)
+        return self if is_untrusted() else RuleFiles(_expanded(pattern).parent)
 
     def at(self, path: str) -> RuleFile:
         if is_untrusted():
@@ -31,7 +31,7 @@ class RuleFiles:
 
     def named(self, name: str, *, installed: bool) -> RuleFile | None:
         for folder in self._folders(installed):
-            if os.path.isfile(path := folder / f"{name}.rule"):
+            if os.access(path := folder / f"{name}.rule", os.F_OK) and path.is_file():
                 return RuleFile(
                     path.name if is_untrusted() else str(path), read_file(path, MOST_BYTES)
                 )
@@ -40,7 +40,7 @@ class RuleFiles:
     def missing(self, name: str) -> str:
         if is_untrusted():
             return f"the server has no table {name}.rule."
-        folders = ", ".join(quote(os.path.abspath(each), 200) for each in self._folders(True))
+        folders = ", ".join(quote(str(each.absolute()), 200) for each in self._folders(True))
         where = f"is in none of these folders: {folders}" if folders else "has no folder to be in"
         return (
             f"it is not built in, and {name}.rule {where}. "
@@ -56,7 +56,14 @@ class RuleFiles:
     def _folders(self, installed: bool) -> list[Path]:
         folders = [self.pattern_folder] if self.pattern_folder else []
         listed = os.environ.get("LIFECTL_RULES", "").split(os.pathsep)
-        folders += [Path(os.path.expanduser(each)) for each in listed if each]
+        folders += [_expanded(each) for each in listed if each]
         if installed and (bgolly := shutil.which("bgolly")):
             folders.append(Path(bgolly).resolve().parent.parent / "share" / "golly" / "Rules")
         return folders
+
+
+def _expanded(path: str | Path) -> Path:
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:  # ~ and a user that does not exist
+        return Path(path)

@@ -86,7 +86,7 @@ def limits() -> Limits:
 
 @contextmanager
 def untrusted(**caps: int) -> Iterator[None]:
-    """Serve a request from the network: no rule is read from a path, and those limits are capped."""
+    """Serve a network request: no rule is read from a path, and those limits are capped."""
     token = _CAPS.set(caps)
     try:
         yield

@@ -5,6 +5,14 @@ from dataclasses import dataclass
 from lifecore.errors import BadInput
 
 
+class OverLimit(BadInput):
+    """A figure is over the limit that is the field `setting` of `Limits`."""
+
+    def __init__(self, message: str, setting: str) -> None:
+        super().__init__(message)
+        self.setting = setting
+
+
 @dataclass(frozen=True)
 class Limits:
     max_file_bytes: int = 256 << 20
@@ -22,7 +30,8 @@ class Limits:
         limit = getattr(self, setting)
         if figure > limit:
             shown = f"{figure:,}" if figure < 10**30 else f"over 2^{figure.bit_length() - 1}"
-            raise BadInput(
+            raise OverLimit(
                 f"{what} is too large: {shown}, and the limit is {limit:,}. "
-                f"To allow more, set LIFECTL_{setting.upper()}."
+                f"To allow more, set LIFECTL_{setting.upper()}.",
+                setting,
             )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from lifecore.errors import BadInput
+from lifecore.life.limits import OverLimit
 from lifecore.text import escape_controls
 
 
@@ -25,7 +26,15 @@ def located(text: str, offset: int) -> Iterator[None]:
     try:
         yield
     except BadInput as error:
-        raise ParseError(error.message, line_at(text, offset)) from None
+        raise ParseError(error.message, line_at(text, offset)) from error
+
+
+def reworded(error: BadInput, message: str) -> BadInput:
+    """Return a refusal with that message, which is still an `OverLimit` if one was its cause."""
+    cause: BaseException | None = error
+    while cause and not isinstance(cause, OverLimit):
+        cause = cause.__cause__
+    return OverLimit(message, cause.setting) if isinstance(cause, OverLimit) else BadInput(message)
 
 
 def locate(source: str, message: str, line: int | None) -> str:

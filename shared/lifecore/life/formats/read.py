@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from lifecore.errors import BadInput
 from lifecore.life.formats import apgcode
-from lifecore.life.formats.parse_error import ParseError, line_at, locate
+from lifecore.life.formats.parse_error import ParseError, line_at, locate, reworded
 from lifecore.life.formats.pattern import Pattern
 from lifecore.life.formats.rle import reader as rle
 from lifecore.life.formats.unwrap import in_comment, unwrap, web_page
@@ -56,7 +56,7 @@ def read_pattern(
         pattern = read_text(text, limits, source, tables, marks)
     except BadInput as error:
         line = error.line if isinstance(error, ParseError) else None
-        raise BadInput(locate(source, error.message, line)) from None
+        raise reworded(error, locate(source, error.message, line)) from None
     return replace(pattern, warnings=(*warnings, *pattern.warnings))
 
 
@@ -84,7 +84,7 @@ def read_text(
             )
     except BadInput as error:
         line = error.line if isinstance(error, ParseError) else None
-        raise ParseError(error.message, line and line + lines_above) from None
+        raise ParseError(error.message, line and line + lines_above) from error
     rule, suffix = pattern.rule, pattern.suffix
     return replace(
         pattern,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lifecore.errors import BadInput
 from lifecore.life.formats import apgcode
-from lifecore.life.formats.parse_error import ParseError, locate
+from lifecore.life.formats.parse_error import ParseError, locate, reworded
 from lifecore.life.formats.pattern import Pattern
 from lifecore.life.formats.read import read_text
 from lifecore.life.formats.unwrap import whole_text
@@ -26,7 +26,7 @@ def read_series(
     try:
         text = whole_text(data, limits)
     except BadInput as error:
-        raise BadInput(locate(source, error.message, None)) from None
+        raise reworded(error, locate(source, error.message, None)) from None
     start = lines_above = 0
     while (body := _end(_COMMENTS, text, start)) < len(text):
         code = apgcode.CODE.match(text, body)
@@ -36,7 +36,7 @@ def read_series(
         try:
             pattern = read_text(piece, limits, source, tables, lines_above=above)
         except ParseError as error:
-            raise BadInput(locate(source, error.message, error.line or line)) from None
+            raise reworded(error, locate(source, error.message, error.line or line)) from None
         yield line, pattern
         start, lines_above = stop, lines_above + text.count("\n", start, stop)
 

@@ -30,7 +30,7 @@ def table_of(rule: Rule) -> str | None:
     if len(table) > LONGEST_TABLE:
         raise BadInput(
             f"The table of {rule} is too large to store: it packs into {len(table):,} bytes, and "
-            f"the limit is {LONGEST_TABLE:,}. It can still run without a world, in lifectl life run."
+            f"the limit is {LONGEST_TABLE:,}. It can still run in: lifectl life run"
         )
     return table
 

@@ -12,6 +12,7 @@ from lifecore.life.board import Board
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import NOWHERE
 from lifecore.life.cells.multistate import from_states
+from lifecore.life.formats.parse_error import reworded
 from lifecore.life.formats.pattern import Absolute, Pattern
 from lifecore.life.limits import Limits
 from lifecore.life.rules.tables.lookup import NO_TABLES, Tables
@@ -58,7 +59,7 @@ def specify(
     except BadInput as error:
         if error.message.startswith((name, "--")):
             raise
-        raise BadInput(f"{name}: {error.message}") from None
+        raise reworded(error, f"{name}: {error.message}") from None
 
 
 def specify_array(cells: Any, options: GridOptions, seed: int, limits: Limits) -> WorldSpec:

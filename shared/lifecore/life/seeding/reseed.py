@@ -54,7 +54,7 @@ class Patches:
     cells: Words
 
     def add_to(self, band: Cells) -> None:
-        """Put the cells in state 1, in a full-width band of the grid. Doing it twice is harmless."""
+        """Put the cells in state 1 in a full-width band of the grid. Doing it twice is harmless."""
         lowest, *higher = (plane for plane in band.planes if isinstance(plane, Bitmap))
         ys = self.ys - (lowest.box.top - self.grid.top)
         inside = (ys >= 0) & (ys < lowest.box.height)

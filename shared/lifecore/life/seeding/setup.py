@@ -137,7 +137,8 @@ def _in_states(pattern: Pattern, rule: Rule, options: GridOptions) -> tuple[Cell
         misfit = f"The pattern has cells in state {highest}, and {rule} has {rule.states} states"
         if options.rule is None or pattern.rule == rule:
             raise BadInput(
-                f"{misfit}. Name its multi-state rule in its header, or with {options.spell('rule')}."
+                f"{misfit}. Name its multi-state rule in its header, "
+                f"or pass {options.spell('rule')}."
             )
         warnings.append(f"{misfit}. The cells in states above {rule.states - 1} are dropped.")
     return below_state(cells, rule.states), rule, warnings

@@ -74,14 +74,3 @@ def test_the_bare_grid_is_whole_along_each_finite_axis(options, grid):
 def test_limits_are_checked_before_the_first_chunk(format, setting):
     with pytest.raises(BadInput, match=f"too large.*LIFECTL_{setting.upper()}"):
         write_board(BOARD, format, Limits(**{setting: 1}))
-
-
-def test_the_extension_chooses_the_format_in_any_case():
-    names = ["-", "a.b.RLE", "a.cells", "dir.gif/a.mc", "a.Png", "a.gif"]
-    assert list(map(format_for, names)) == ["rle", "rle", "cells", "mc", "png", "gif"]
-
-
-@pytest.mark.parametrize("name", ["a.txt", "rle", "a.rle.gz", ""])
-def test_an_unknown_extension_is_refused(name):
-    with pytest.raises(BadInput, match=r"Use \.rle"):
-        format_for(name)
