@@ -16,6 +16,7 @@ OnProgress = Callable[[Mapping[str, Any]], None]
 
 _REDRAW_SECONDS = 0.2
 _BAR_CELLS = 20
+_HIGHEST_RATE = 1e12  # Beyond it, HashLife's rate says nothing.
 _LONGEST_ESTIMATE = timedelta(days=1000).total_seconds()
 
 _drawn_on: "Terminal | None" = None
@@ -25,7 +26,7 @@ _drawn_on: "Terminal | None" = None
 def progress_bar(unit: str) -> Iterator[OnProgress]:
     """Yield a function to call, as often as is handy, with `{"done": ..., "total": ...}`.
 
-    That may also have its own `unit`, and a `note` to follow the bar.
+    That may also have a `unit` of its own.
     """
     is_wanted = sys.stderr.isatty() and os.getenv("TERM") != "dumb"
     started = drawn = time.monotonic()
@@ -37,8 +38,7 @@ def progress_bar(unit: str) -> Iterator[OnProgress]:
         elif is_wanted and (now := time.monotonic()) >= drawn + _REDRAW_SECONDS:
             drawn = now
             counts = int(progress["done"]), int(progress["total"])
-            bar = _bar(*counts, progress.get("unit", unit), now - started)
-            _draw(bar + progress.get("note", ""))
+            _draw(_bar(*counts, progress.get("unit", unit), now - started))
 
     try:
         yield update
@@ -57,6 +57,8 @@ def erase_bar() -> None:
 def _bar(done: int, total: int, unit: str, seconds: float) -> str:
     share = min(done / max(total, 1), 1)
     text = f"[{'#' * int(share * _BAR_CELLS):{_BAR_CELLS}}] {done:,} of {total:,} {unit}"
+    if 0 < done < _HIGHEST_RATE * seconds:
+        text += f", {done / seconds:,.0f} a second"
     if share and (left := seconds / share - seconds) < _LONGEST_ESTIMATE:
         text += f", {timedelta(seconds=round(left))} left"
     return text
