@@ -45,7 +45,7 @@ def plot(
     ] = None,
     every: Annotated[
         str | None,
-        typer.Option(metavar="N", help="The gap between samples. By default 1000 are taken."),
+        typer.Option(metavar="N", help="The gap between samples. By default up to 1000 are taken."),
     ] = None,
     output: Annotated[
         str | None,
@@ -107,7 +107,7 @@ def _ahead(board: Board, generations: int, every: int | None) -> Samples:
         engine = open_engine(board, limits(), usable_cores(), report)
         for generation in wanted:
             engine.advance(generation - engine.generation)
-            samples.append((generation, engine.board().cells.population()))
+            samples.append((generation, engine.population()))
     return samples
 
 
