@@ -21,7 +21,8 @@ PatternArgument = Annotated[
     str | None,
     typer.Argument(
         metavar="PATTERN",
-        help="A file, - for stdin, a built-in name or an apgcode. With none, a random soup.",
+        help="A file, - for stdin, a built-in name, an apgcode, RLE text or soup:SEED. "
+        "With none, a random soup.",
     ),
 ]
 SizeOption = Annotated[
@@ -31,15 +32,19 @@ SizeOption = Annotated[
 TopologyOption = Annotated[
     str | None,
     typer.Option(
-        metavar="bounded|torus|plane",
-        help="By default a soup or a --size is bounded, and a pattern is on the plane.",
+        metavar="KIND",
+        help="bounded, torus, plane, klein, cross-surface or sphere. By default a soup or a --size "
+        "is bounded, and a pattern is on the plane.",
         rich_help_panel=_GRID,
     ),
 ]
 RuleOption = Annotated[
     str | None,
     typer.Option(
-        "--rule", metavar="RULE", help="Such as B36/S23 or HighLife.", rich_help_panel=_GRID
+        "--rule",
+        metavar="RULE",
+        help="Such as B36/S23, HighLife, /2/3, WireWorld or FILE.rule. See: life rules.",
+        rich_help_panel=_GRID,
     ),
 ]
 RandomOption = Annotated[
@@ -58,17 +63,36 @@ ReseedFlag = Annotated[
         "--reseed", help="Add patches of soup whenever it settles.", rich_help_panel=_GRID
     ),
 ]
+EmptyFlag = Annotated[
+    bool, typer.Option("--empty", help="No live cells, in place of PATTERN.", rich_help_panel=_GRID)
+]
+MarksFlag = Annotated[
+    bool,
+    typer.Option("--marks", help="Run a History rule with its marks.", rich_help_panel=_GRID),
+]
+SymmetryOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="S", help="Of a soup:SEED, such as D8_1; C1 by default.", rich_help_panel=_GRID
+    ),
+]
 GenerationsOption = Annotated[
     str | None,
     typer.Option(
         "-n",
         metavar="GENERATIONS",
-        help="Such as 1000, 1e6 or 2^30. By default 1, or 1e6 with --until-stable.",
+        help="Such as 1000, 1e6 or 2^30. By default 1, or 1e6 with an --until option.",
     ),
 ]
 UntilStableFlag = Annotated[
     bool,
     typer.Option("--until-stable", help="Stop early if the world dies, stands still or repeats."),
+]
+UntilSettledFlag = Annotated[
+    bool,
+    typer.Option(
+        "--until-settled", help="Stop early once it is only objects and ships that will never meet."
+    ),
 ]
 GenOption = Annotated[
     str | None, typer.Option(metavar="G", help="A past generation; by default, the present.")
@@ -130,10 +154,14 @@ def pattern_and_grid(
     random: RandomOption = None,
     seed: SeedOption = None,
     reseed: ReseedFlag = False,
+    empty: EmptyFlag = False,
+    marks: MarksFlag = False,
+    symmetry: SymmetryOption = None,
 ) -> Fields:
     """Return PATTERN and the grid options, as the fields of the command that makes a world."""
     grid = {"size": size, "topology": topology, "rule": rule}
-    return {"pattern": pattern, **grid, "random": random, "seed": seed, "reseed": reseed}
+    fields = {"pattern": pattern, **grid, "random": random, "seed": seed, "reseed": reseed}
+    return fields | _given(empty=empty, marks=marks, symmetry=symmetry)
 
 
 def picture_options(
@@ -146,9 +174,12 @@ def picture_options(
     every: EveryOption = None,
 ) -> Fields:
     """Return the picture options that were given, by name."""
-    given = {"box": box, "follow": follow, "cell_size": cell_size, "theme": theme, "fps": fps}
-    given |= {"from_gen": from_gen, "every": every}
-    return {name: value for name, value in given.items() if value not in (None, False)}
+    looks = _given(box=box, follow=follow, cell_size=cell_size, theme=theme, fps=fps)
+    return looks | _given(from_gen=from_gen, every=every)
+
+
+def _given(**options: object) -> Fields:
+    return {name: value for name, value in options.items() if value not in (None, False)}
 
 
 def option_groups(**groups: Callable[..., object]) -> Callable[[Callable[..., Any]], Any]:

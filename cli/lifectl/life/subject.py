@@ -18,6 +18,7 @@ from lifectl.common.output import notice
 from lifectl.common.progress import progress_bar
 from lifectl.life.options import Fields, GenOption, count, option_groups, pattern_and_grid
 from lifectl.life.summary import seed_line
+from lifeservice.rule_files import RuleFiles
 from lifeservice.settings import limits
 
 WorldOption = Annotated[
@@ -69,7 +70,7 @@ def pattern_or_world(
 
 def specified(fields: Fields) -> WorldSpec:
     """Return the world that PATTERN and the grid options ask for, and say what to beware of."""
-    spec = specify(fields, int.from_bytes(os.urandom(4)), limits(), read_input)
+    spec = specify(fields, int.from_bytes(os.urandom(4)), limits(), read_input, RuleFiles())
     for warning in spec.warnings:
         notice(warning)
     return spec

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from math import gcd
 from typing import TYPE_CHECKING, Any
 
+from lifecore.text import escape_controls
+
 if TYPE_CHECKING:
     from lifeservice import Snapshot
 
@@ -11,17 +13,23 @@ World = Mapping[str, Any]
 
 CANCELLED = "The step was cancelled. The world can go on from here."
 
+_ESCAPES = (
+    " The whole world must repeat, and it never will once a ship has left the rest.\n"
+    "To stop where the chaos ends, use --until-settled."
+)
+_GOALS = "until_stable", "until_settled"
+
 
 def render(snapshot: "Snapshot") -> str:
     world = snapshot.state
     lines = [f"{world['name']}: {headline(world)}"]
     latest = snapshot.events[-1] if snapshot.events else {}
-    sought = any(event["data"].get("until_stable") for event in snapshot.events[-2:])
+    sought = {name for event in snapshot.events[-2:] for name in _GOALS if event["data"].get(name)}
     match latest:
         case {"type": "Created"} if world["seed"] is not None:
             lines.append(seed_line(world["seed"]))
         case {"type": "StepStarted", "data": {"generations": generations}}:
-            most = "at most " if latest["data"]["until_stable"] else ""
+            most = "at most " if any(map(latest["data"].get, _GOALS)) else ""
             lines.append(f"Stepping {most}{figure(generations)} more.")
         case {"type": "Undone", "data": data}:
             lines.append(undone(data))
@@ -31,6 +39,10 @@ def render(snapshot: "Snapshot") -> str:
             lines.append(CANCELLED)
         case {"type": "StepFinished", "data": {"reason": "failed"}}:
             lines.append("The step failed. The world can go on from here.")
+        case {"type": "StepFinished", "data": {"reason": reason}} if (
+            reason == "settled" or "until_settled" in sought
+        ):
+            lines.append(settling(reason == "settled"))
         case {"type": "StepFinished"} if sought or world["period"]:
             lines.append(stability(world))
     return "\n".join(lines)
@@ -41,7 +53,7 @@ def table(worlds: Sequence[World]) -> str:
     for world in worlds:
         counts = figure(world["generation"], 15), figure(world["population"], 15)
         where = space(world) + (", stepping" if world["running"] else "")
-        rows.append((world["name"], counts[0], counts[1], world["rule"], where))
+        rows.append((world["name"], counts[0], counts[1], rule(world), where))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     layout = "{{:<{}}}  {{:>{}}}  {{:>{}}}  {{:<{}}}  {{}}".format(*widths)
     return "\n".join(layout.format(*row) for row in rows)
@@ -49,7 +61,12 @@ def table(worlds: Sequence[World]) -> str:
 
 def headline(world: World) -> str:
     generation, population = figure(world["generation"]), figure(world["population"])
-    return f"generation {generation}, population {population}, {world['rule']}, {space(world)}"
+    return f"generation {generation}, population {population}, {rule(world)}, {space(world)}"
+
+
+def rule(world: World) -> str:
+    states = world.get("states", 2)  # A view that an earlier release stored has none.
+    return escape_controls(world["rule"]) + (f" ({states} states)" if states > 2 else "")
 
 
 def space(world: World) -> str:
@@ -67,11 +84,18 @@ def seed_line(seed: int) -> str:
     return f"Its seed is {seed}."
 
 
+def settling(has_settled: bool) -> str:
+    """Say what --until-settled found."""
+    if has_settled:
+        return "It has settled. To see what is left, use: lifectl life census"
+    return "It has not settled. To try for longer, give a larger -n."
+
+
 def stability(world: World) -> str:
     """Say what --until-stable found."""
     period, dx, dy = world["period"], world["dx"], world["dy"]
     if period is None:
-        return "It has not become stable."
+        return "It has not become stable." + (_ESCAPES if world["topology"] == "plane" else "")
     if dx or dy:
         return f"It is a spaceship of period {period:,}, moving at {_velocity(period, dx, dy)}."
     if period > 1:

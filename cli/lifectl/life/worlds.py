@@ -10,6 +10,7 @@ from lifectl.life.options import (
     Fields,
     GenerationsOption,
     Name,
+    UntilSettledFlag,
     UntilStableFlag,
     count,
     option_groups,
@@ -35,10 +36,14 @@ def new(name: Name, fields: Fields) -> Command:
     summary.render, "The step is still running. To end it, run: lifectl life cancel {name}"
 )
 def step(
-    name: Name, generations: GenerationsOption = None, until_stable: UntilStableFlag = False
+    name: Name,
+    generations: GenerationsOption = None,
+    until_stable: UntilStableFlag = False,
+    until_settled: UntilSettledFlag = False,
 ) -> Command:
     """Advance a world on the workers."""
-    fields = {"generations": count(generations, "-n"), "until_stable": until_stable}
+    until = {"until_stable": until_stable, "until_settled": until_settled}
+    fields = {"generations": count(generations, "-n"), **until}
     return Command(name, "step", fields, "world")
 
 

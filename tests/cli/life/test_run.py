@@ -50,6 +50,7 @@ def test_a_chosen_seed_is_shown_and_gives_the_same_soup_again(life):
         (["block"], 1, "stands still"),
         (["diehard"], 130, "died out"),
         (["acorn", "-n", 50], 50, "not become stable"),
+        (["r-pentomino", "-n", 999], 999, "use --until-settled"),
     ],
 )
 def test_until_stable_says_what_it_found(life, words, generation, finding):
@@ -155,3 +156,24 @@ def test_every_listed_pattern_runs(life):
     assert len(listed) >= 12
     for each in listed:
         assert world(life, each["name"], "-n", 0)["population"] == each["population"]
+
+
+@pytest.mark.parametrize(
+    ("line", "text"),
+    [
+        ("--empty", "population 0, B3/S23, on the plane"),
+        ("--empty --size 9x8 --topology klein", "9x8 klein"),
+        ("glider --rule /2/3", "(3 states)"),
+        ("glider --rule LifeHistory --marks", "(7 states)"),
+    ],
+)
+def test_the_grid_options_reach_the_summary(life, line, text):
+    assert text in life("run", *line.split(), "-n", 0).out
+
+
+def test_a_rule_file_is_run_and_its_colours_are_drawn(life):
+    table = "n_states:3\nneighborhood:vonNeumann\nsymmetries:none\n1,0,0,0,0,2\n"
+    Path("Dot.rule").write_text(f"@RULE Dot\n@TABLE\n{table}@COLORS\n2 255 0 7\n")
+    life("run", "o!", "--rule", "Dot.rule", "-n", 1, "-o", "a.png", "--box", "0,0,1,1")
+    with Image.open("a.png") as image:
+        assert image.convert("RGB").getpixel((0, 0)) == (255, 0, 7)

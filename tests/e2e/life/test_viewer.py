@@ -156,8 +156,7 @@ def draw_a_glider(terminal):
 
 
 def test_the_mouse_draws_erases_pans_and_zooms_and_the_keys_go_anywhere(serverless, tmp_path):
-    (tmp_path / "a.rle").write_text("x = 0, y = 0\n!")
-    words = "life", "run", tmp_path / "a.rle", "--watch", "-o", tmp_path / "a.rle"
+    words = "life", "run", "--empty", "--watch", "-o", tmp_path / "a.rle"
     with in_terminal(serverless, *words) as terminal:
         terminal.shows("q quit")
         terminal.press("rd")

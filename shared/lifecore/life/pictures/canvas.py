@@ -20,7 +20,7 @@ LONGEST_SIDE = 1 << 15
 ENLARGED_SIDE = 720
 
 _LARGEST_CELL = 24
-_LEAST_GRIDDED_CELL = 4
+_LEAST_GRIDDED_CELL = 6
 _BAND_PIXELS = 1 << 21  # A density map takes many bytes a pixel.
 
 
