@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from lifeservice.runtime.simulation import Simulation
     from lifeservice.runtime.snapshot import Entity, Snapshot
     from lifeservice.simulations.worlds.queries.arrays import step
+    from lifeservice.simulations.worlds.queries.pattern import Pattern
 
 _EXPORTS = {
     "lifecore.decider": "Decider Frozen Refusal one_of",
@@ -33,6 +34,7 @@ _EXPORTS = {
     "lifeservice.runtime.commands": "Command",
     "lifeservice.runtime.snapshot": "Entity Snapshot",
     "lifeservice.simulations.worlds.queries.arrays": "step",
+    "lifeservice.simulations.worlds.queries.pattern": "Pattern",
 }
 __all__ = [
     "AsyncClient",
@@ -47,6 +49,7 @@ __all__ = [
     "Frozen",
     "LifectlError",
     "NotFound",
+    "Pattern",
     "Projection",
     "Refusal",
     "Refused",

@@ -141,6 +141,7 @@ class AsyncClient:
     undo = _awaited(Client.undo)
     diff = _awaited(Client.diff)
     populations = _awaited(Client.populations)
+    pattern = _awaited(Client.pattern)
     status = _awaited(Client.status)
     metrics = _awaited(Client.metrics)
     up = _awaited(Client.up)
