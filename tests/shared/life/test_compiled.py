@@ -10,6 +10,7 @@ import pytest
 
 from lifecore.life.compiled import MachineCode, compiled, disk, inlined
 from lifecore.life.compiled.keys import reachable_hash
+from lifecore.life.rules.rule import life_like
 from lifectl.life.compiling import Stopwatch
 
 CALLER = """
@@ -101,15 +102,24 @@ def test_the_key_is_the_same_in_another_folder_and_beside_other_code(sums):
     assert key_in(copy.parent) == key_in(sums.parent)
 
 
-def test_the_key_follows_methods_and_modules_imported_inside_a_function(sums):
+@pytest.mark.parametrize(
+    "line", ["from sums.more.late import GATES", "from sums.more import late; late.GATES"]
+)
+def test_the_key_follows_methods_and_modules_imported_inside_a_function(sums, line):
     (sums / "callee.py").write_text(
-        "FACTOR = 1\nclass Writer:\n    def write(self):\n"
-        "        from sums.late import GATES\ndef twice(): return Writer().write()\n"
+        f"FACTOR = 1\nclass Writer:\n    def write(self): {line}\ndef twice(): Writer().write()\n"
     )
-    (sums / "late.py").write_text("GATES = 1\n")
+    (sums / "more").mkdir()
+    (sums / "more/late.py").write_text("GATES = 1\n")
     before = key_in(sums.parent)
-    (sums / "late.py").write_text("GATES = 22\n")
+    (sums / "more/late.py").write_text("GATES = 22\n")
     assert key_in(sums.parent) != before
+
+
+def test_the_key_tells_apart_designs_whose_reprs_are_equal():
+    one, other = life_like({3}, {2}), life_like({3}, {4})
+    assert repr(one) == repr(other)
+    assert reachable_hash(write_nothing, one) != reachable_hash(write_nothing, other)
 
 
 class Written:

@@ -5,8 +5,10 @@ since they were imported. So it is the same wherever the code is installed.
 """
 
 import hashlib
+from dataclasses import fields, is_dataclass
 from functools import cached_property, partial
 from importlib import import_module
+from importlib.util import find_spec
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -66,6 +68,10 @@ class _Walk:
             self.add((type(value).__name__, inner))
             if isinstance(value, partial):
                 self.add((value.args, value.keywords))
+        elif is_dataclass(value):  # Its repr may leave fields out.
+            self.add(
+                (type(value), [getattr(value, each.name) for each in fields(value) if each.compare])
+            )
         else:
             self.add(type(value))
             if " at 0x" not in (text := repr(value)):
@@ -81,22 +87,28 @@ class _Walk:
                 self.add((name, member))
 
     def _add_function(self, function: FunctionType) -> None:
-        names = dict.fromkeys(self._add_code(function.__code__))
-        enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
-        self.add((function.__defaults__, function.__kwdefaults__, enclosed))
-        # A dotted name is that of a module imported inside the function.
-        values = [import_module(name) for name in names if "." in name and self._is_ours(name)]
+        names = list(dict.fromkeys(self._add_code(function.__code__)))
+        self.add((function.__defaults__, function.__kwdefaults__))
+        values = [cell.cell_contents for cell in function.__closure__ or ()]
         values += [function.__globals__[name] for name in names if name in function.__globals__]
+        values += self._imported_inside(names)
         modules: set[ModuleType] = set()
-        for value in values + enclosed:
+        for value in values:  # It grows by each module's members, if the function names them.
             self.add(value)
-        for value in (pending := values + enclosed):
-            if isinstance(value, ModuleType) and self._is_ours(value.__name__):
-                members = [vars(value)[name] for name in names if name in vars(value)]
-                if value not in modules:
-                    modules.add(value)
-                    self.add(members)
-                    pending += members
+            if (
+                isinstance(value, ModuleType)
+                and self._is_ours(value.__name__)
+                and value not in modules
+            ):
+                modules.add(value)
+                values += [vars(value)[name] for name in names if name in vars(value)]
+
+    def _imported_inside(self, names: list[str]) -> list[ModuleType]:
+        """Return our modules that a function with these names may import when it runs."""
+        modules = [import_module(name) for name in names if "." in name and self._is_ours(name)]
+        packages = [module.__name__ for module in modules if hasattr(module, "__path__")]
+        members = [f"{each}.{name}" for each in packages for name in names if "." not in name]
+        return modules + [import_module(member) for member in members if find_spec(member)]
 
     def _add_code(self, code: CodeType) -> list[str]:
         """Add the code and any nested in it, and return the names that they use."""
