@@ -35,6 +35,7 @@ def test_a_world_comes_from_the_library_a_soup_text_or_a_dropped_file(page, clie
     press(page, "New world")
     page.get_by_label("Search the library").fill("r-pentomino")
     page.keyboard.press("Enter")
+    expect(page.get_by_label("Name")).to_have_value("r-pentomino")
     assert create("a")["population"] == 5
 
     press(page, "New world")

@@ -26,6 +26,12 @@ async def kinds(call: CallDependency) -> Response:
     return JsonResponse(await call.client.kinds())
 
 
+@router.get("/names", response_model=list[str])
+async def names(call: CallDependency, kind: str | None = None, prefix: str = "") -> Response:
+    """List the entities' names, or those that start with a prefix."""
+    return JsonResponse(await call.client.names(kind, prefix))
+
+
 @router.get("/entities", response_model=list[models.State])
 async def states(call: CallDependency, kind: str | None = None) -> Response:
     """List the state of every entity, or of those of a kind, by name."""

@@ -20,6 +20,7 @@ import { worldPage } from "./world/page.js";
 const PAGES = new Map(Object.entries({ pet: petPage, search: searchPage, world: worldPage }));
 
 takeTokenFromAddress();
+addEventListener("hashchange", takeTokenFromAddress);
 followTheme();
 showUnhandledErrors();
 const main = buildShell();
@@ -31,7 +32,6 @@ addEventListener("hashchange", open);
 open();
 
 async function open() {
-  takeTokenFromAddress();
   visit.abort();
   visit = new AbortController();
   const { signal } = visit;

@@ -9,7 +9,7 @@ import { fill, h } from "../ui/dom.js";
 import { nameField } from "../ui/entity-actions.js";
 import { label } from "../ui/format.js";
 
-/** @import {Json, State} from "../types.js" */
+/** @import {Json} from "../types.js" */
 
 const TOPOLOGIES = ["torus", "bounded", "plane", "klein", "cross-surface", "sphere"];
 const SYMMETRIES =
@@ -40,7 +40,7 @@ export async function freeName(wish) {
       .replace(/[^\p{L}\p{N}_.-]+/gu, "-")
       .replace(/^[_.-]+/, "")
       .slice(0, 56) || "new";
-  const taken = new Set((await json("entities")).map((/** @type {State} */ each) => each.name));
+  const taken = new Set(await json("names", { query: { prefix: stem } }));
   let name = stem;
   for (let count = 2; taken.has(name); count++) name = `${stem}-${count}`;
   return name;
@@ -51,7 +51,7 @@ export async function freeName(wish) {
  * @param {string} first
  */
 function suggestedName(first) {
-  const element = nameField("");
+  const element = nameField(first);
   const input = element.getElementsByTagName("input")[0];
   let [isTyped, latest] = [false, first];
   input.addEventListener("input", () => {
@@ -61,7 +61,7 @@ function suggestedName(first) {
   async function suggest(wish) {
     latest = wish;
     const name = await freeName(wish);
-    if (isTyped || latest !== wish) return;
+    if (isTyped || latest !== wish || input.value === name) return;
     input.value = name;
     if (document.activeElement === input) input.select();
   }

@@ -25,7 +25,7 @@ export function homePage(signal) {
   const search = h("input", {
     type: "search",
     placeholder: "Filter",
-    "aria-label": "Filter by name",
+    "aria-label": "Filter",
   });
   const actions = h(
     "div",

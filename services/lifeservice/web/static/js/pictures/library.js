@@ -19,35 +19,39 @@ export function libraryPicker(onChoose, signal) {
     "aria-label": "Search the library",
   });
 
-  json("patterns", { signal }).then((/** @type {Json[]} */ patterns) => {
-    const tiles = patterns.map((pattern) => {
-      const picture = patternThumbnail({ pattern: pattern.name }, signal);
-      const attributes = { type: "button", class: "tile", title: pattern.description };
-      const tile = h("button", attributes, picture, h("span", {}, pattern.name));
+  /** @type {Promise<{tile: HTMLElement, name: string, text: string}[]>} */
+  const loading = json("patterns", { signal }).then((/** @type {Json[]} */ patterns) =>
+    patterns.map((pattern) => {
+      const { name, description } = pattern;
+      const picture = patternThumbnail({ pattern: name }, signal);
+      const attributes = { type: "button", class: "tile", title: description };
+      const tile = h("button", attributes, picture, h("span", {}, name));
       tile.addEventListener("click", () => {
-        for (const each of tiles) each.ariaPressed = `${each === tile}`;
-        about.textContent = pattern.description;
+        for (const each of list.children) each.ariaPressed = `${each === tile}`;
+        about.textContent = description;
         onChoose(pattern);
       });
-      return tile;
-    });
-    function filter() {
-      const words = search.value.toLowerCase().split(/\s+/);
-      patterns.forEach((pattern, index) => {
-        const text = Object.values(pattern).join(" ").toLowerCase();
-        tiles[index].hidden = !words.every((word) => text.includes(word));
-      });
-      about.textContent = tiles.every((tile) => tile.hidden) ? "No pattern has those words." : "";
-    }
-    search.addEventListener("input", filter);
-    search.addEventListener("keydown", (event) => {
-      if (event.key !== "Enter") return;
-      event.preventDefault();
-      const exact = tiles.find((tile) => tile.textContent === search.value.trim());
-      (exact ?? tiles.find((tile) => !tile.hidden))?.click();
-    });
-    list.append(...tiles);
-    filter();
+      list.append(tile);
+      return { tile, name, text: Object.values(pattern).join(" ").toLowerCase() };
+    }),
+  );
+
+  /** Hides the patterns that lack a typed word, and returns the rest. */
+  async function filter() {
+    const entries = await loading;
+    const words = search.value.toLowerCase().split(/\s+/);
+    for (const { tile, text } of entries) tile.hidden = !words.every((word) => text.includes(word));
+    const shown = entries.filter(({ tile }) => !tile.hidden);
+    about.textContent = shown.length ? "" : "No pattern has those words.";
+    return shown;
+  }
+
+  search.addEventListener("input", filter);
+  search.addEventListener("keydown", async (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    const shown = await filter();
+    (shown.find(({ name }) => name === search.value.trim()) ?? shown[0])?.tile.click();
   });
   return h("div", "stack", search, list, about);
 }
