@@ -2,8 +2,11 @@
 
 import json
 from base64 import b64encode
+from itertools import product
 
 import pytest
+
+JSON = {"Content-Type": "application/json"}
 
 
 def lines(response):
@@ -63,7 +66,7 @@ def test_if_match_is_the_expected_version(http, client):
 )
 def test_an_error_is_the_command_lines_object(http, client, method, path, body, status, code):
     client.new_pet("rex")
-    answer = http.request(method, path, content=body, headers={"Content-Type": "application/json"})
+    answer = http.request(method, path, content=body, headers=JSON)
     error = answer.json()["error"]
     assert (answer.status_code, error["code"]) == (status, code)
     assert list(error) == ["code", "message", "id", "stored"]
@@ -121,3 +124,24 @@ def test_health_status_and_metrics(http):
     assert http.get("/healthz").json() == {"healthy": True}
     assert http.get("/api/status").json()["workers"]
     assert "\nlifectl_" in http.get("/metrics").text
+
+
+def test_no_value_in_any_field_of_any_command_is_a_fault(http, client):
+    values = [None, True, -1, 1.5, 1e300, "", "\ud800", "\0", [], [[]], [None] * 4, {}, {"a": 1}]
+    values += [{"$base64": "/w=="}, {"$base64": 1}]
+    needed = {"xy": "0,0", "pattern": "block"}
+    client.new_world("world", "block")
+    faults = []
+    for kind in client.kinds():
+        for command in kind["commands"]:
+            for field, value in product(command["fields"], values):
+                fields = {name: needed[name] for name in command["fields"] if name in needed}
+                line = {"name": kind["kind"], "kind": kind["kind"], "command": command["name"]}
+                # The second line is bad, so the first is read and never stored.
+                lines = [line | {"fields": fields | {field: value}}, line | {"command": "?"}]
+                answer = http.post(
+                    "/api/batches", content=json.dumps({"commands": lines}), headers=JSON
+                )
+                if answer.status_code not in (400, 413):
+                    faults.append((kind["kind"], command["name"], field, value))
+    assert faults == []

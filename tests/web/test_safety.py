@@ -63,7 +63,8 @@ def test_work_past_the_limits_is_refused(http, client):
     client.new_world("w", size=(256, 256))
     step = http.post("/api/entities/w/commands", json={"command": "step", "generations": "1e12"})
     frame = http.get("/api/worlds/w/frame", params={"columns": 4096, "rows": 4096})
-    assert (step.status_code, frame.status_code) == (413, 413)
+    grid = http.post("/api/entities", json={"kind": "world", "name": "x", "size": "32768x32768"})
+    assert [answer.status_code for answer in (step, frame, grid)] == [413] * 3
     assert client.entity("w").version == 1
 
 
@@ -83,6 +84,15 @@ def test_no_field_names_a_file(http, client, tmp_path):
     ):
         assert http.post("/api/entities", json={"name": "x", **fields}).status_code == 400, fields
     assert client.states() == []
+    client.new_world("w", "glider")
+    for fields in (
+        {"command": "rule", "rule": str(table)},
+        {"command": "paste", "pattern": str(pattern), "xy": "0,0"},
+    ):
+        assert http.post("/api/entities/w/commands", json=fields).status_code == 400, fields
+    for fields in ({"pattern": str(pattern)}, {"pattern": "glider", "rule": str(table)}):
+        assert http.post("/api/patterns/frame", json=fields).status_code == 400, fields
+    assert client.set_rule("w", table).state["rule"] == "Mine", "a program here may name it"
 
 
 def test_the_token_can_be_fixed_and_a_taken_port_is_explained(lifectl, server):

@@ -11,6 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from lifecore.errors import BadInput, LifectlError
 from lifecore.text import quote
+from lifeservice.settings import untrusted
 from lifeservice.web import limits
 from lifeservice.web.errors import Forbidden, Unauthorized, error_response
 
@@ -98,7 +99,8 @@ class AccessMiddleware:
                 receive = await _read_ahead(receive)
         except LifectlError as error:
             return await error_response(error)(scope, receive, send_safely)
-        return await self._app(scope, receive, send_safely)
+        with untrusted(**limits.CAPS):
+            return await self._app(scope, receive, send_safely)
 
 
 async def _read_ahead(receive: Receive) -> Receive:

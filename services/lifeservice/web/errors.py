@@ -9,6 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, Response
 
 from lifecore.errors import BadInput, LifectlError
+from lifecore.life.limits import OverLimit
 from lifecore.text import quote, redact
 from lifeservice import NotFound
 
@@ -73,6 +74,9 @@ def error_response(error: LifectlError, status: int | None = None) -> Response:
 async def handle_error(request: Request, error: Exception) -> Response:
     """Answer a request whose handling raised."""
     match error:
+        case OverLimit():
+            cause = error.message.partition(" To allow more")[0]
+            return error_response(TooLarge(f"{cause} The command line may allow more."))
         case LifectlError():
             return error_response(error)
         case RequestValidationError():

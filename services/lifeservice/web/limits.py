@@ -11,7 +11,8 @@ BATCH_COMMANDS = 10_000
 FRAME_PIXELS = 1 << 22
 EXPORT_BYTES = 64 << 20
 NEW_CELLS = 1 << 28
-"""Of a grid, or of the box of a pattern that is read cell by cell."""
+CAPS = {"max_cells": NEW_CELLS, "max_live_cells": 1 << 25, "max_file_bytes": 64 << 20}
+"""Bounds on the settings that `Limits` names. A compressed file can hold more than a body."""
 STEP_CELL_UPDATES = 10**15
 """A finite grid's cells times a step's generations."""
 RUN_SOUPS = 10**8

@@ -73,8 +73,7 @@ class PatternSource(Strict):
     symmetry: str | None = None
 
     def as_fields(self) -> Json:
-        unset = {"random": None, "seed": None, "reseed": False}
-        return self.model_dump() | unset | {"pattern": decode_file(self.pattern)}
+        return self.model_dump() | {"pattern": decode_file(self.pattern)}
 
 
 class State(BaseModel):
@@ -90,6 +89,15 @@ class State(BaseModel):
 class Snapshot(BaseModel):
     state: State
     events: list[Json]
+
+
+class Summary(BaseModel):
+    id: str
+    submitted: int
+    applied: int
+    refused: int
+    failed: int
+    problems: list[list[int | str]] = Field(description="A command's number from 1, and the cause.")
 
 
 class Accepted(BaseModel):

@@ -10,7 +10,7 @@ from fastapi import APIRouter, Query, Response
 
 from lifecore.errors import BadInput, LifectlError
 from lifecore.quantities import as_count
-from lifeservice import Command, NotFound, Summary, Unreachable
+from lifeservice import Command, NotFound, Unreachable
 from lifeservice.web import limits, models
 from lifeservice.web.context import Call, CallDependency
 from lifeservice.web.errors import JsonResponse, TooMany
@@ -21,6 +21,8 @@ router = APIRouter(tags=["commands"])
 Timeout = Annotated[
     float, Query(gt=0, le=limits.WAIT_SECONDS, description="The most seconds to wait.")
 ]
+_COMPUTED_FIELDS = {"pattern", "rule"}
+"""Reading one of these takes this machine's time, before anything is stored."""
 _HEADERS = {
     "Idempotency-Key": "The command's id. A repeat has no further effect.",
     "Prefer": "respond-async answers 202 as soon as the command is stored.",
@@ -73,7 +75,7 @@ async def fork(
     return _accepted(call, id, "outcomes") or await outcome(call, id, timeout)
 
 
-@_write("/batches", Summary)
+@_write("/batches", models.Summary)
 async def submit(
     call: CallDependency, body: models.Batch, timeout: Timeout = limits.WAIT_SECONDS
 ) -> Response:
@@ -111,7 +113,7 @@ async def outcome(
     return state_response(snapshot.state)
 
 
-@router.get("/batches/{id:path}", response_model=Summary)
+@router.get("/batches/{id:path}", response_model=models.Summary)
 async def summary(
     call: CallDependency, id: str, timeout: Timeout = limits.WAIT_SECONDS
 ) -> Response:
@@ -128,12 +130,23 @@ def state_response(state: Json) -> Response:
 
 async def _execute(call: Call, command: Command, timeout: float) -> Response:
     await _check_work(call, [command])
-    if command.verb == "new" or "pattern" in command.fields:
+    if command.verb == "new" or command.fields.keys() & _COMPUTED_FIELDS:
         id = await _store(call, lambda id: call.client.store(command, id=id))
+    elif _prefers_async(call):
+        id = await call.wait(lambda: call.client.store(command, id=_key(call)))
     else:
-        async with call.shared.waits.take():
-            id = await call.client.store(command, id=_key(call))
+        return await _send(call, command, timeout)
     return _accepted(call, id, "outcomes") or await outcome(call, id, timeout)
+
+
+async def _send(call: Call, command: Command, timeout: float) -> Response:
+    """Store a command and wait for it in one call, which saves a change of thread."""
+    what = str(command.name), command.verb, dict(command.fields)
+    options = {"expected_version": command.expected_version, "metadata": command.metadata}
+    sent = await call.wait(
+        lambda: call.client.send(*what, id=_key(call), timeout=timeout, **options)
+    )
+    return state_response(sent.state)
 
 
 async def _store(call: Call, store: Callable[[str], Coroutine[Any, Any, str]]) -> str:
@@ -148,9 +161,13 @@ async def _store(call: Call, store: Callable[[str], Coroutine[Any, Any, str]]) -
 
 
 def _accepted(call: Call, id: str, collection: str) -> Response | None:
-    if "respond-async" not in call.request.headers.get("prefer", ""):
+    if not _prefers_async(call):
         return None
     return JsonResponse({"id": id}, 202, {"Location": f"/api/{collection}/{quote(id, safe='')}"})
+
+
+def _prefers_async(call: Call) -> bool:
+    return "respond-async" in call.request.headers.get("prefer", "")
 
 
 def _key(call: Call) -> str | None:

@@ -7,6 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Header, Query, Response
 
 from lifecore.errors import BadInput
+from lifecore.quantities import parse_count
 from lifeservice.web import limits
 from lifeservice.web.context import CallDependency
 from lifeservice.web.errors import JsonResponse
@@ -33,14 +34,15 @@ async def all_events(
     name: str | None = None,
     since: str | None = None,
     until: str | None = None,
-    last_event_id: Annotated[Count | None, Header()] = None,
+    last_event_id: Annotated[str, Header(description="Replaces `after` in a stream.")] = "",
 ) -> Response:
     """List the feed's records after a position. With `Accept: text/event-stream`, follow it."""
     client, filters = call.client, Json(kind=kind, type=type, name=name, since=since, until=until)
     if EVENT_STREAM not in call.request.headers.get("accept", ""):
         return json_lines(call.shared, _first(limit, client.all_events(after, **filters)))
 
-    after, end = after if last_event_id is None else last_event_id, await client.position()
+    after = parse_count(last_event_id, "Last-Event-ID") if last_event_id else after
+    end = await client.position()
     if after > end:
         raise BadInput(f"The feed ends at position {end}. Start from there or before.")
     async with aclosing(client.all_events(end, **filters)) as records:

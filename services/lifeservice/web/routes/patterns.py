@@ -9,6 +9,7 @@ from lifecore.life.board import Board
 from lifecore.life.seeding.library import BUILT_IN
 from lifecore.life.seeding.options import specify
 from lifeservice.api.async_client import in_thread
+from lifeservice.rule_files import RuleFiles
 from lifeservice.settings import limits
 from lifeservice.web.context import Call, CallDependency
 from lifeservice.web.errors import JsonResponse
@@ -46,6 +47,6 @@ async def pattern_palette(call: CallDependency, body: PatternSource) -> Response
 
 async def _with_board(call: Call, source: PatternSource, use: Callable[[Board], Result]) -> Result:
     def work() -> Result:
-        return use(specify(source.as_fields(), 0, limits(), None).board())
+        return use(specify(source.as_fields(), 0, limits(), None, RuleFiles()).board())
 
     return await call.compute(lambda: in_thread(work))
