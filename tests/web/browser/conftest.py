@@ -21,7 +21,7 @@ def browser():
 
 @pytest.fixture
 def open_page(browser, server, client):
-    """Opens a link in a new browser profile. A script's error or a policy's refusal fails the test."""
+    """Opens a link in a new profile. A script's error or a policy's refusal fails the test."""
     contexts, faults = [], []
 
     def open_page(link=server.link, **options):
