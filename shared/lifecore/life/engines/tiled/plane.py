@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifecore.life.board import Board
-from lifecore.life.cells.bitmap import Bitmap, Words
+from lifecore.life.cells.bitmap import Bitmap, Words, words_for
 from lifecore.life.cells.geometry import NOWHERE, Box
 from lifecore.life.cells.levels import Places, group_places
 from lifecore.life.cells.multistate import from_planes
@@ -19,7 +19,15 @@ from lifecore.life.engines.memory import out_of_memory, table_bytes
 from lifecore.life.engines.tiled import visits
 from lifecore.life.engines.tiled.conversion import NODE_LEVEL, as_trees, batches, count_squares
 from lifecore.life.engines.tiled.copying import Corners, copy_in, copy_out
-from lifecore.life.engines.tiled.store import MARGIN, ROW, SIDE, no_tiles, rebuilt, slot_bytes
+from lifecore.life.engines.tiled.store import (
+    MARGIN,
+    ROW,
+    SIDE,
+    indexed,
+    no_tiles,
+    reserve,
+    slot_bytes,
+)
 from lifecore.life.engines.tiled.tile_step import tile_step_code
 from lifecore.life.engines.tiled.visits import AGE, BUFFER, COUNT, VISITED
 from lifecore.life.kernel.sweep import native_lanes, relative_cost
@@ -85,7 +93,7 @@ class TiledPlane:
         self._alternates = len({*rule.phases()}) > 1
         self._code = tile_step_code(rule, lanes or native_lanes())
         self._tiles = no_tiles(rule.planes)
-        self._agenda = visits.agenda_for(self._tiles)
+        self._reserve, self._agenda = self._tiles.cells, visits.agenda_for(self._tiles)
         self._origin = self._load(board.cells)
 
     @property
@@ -145,23 +153,21 @@ class TiledPlane:
         keys = self._tiles.keys[np.flatnonzero(self._are_live(self._agenda.state[BUFFER]))]
         if not len(keys):
             return Bitmap.empty(NOWHERE)
-        ys, xs = SIDE * (keys // ROW), SIDE * (keys % ROW)
-        left, top = int(xs.min()) // 64 * 64, int(ys.min())
-        box = Box(
-            left, top, -(-(int(xs.max()) + SIDE - left) // 64) * 64, int(ys.max()) + SIDE - top
-        )
-        room = min(_MOST_EMPTINESS * len(keys), self._most) * SIDE**2
-        return (
-            self.window(self._placed(box))
-            if box.area <= max(room, _SMALL_BITMAP)
-            else self._trees(xs, ys)
-        )
+        box, room = _box_of(keys), min(_MOST_EMPTINESS * len(keys), self._most) * SIDE**2
+        if box.area > max(room, _SMALL_BITMAP):
+            return self._trees(SIDE * (keys % ROW), SIDE * (keys // ROW))
+        return self.window(self._placed(box))
+
+    def box(self) -> Box:
+        """Return a box around all the tiles."""
+        keys = self._tiles.keys[self._tiles.keys != 0]
+        return self._placed(_box_of(keys)) if len(keys) else NOWHERE
 
     def window(self, box: Box) -> Cells:
         """Return bitmaps of a box that lies near the cells."""
         origin, planes = self._placed(NOWHERE), [Bitmap.empty(box) for _ in range(self._planes)]
         rows, buffer = max(_TILES_BETWEEN_CHECKS * SIDE**2 // max(box.width, 1), 1), self._buffer
-        for digit, plane in enumerate(planes):
+        for digit, plane in enumerate(planes if self.size else ()):
             for top in range(0, box.height, rows):
                 self._check_stop()
                 corners = np.array([[box.left - origin.left, box.top + top - origin.top]])
@@ -219,12 +225,16 @@ class TiledPlane:
 
     def _rebuild(self, kept: NDArray[np.bool_], count: int) -> None:
         wanted = min(max(int(count * _GROWTH), count + _FEWEST_SLOTS), self._most) + 1
-        tiles = rebuilt(self._tiles, kept, max(wanted, len(self._tiles.cells)))
-        self._tiles, self._agenda = tiles, visits.agenda_for(tiles, self._agenda)
+        old, capacity = self._tiles, max(wanted, len(self._tiles.keys))
+        room = self._reserve
+        if capacity > len(room):
+            room = reserve(old.cells, capacity, self._most + 1)
+        tiles = indexed(room[:capacity], old.keys * kept)
+        agenda = visits.agenda_for(tiles, self._agenda)
+        self._reserve, self._tiles, self._agenda = room, tiles, agenda
 
     def _are_live(self, buffer: int) -> NDArray[np.bool_]:
-        cells = self._tiles.cells[: len(self._tiles.keys), buffer]
-        return np.asarray(np.bitwise_or.reduce(cells, axis=(1, 2)) != 0)
+        return np.asarray(np.bitwise_or.reduce(self._tiles.cells[:, buffer], axis=(1, 2)) != 0)
 
     def _in_pieces(self, step: Callable[[int, int], None], count: int) -> None:
         """Step the tiles of a prepared visit, on all threads, with checks between."""
@@ -245,3 +255,11 @@ class TiledPlane:
         from concurrent.futures import ThreadPoolExecutor  # It would slow every start.
 
         return ThreadPoolExecutor(self._threads - 1, "tiles")
+
+
+def _box_of(keys: Places) -> Box:
+    """Return whole words around those tiles, counting from the tile with key 0."""
+    rows, columns = keys // ROW, keys % ROW
+    left, top = SIDE * int(columns.min()) // 64 * 64, SIDE * int(rows.min())
+    right, bottom = SIDE * (int(columns.max()) + 1), SIDE * (int(rows.max()) + 1)
+    return Box(left, top, 64 * words_for(right - left), bottom - top)

@@ -22,6 +22,7 @@ AROUND, CENTRE = 9, 4
 """The tiles around one are numbered from north-west to south-east, with itself in the centre."""
 
 _GOLDEN = 0x1E3779B97F4A7C15
+_RESERVE_GROWTH = 8
 _INDEX_BYTES = 80  # For each slot, apart from its cells.
 
 
@@ -43,24 +44,32 @@ def slot_bytes(planes: int) -> int:
 
 
 def no_tiles(planes: int) -> Tiles:
-    cells, keys = np.zeros((1, 2, planes, SIDE), np.uint64), np.zeros(1, np.int64)
-    return rebuilt(Tiles(cells, keys, *np.zeros((3, 0), np.int32)), np.zeros(1, np.bool_), 1)
+    return indexed(np.zeros((1, 2, planes, SIDE), np.uint64), np.zeros(1, np.int64))
 
 
-def rebuilt(tiles: Tiles, kept: NDArray[np.bool_], capacity: int) -> Tiles:
-    """Return the tiles that are marked, in their slots, with at least as many slots as before.
+def reserve(cells: Words, needed: int, most: int) -> Words:
+    """Return a copy of the cells with room for more slots, which take no memory until written.
 
-    The others must be empty in both buffers. The old tiles stay valid, and share their cells.
+    The sizes are such that the last copy, to `most` slots, is of a small part of that many.
     """
-    keys = np.zeros(capacity, np.int64)
-    keys[: len(kept)] = tiles.keys * kept
-    # In place, since a copy would need the memory twice. Nobody keeps a view of the cells.
-    tiles.cells.resize((capacity, *tiles.cells.shape[1:]), refcheck=False)
+    while most // _RESERVE_GROWTH >= needed:
+        most //= _RESERVE_GROWTH
+    words = np.zeros(most * cells[0].size + 8, np.uint64)
+    start = -words.ctypes.data % 64 // 8  # A vector that straddles two cache lines is slow.
+    room = words[start:][: most * cells[0].size].reshape(most, *cells.shape[1:])
+    room[: len(cells)] = cells
+    return room
+
+
+def indexed(cells: Words, keys: NDArray[np.int64]) -> Tiles:
+    """Return the tiles with those keys, by slot. Every other slot must be empty, and is free."""
+    capacity = len(cells)
+    keys = np.concatenate((keys, np.zeros(capacity - len(keys), np.int64)))
     links = np.zeros((capacity, AROUND), np.int32)
     table = np.zeros(1 << (2 * capacity).bit_length(), np.int32)
-    result = Tiles(tiles.cells, keys, links, table, np.zeros(capacity + 1, np.int32))
-    _index(result)
-    return result
+    tiles = Tiles(cells, keys, links, table, np.zeros(capacity + 1, np.int32))
+    _index(tiles)
+    return tiles
 
 
 @compiled

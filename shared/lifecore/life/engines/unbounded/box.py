@@ -1,4 +1,4 @@
-"""The kernel on a box that follows the live cells: for tubes, and for rules that tiles lack."""
+"""The kernel on a box that follows the live cells: for tubes, young soups and wide rules."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,6 +7,7 @@ from lifecore.life.board import Board
 from lifecore.life.cells.bitmap import Bitmap, words_for
 from lifecore.life.cells.digest import PRIME, weight
 from lifecore.life.cells.geometry import Box, around
+from lifecore.life.cells.multistate import cropped
 from lifecore.life.cells.protocol import Cells
 from lifecore.life.engines.dense import DenseStepper, bounds_from_edges
 from lifecore.life.kernel.wavefront import DEPTH
@@ -81,6 +82,9 @@ class GrowingBox:
     def fullness(self) -> float:
         return _fullness(self._now.bounds(), self._now.board.rule, self._limits)
 
+    def bounds(self) -> Box:
+        return self._now.bounds()
+
     def cost(self, generations: int) -> int:
         return _cost(self._now.stepper, self._now.bounds(), generations)
 
@@ -93,6 +97,9 @@ class GrowingBox:
 
     def cells(self) -> Cells:
         return self._now.cells()
+
+    def window(self, box: Box) -> Cells:
+        return cropped(self._now.cells(), box)
 
 
 def estimate(board: Board, limits: Limits, bounds: Box) -> tuple[int, float]:

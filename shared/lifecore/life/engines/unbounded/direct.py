@@ -7,6 +7,7 @@ from lifecore.life.board import Board
 from lifecore.life.cells.geometry import Box
 from lifecore.life.cells.protocol import Cells
 from lifecore.life.engines.tiled import plane
+from lifecore.life.engines.unbounded.tiles_or_box import TilesOrBox
 from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import MooreRule
 from lifecore.life.stopping import CheckStop
@@ -36,15 +37,18 @@ class Direct(Protocol):
 
     def cells(self) -> Cells: ...
 
+    def window(self, box: Box) -> Cells:
+        """Return new bitmaps of a box that lies near the cells."""
+
 
 def uses_tiles(board: Board) -> bool:
-    """Whether the board is stepped by tiles. Any other is stepped in a box that follows it."""
+    """Whether tiles can step the board. Any other is stepped in a box that follows it."""
     return board.topology.name == "plane" and isinstance(board.rule, MooreRule)
 
 
 def direct(board: Board, limits: Limits, threads: int, check_stop: CheckStop) -> Direct:
     if uses_tiles(board):
-        return plane.TiledPlane(board, limits, threads, check_stop)
+        return TilesOrBox(board, limits, threads, check_stop)
     from lifecore.life.engines.unbounded.box import GrowingBox  # The plane seldom needs it.
 
     return GrowingBox(board, limits, threads, check_stop)

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from lifecore.life.engines.unbounded.cycles import CycleSearch
 
 _UNAFFORDABLE = 1 << 80
+_RATE_GENERATIONS = 64
 
 
 class Method(Enum):
@@ -80,7 +81,8 @@ class UnboundedEngine:
     def advance(self, generations: int) -> None:
         goal, selector, too_large_at = self.generation + generations, self._selector, None
         if generations and self._can_hash and not selector.has_tried:
-            selector.consider_first_trial(self._direct_estimate(generations)[0])
+            ahead = max(goal, self.goal) - self.generation
+            selector.consider_first_trial(self._direct_estimate(ahead)[0])
         while (left := goal - self.generation) > 0:
             try:
                 hashing = self._can_hash and selector.hashing
@@ -128,7 +130,10 @@ class UnboundedEngine:
     def _directly(self, most: int) -> float:
         """Step at most that far, and return the `Direct.fullness`."""
         self._search, stepper = None, self._direct()
-        self._selector.stepped_directly(stepper.step(most))
+        goal = max(self.generation + most, self.goal)
+        cost = stepper.step(most)
+        rate = stepper.cost(_RATE_GENERATIONS) // _RATE_GENERATIONS
+        self._selector.stepped_directly(cost, rate, goal - self.generation)
         return stepper.fullness
 
     def _by_hashlife(self, most: int) -> float:

@@ -3,7 +3,8 @@
 Only trying HashLife shows whether a pattern is regular. So now and then it gets a trial, which
 lasts until it has cost a set budget more than direct steps would have. After each failure the
 budget is larger, which gives longer periods time to show, and the wait is larger still, so that
-lasting chaos pays ever less for the trials. Costs are in cell updates on the kernel.
+lasting chaos pays ever less for the trials. A soup that has calmed down need not wait. Costs
+are in cell updates on the kernel.
 """
 
 from lifecore.life.cells.protocol import Cells
@@ -15,6 +16,8 @@ _CELLS_PER_NODE = 256
 _LEAST_BUDGET = 500_000_000  # A small job is over before HashLife could be loaded.
 _LONG_JOB_BUDGET = 5_000_000_000  # A long job can wait while guns and the like come round.
 _BUDGETS_PER_WAIT = 8
+_LONG_JOB = 4  # waits
+_CALMING = 8
 _LAST_BUDGET, _LAST_HANDICAP = 50_000_000_000, 8
 
 _FIRST_STEP_SIZE = 32
@@ -29,14 +32,17 @@ class EngineSelector:
         self.hashing = self.has_tried = False
         self._next_budget = max(_WARM_UP * max(map(_busy_area, cells.planes)), _LEAST_BUDGET)
         self._wait = self._wait_left = _BUDGETS_PER_WAIT * self._next_budget
-        self._handicap = 1
+        # A bitmap's budget counts its repeats too, and would be a dear way to find it chaotic.
+        self._first_budget = self._next_budget if isinstance(cells.planes[0], Tree) else 0
+        self._handicap, self._peak_rate = 1, 0
         self._budget = self._budget_left = 0
         self._step_size = _FIRST_STEP_SIZE
 
     def consider_first_trial(self, direct_cost_ahead: int) -> None:
         """Start the first trial at once if so much work lies ahead that it need not wait."""
-        if direct_cost_ahead >= self._wait_left:
-            self._start_trial(min(direct_cost_ahead // _BUDGETS_PER_WAIT**2, _LONG_JOB_BUDGET))
+        if direct_cost_ahead >= _LONG_JOB * self._wait_left:
+            long_job = min(direct_cost_ahead // _BUDGETS_PER_WAIT**2, _LONG_JOB_BUDGET)
+            self._start_trial(max(self._first_budget, long_job, _LEAST_BUDGET))
 
     def demand_regularity(self) -> bool:
         """Give HashLife a last trial, since direct steps cannot reach the goal.
@@ -46,7 +52,7 @@ class EngineSelector:
         if self._handicap == 1:
             self._handicap = _LAST_HANDICAP
             if not self.hashing:
-                self._start_trial()
+                self._start_trial(self._next_budget)
             self._budget = self._budget_left = _LAST_BUDGET
         return self.hashing
 
@@ -55,12 +61,15 @@ class EngineSelector:
         if self.hashing:
             self._end_trial()
         else:
-            self._start_trial()
+            self._start_trial(self._next_budget)
 
-    def stepped_directly(self, cost: int) -> None:
-        self._wait_left -= cost
-        if self._wait_left <= 0:
-            self._start_trial()
+    def stepped_directly(self, cost: int, rate: int, generations_left: int) -> None:
+        """Count a step, after which a generation costs `rate`."""
+        self._wait_left, self._peak_rate = self._wait_left - cost, max(self._peak_rate, rate)
+        has_calmed = _CALMING * rate < self._peak_rate
+        worth = rate * generations_left // self._next_budget
+        if (self._wait_left <= 0 and worth) or (has_calmed and worth >= _BUDGETS_PER_WAIT):
+            self._start_trial(self._next_budget)
 
     def step_size(self, most: int) -> int:
         """Return how far HashLife may go before its cost is counted again."""
@@ -76,13 +85,14 @@ class EngineSelector:
             speedup = min(direct_cost // max(cost, 1), _MOST_GROWTH)
             self._step_size <<= max(speedup.bit_length() - 1, 1)
 
-    def _start_trial(self, least_budget: int = 0) -> None:
+    def _start_trial(self, budget: int) -> None:
         self.hashing, self.has_tried, self._step_size = True, True, _FIRST_STEP_SIZE
-        self._budget = self._budget_left = max(self._next_budget, least_budget)
+        self._budget = self._budget_left = budget
 
     def _end_trial(self) -> None:
         self.hashing, self._next_budget = False, 2 * self._next_budget
         self._wait = self._wait_left = 3 * self._wait
+        self._peak_rate = 0
 
 
 def _busy_area(cells: Cells) -> int:
