@@ -10,6 +10,7 @@ from lifecore.life.cells.geometry import Box, around
 from lifecore.life.cells.multistate import cropped
 from lifecore.life.cells.protocol import Cells
 from lifecore.life.engines.dense import DenseStepper, bounds_from_edges
+from lifecore.life.engines.memory import usable_bytes
 from lifecore.life.kernel.wavefront import DEPTH
 from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import Rule
@@ -111,7 +112,7 @@ def estimate(board: Board, limits: Limits, bounds: Box) -> tuple[int, float]:
 
 def _fullness(box: Box, rule: Rule, limits: Limits) -> float:
     words = min(words_for(box.width) * box.height * rule.planes, 1 << 80)
-    return _COPIES * 8 * words / max(limits.hashlife_bytes, 1)
+    return _COPIES * 8 * words / max(usable_bytes(limits), 1)
 
 
 def _cost(stepper: DenseStepper, bounds: Box, generations: int) -> int:

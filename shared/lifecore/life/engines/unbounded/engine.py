@@ -10,7 +10,7 @@ from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import NOWHERE
 from lifecore.life.cycle import Cycle
 from lifecore.life.engines.hashlife.choice import hashed
-from lifecore.life.engines.hashlife.protocol import Hashed
+from lifecore.life.engines.hashlife.protocol import Hashed, OverBudget
 from lifecore.life.engines.memory import TooLarge
 from lifecore.life.engines.tiled.conversion import count_squares
 from lifecore.life.engines.unbounded.direct import Direct, direct, estimate
@@ -138,10 +138,15 @@ class UnboundedEngine:
 
     def _by_hashlife(self, most: int) -> float:
         """Step at most that far, and return what the `Direct.fullness` would be."""
-        generations = self._selector.step_size(most)
-        self.step(Method.HASHLIFE, generations)
+        generations, most_cost = self._selector.next_leap(most)
+        try:
+            self._search, cells = None, self._hashed().after(generations, most_cost)
+        except OverBudget:
+            self._selector.overspent(generations)
+            return self._direct_estimate(0)[1]
+        self._form = _InHashLife(self.generation + generations, cells)
         direct_cost, fullness = self._direct_estimate(generations)
-        self._selector.stepped_by_hashlife(generations, self._hashed().cost, direct_cost)
+        self._selector.stepped_by_hashlife(generations, cells.cost, direct_cost)
         return fullness
 
     def _direct_estimate(self, generations: int) -> tuple[int, float]:

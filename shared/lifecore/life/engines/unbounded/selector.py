@@ -7,6 +7,8 @@ lasting chaos pays ever less for the trials. A soup that has calmed down need no
 are in cell updates on the kernel.
 """
 
+from math import inf
+
 from lifecore.life.cells.protocol import Cells
 from lifecore.life.cells.tree import Tree
 
@@ -21,7 +23,7 @@ _CALMING = 8
 _LAST_BUDGET, _LAST_HANDICAP = 50_000_000_000, 8
 
 _FIRST_STEP_SIZE = 32
-_MOST_GROWTH = 8
+_MOST_GROWTH, _SHORTENING = 8, 16
 _LAST_STEP_SIZE = 1 << 24  # What is still regular after leaps this long is taken to stay so.
 
 
@@ -36,7 +38,7 @@ class EngineSelector:
         self._first_budget = self._next_budget if isinstance(cells.planes[0], Tree) else 0
         self._handicap, self._peak_rate = 1, 0
         self._budget = self._budget_left = 0
-        self._step_size = _FIRST_STEP_SIZE
+        self._step_size, self._last_cost, self._has_overspent = _FIRST_STEP_SIZE, 0, False
 
     def consider_first_trial(self, direct_cost_ahead: int) -> None:
         """Start the first trial at once if so much work lies ahead that it need not wait."""
@@ -71,11 +73,23 @@ class EngineSelector:
         if (self._wait_left <= 0 and worth) or (has_calmed and worth >= _BUDGETS_PER_WAIT):
             self._start_trial(self._next_budget)
 
-    def step_size(self, most: int) -> int:
-        """Return how far HashLife may go before its cost is counted again."""
-        return most if self._step_size > _LAST_STEP_SIZE else min(self._step_size, most)
+    def next_leap(self, most: int) -> tuple[int, float]:
+        """Return how far HashLife may go before its cost is counted again, and at what cost.
+
+        A long leap has a limit, since a calm pattern may explode in the course of it.
+        """
+        is_free = self._step_size > _LAST_STEP_SIZE and not self._has_overspent
+        generations = most if is_free else min(self._step_size, most)
+        most_cost = _LAST_BUDGET + _SHORTENING * self._last_cost
+        return generations, most_cost if generations > _FIRST_STEP_SIZE else inf
+
+    def overspent(self, generations: int) -> None:
+        """Note that a leap of that length was given up."""
+        shorter = (1 << generations.bit_length() - 1) // _SHORTENING
+        self._step_size, self._has_overspent = max(shorter, _FIRST_STEP_SIZE), True
 
     def stepped_by_hashlife(self, generations: int, cost: int, direct_cost: int) -> None:
+        self._last_cost = cost
         saved = direct_cost // self._handicap - cost
         # Savings are capped, or a long regular past would pay for a long chaotic future.
         self._budget_left = min(self._budget_left + saved, self._budget)

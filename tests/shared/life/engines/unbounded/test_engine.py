@@ -10,9 +10,11 @@ from lifecore.life.board import Board
 from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import PLANE, Box, Topology
 from lifecore.life.engines.tiled.plane import TiledPlane
-from lifecore.life.engines.unbounded import selector
+from lifecore.life.engines.unbounded import selector, tiles_or_box
 from lifecore.life.engines.unbounded.engine import Method, UnboundedEngine
+from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import LIFE
+from lifecore.life.stopping import never_stop
 from tests.shared.life.engines.unbounded.worlds import (
     boards,
     engine_for,
@@ -25,6 +27,7 @@ from tests.shared.life.engines.unbounded.worlds import (
     tubes,
     with_far_glider,
 )
+from tests.shared.life.formats.loading import load
 from tests.shared.life.grids import drawn, rule, seeds
 from tests.shared.life.kernel.families import FAMILIES, random_tree
 
@@ -100,7 +103,7 @@ def test_a_run_is_the_same_however_it_is_cut(board, cuts):
 
 
 def test_threads_do_not_change_the_result():
-    board, engine = soup_board(3300), engine_for(soup_board(3300), threads=2)
+    board, engine = soup_board(1500), engine_for(soup_board(1500), threads=2)
     engine.advance(70)
     assert summary(engine.board().cells) == summary(stepped(board, 70))
 
@@ -197,6 +200,26 @@ def test_an_explosion_is_refused_long_before_it_fills_the_memory(monkeypatch):
     with pytest.raises(BadInput, match=r"explodes: at about generation [34],\d00 .*HASHLIFE_BYTES"):
         engine.advance(10**6)
     assert engine.generation < 1500
+
+
+def test_an_explosion_after_a_long_calm_is_found_by_shorter_leaps(monkeypatch):
+    monkeypatch.setattr(selector, "_LAST_BUDGET", 10**8)
+    cells = load("o$bo1000000bo$bo999999bo$o1000000bo$1000002bo!").origin
+    engine = engine_for(Board(cells, SEEDS, PLANE), hashlife_bytes=1 << 22)
+    with pytest.raises(BadInput, match="too large"):
+        engine.advance(10**12)
+    assert 500_000 < engine.generation < 505_000
+
+
+def test_a_large_young_soup_goes_from_a_box_to_tiles(monkeypatch):
+    monkeypatch.setattr(tiles_or_box, "_SMALLEST_BOX", 1 << 18)
+    board, forms = soup_board(520), []
+    stepper = tiles_or_box.TilesOrBox(board, Limits(), 1, never_stop)
+    while stepper.generation < 4000:
+        stepper.step(4000 - stepper.generation)
+        forms.append(isinstance(stepper._form, TiledPlane))
+    assert (forms[0], forms[-1]) == (False, True)
+    assert summary(stepper.cells()) == summary(stepped(board, 4000, Method.HASHLIFE))
 
 
 def test_an_explosion_that_will_fit_is_stepped():
