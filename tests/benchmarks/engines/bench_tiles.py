@@ -40,7 +40,9 @@ def step(cells, generations):
 def two_soups_row(generations):
     box = Box.centred(1024, 1024)
     one, other = soup(box, 0.35, 1), soup(box.moved(10**6), 0.35, 2)
-    points = [np.argwhere(each.to_array()) + (each.box.top, each.box.left) for each in (one, other)]
+    points = [
+        np.argwhere(each.to_array()) + np.array([box.top, each.box.left]) for each in (one, other)
+    ]
     both = tree_from_points(*np.concatenate(points).T[::-1])
     runs = [[step(cells, generations) for cells in (both, one, other)] for _ in range(7)]
     (together, population), *apart = map(min, zip(*runs, strict=True))
@@ -75,7 +77,9 @@ print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 """
     command = *LIFECTL, "r-pentomino", "--rule", "B2/S", "--threads", 1, "-n"
     run(*command, 10**5 // 20)
-    seconds, memory = map(float, run(sys.executable, "-c", measured, *command, 10**9).stdout.split())
+    seconds, memory = map(
+        float, run(sys.executable, "-c", measured, *command, 10**9).stdout.split()
+    )
     work, limit = "refusing an explosion, whole command", Limits().hashlife_bytes >> 20
     yield Row(f"{work}: time", "the promise for bad input", seconds, 5, "s", at_most=1)
     yield Row(f"{work}: memory", "the limit", memory, limit, "MiB", at_most=1)

@@ -19,7 +19,7 @@ from lifeservice.jobs.queues import SLICES
 from lifeservice.jobs.worker import Worker
 from lifeservice.local.service import LocalService
 from lifeservice.runtime.registry import simulation_for
-from lifeservice.simulations.worlds.stepping import planning
+from lifeservice.simulations.worlds.stepping import block_planning, planning
 from lifeservice.simulations.worlds.stepping.run_store import RunStore
 from lifeservice.store.records import fresh_id
 from lifeservice.store.stores import Stores
@@ -35,7 +35,7 @@ WORKING_SHARE = 1 - 1 / planning.WORK_PER_SAVING
 
 
 def rows():
-    widths = [*CASES, *(2**power + 2 * planning.EXCHANGE_INTERVAL for power in (12, 13, 14))]
+    widths = [*CASES, *(2**power + 2 * block_planning.EXCHANGE_INTERVAL for power in (12, 13, 14))]
     costs = paced.measure(widths)
     for side, counts in CASES.items():
         for count in counts:

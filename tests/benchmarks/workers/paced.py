@@ -20,7 +20,7 @@ from lifecore.life.rules.rule import LIFE
 from lifecore.life.seeding.soup import soup
 from lifecore.world import packing
 from lifecore.world.borders import DeltaCodec
-from lifeservice.simulations.worlds.stepping import job, planning
+from lifeservice.simulations.worlds.stepping import block_planning, job
 from lifeservice.simulations.worlds.stepping.decompositions import blocks as in_blocks
 from lifeservice.simulations.worlds.stepping.decompositions import slices as in_slices
 from lifeservice.simulations.worlds.storage.grid import Statistics
@@ -49,8 +49,10 @@ class Costs(NamedTuple):
 
 def measure(widths, age=SOUP_AGE):
     box = Box(0, 0, 8192, 4096)
-    before = step(soup(box, 0.35, 1, range(box.height)), LIFE, age - planning.EXCHANGE_INTERVAL)
-    cells = step(before, LIFE, planning.EXCHANGE_INTERVAL)
+    before = step(
+        soup(box, 0.35, 1, range(box.height)), LIFE, age - block_planning.EXCHANGE_INTERVAL
+    )
+    cells = step(before, LIFE, block_planning.EXCHANGE_INTERVAL)
     blocks, size = _blocks(cells), cells.words.nbytes
     frames, sender, receiver = [*map(packing.compress, blocks)], DeltaCodec(), DeltaCodec()
     for name, block in enumerate(_blocks(before)):

@@ -3,9 +3,10 @@
 import sys
 
 if "lifeservice.workers" in sys.orig_argv and "slices" in sys.orig_argv:
-    from lifeservice.simulations.worlds.stepping import planning, run
+    from lifeservice.simulations.worlds.stepping import block_planning, planning, run
     from lifeservice.simulations.worlds.stepping.decompositions import blocks
 
-    planning._FEWEST_BLOCKS, planning._NARROWEST, planning.EXCHANGE_INTERVAL = 2, 512, 64
-    planning._BLOCKS_GAIN, planning.ROUND_SECONDS, run._BACKOFF_SECONDS = 0, 0.3, 0.01
+    block_planning._FEWEST_BLOCKS, block_planning._NARROWEST = 2, 512
+    block_planning.EXCHANGE_INTERVAL = 64
+    block_planning._BLOCKS_GAIN, planning.ROUND_SECONDS, run._BACKOFF_SECONDS = 0, 0.3, 0.01
     blocks.TIMEOUT_SECONDS = 3  # Step workers are nice, and get little of a busy machine.

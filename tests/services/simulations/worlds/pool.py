@@ -10,6 +10,7 @@ from lifecore.life.seeding.options import specify
 from lifecore.world.boards import summary_of
 from lifeservice.jobs import queues
 from lifeservice.jobs.heartbeats import Heartbeat
+from lifeservice.rule_files import RuleFiles
 from lifeservice.runtime.command_handler import handle_commands
 from lifeservice.simulations.worlds.commands import cancel_request
 from lifeservice.simulations.worlds.creation import create_request
@@ -26,7 +27,8 @@ def peak_mib(pid):
 
 def spec(pattern=None, seed=1, density=None, **options):
     fields = dict.fromkeys(("size", "topology", "rule", "seed", "reseed"))
-    return specify(fields | options | {"pattern": pattern, "random": density}, seed, Limits(), None)
+    fields |= options | {"pattern": pattern, "random": density}
+    return specify(fields, seed, Limits(), None, RuleFiles())
 
 
 def engine_at(spec, generation=0):

@@ -13,7 +13,7 @@ from lifeservice.jobs import board
 from lifeservice.simulations.worlds.creation import create_request
 from lifeservice.simulations.worlds.queries.history import History
 from lifeservice.simulations.worlds.queries.watching import Watcher
-from lifeservice.simulations.worlds.stepping import planning, throughput
+from lifeservice.simulations.worlds.stepping import block_planning, planning, throughput
 from lifeservice.simulations.worlds.stepping.decompositions import blocks
 from lifeservice.simulations.worlds.stepping.run import Stalled, Throughput, transition
 from lifeservice.simulations.worlds.stepping.run_store import RunStore
@@ -28,7 +28,7 @@ SIZE = {"size": "256x96"}
 @pytest.fixture
 def pool(pool, monkeypatch):
     """Four workers, who use blocks at once: two by two, with three intervals of 8 in a round."""
-    blocks_instead = planning.blocks_instead
+    blocks_instead = block_planning.blocks_instead
 
     def cut_short(slices, run, *others):
         round = blocks_instead(
@@ -36,11 +36,13 @@ def pool(pool, monkeypatch):
         )
         return round and round.model_copy(update={"generations": min(round.generations, 24)})
 
-    monkeypatch.setattr(planning, "blocks_instead", cut_short)
+    monkeypatch.setattr(block_planning, "blocks_instead", cut_short)
     monkeypatch.setattr(planning, "_generations", lambda *_: 10)
-    monkeypatch.setattr(planning, "_BLOCKS_GAIN", 0)
+    monkeypatch.setattr(block_planning, "_BLOCKS_GAIN", 0)
     monkeypatch.setattr(
-        planning, "_block_seconds", lambda _, blocks, __: 1 / len(blocks.tasks) / squareness(blocks)
+        block_planning,
+        "_block_seconds",
+        lambda _, blocks, __: 1 / len(blocks.tasks) / squareness(blocks),
     )
     for name, value in {
         "EXCHANGE_INTERVAL": 8,
@@ -48,7 +50,7 @@ def pool(pool, monkeypatch):
         "_LOWEST": 4,
         "_FEWEST_BLOCKS": 2,
     }.items():
-        monkeypatch.setattr(planning, name, value)
+        monkeypatch.setattr(block_planning, name, value)
     monkeypatch.setattr(planning, "ROUND_SECONDS", 100)
     monkeypatch.setattr(blocks, "_POLL_SECONDS", 0.001)
     monkeypatch.setattr(board, "STOP_CHECK_SECONDS", 0)
@@ -124,7 +126,7 @@ def test_a_worker_added_during_a_step_gets_a_block(pool):
 @pytest.mark.parametrize("kind", ["blocks", "slices"])
 def test_a_slow_worker_that_misses_a_round_regains_trust_by_degrees(pool, monkeypatch, kind):
     if kind == "slices":
-        monkeypatch.setattr(planning, "blocks_instead", lambda *_: None)
+        monkeypatch.setattr(block_planning, "blocks_instead", lambda *_: None)
     pool.create(spec(**SIZE))
     pool.start(10**6)
     speeds = dict.fromkeys(pool.names, 1e9) | {"slow": 1e7, "nearly": 0.99e9}

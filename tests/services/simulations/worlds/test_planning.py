@@ -1,9 +1,10 @@
 import pytest
 
-from lifecore.life.cells.geometry import Topology
-from lifeservice.simulations.worlds.stepping.planning import choose_blocks
+from lifecore.life.cells.geometry import Box
+from lifeservice.simulations.worlds.stepping.block_planning import choose_blocks
+from lifeservice.simulations.worlds.stepping.geometry import Geometry
 
-HUGE = Topology(65536, 65536)
+HUGE = Geometry(Box.centred(65536, 65536))
 
 
 def alike(count, speed=100e9):
@@ -18,23 +19,25 @@ def shape(blocks):
     ("topology", "workers", "expected"),
     [
         (HUGE, 64, (8, 8)),
-        (Topology(16384, 16384), 16, (4, 4)),
-        (Topology(4096, 65536), 16, (1, 16)),
-        (Topology(16383, 16384, wraps=True), 16, (1, 16)),
+        (Geometry(Box.centred(16384, 16384)), 16, (4, 4)),
+        (Geometry(Box.centred(4096, 65536)), 16, (1, 16)),
+        (Geometry(Box.centred(16383, 16384), wraps=True), 16, (1, 16)),
     ],
 )
 def test_blocks_are_near_square_where_they_can_be(topology, workers, expected):
     assert shape(choose_blocks(topology, alike(workers), None)) == expected
 
 
-@pytest.mark.parametrize(("topology", "workers"), [(Topology(8192, 8192), 3), (HUGE, 7)])
+@pytest.mark.parametrize(
+    ("topology", "workers"), [(Geometry(Box.centred(8192, 8192)), 3), (HUGE, 7)]
+)
 def test_there_are_no_blocks_for_few_workers_or_too_large_for_a_worker(topology, workers):
     assert choose_blocks(topology, alike(workers), None) is None
 
 
 def test_slow_workers_share_a_lower_row_and_a_very_slow_one_is_left_out():
     speeds = {"a": 50e9, "b": 100e9, "c": 50e9, "d": 100e9, "e": 1e9}
-    blocks = choose_blocks(Topology(32768, 8192), speeds, None)
+    blocks = choose_blocks(Geometry(Box.centred(32768, 8192)), speeds, None)
     assert blocks.workers == ("b", "d", "a", "c")
     assert blocks.cuts[1] / blocks.cuts[2] == pytest.approx(2 / 3, abs=0.02)
 
@@ -50,6 +53,6 @@ def test_blocks_stay_put_unless_moving_gains_much():
 
 @pytest.mark.parametrize("speed", [50e9, 100e9, 300e9])
 def test_blocks_move_to_a_width_that_the_kernel_need_not_pad(speed):
-    seven_across = choose_blocks(HUGE, alike(63, speed), None)
-    assert shape(seven_across) == (7, 9)
-    assert shape(choose_blocks(HUGE, alike(64, speed), seven_across)) == (8, 8)
+    nine_across = choose_blocks(HUGE, alike(63, speed), None)
+    assert shape(nine_across) == (9, 7)
+    assert shape(choose_blocks(HUGE, alike(64, speed), nine_across)) == (8, 8)

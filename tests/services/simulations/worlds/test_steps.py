@@ -6,10 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lifecore.errors import BadInput
-from lifecore.life.cells.geometry import Topology
+from lifecore.life.cells.geometry import Box
 from lifeservice.errors import Refused
 from lifeservice.simulations.worlds.commands import cancel_request, seed_for
 from lifeservice.simulations.worlds.stepping import planning
+from lifeservice.simulations.worlds.stepping.geometry import Geometry
 from lifeservice.simulations.worlds.stepping.run import Throughput
 from lifeservice.simulations.worlds.storage.reader import GridReader
 from tests.services.simulations.worlds.pool import agrees, engine_at, spec
@@ -113,9 +114,9 @@ def test_a_worker_added_during_a_step_takes_slices(pool, short_rounds):
 
 def test_slices_follow_the_workers_speeds_and_never_outgrow_their_limit():
     throughput = Throughput(speeds={"a": 30e9, "b": 10e9})
-    cuts, owners = planning._slices(Topology(8192, 8192), ["a", "b"], throughput)
+    cuts, owners = planning._slices(Geometry(Box.centred(8192, 8192)), ["a", "b"], throughput)
     assert (owners, cuts[1] / cuts[2]) == (("a", "b"), pytest.approx(0.75, abs=0.02))
-    cuts, _ = planning._slices(Topology(65536, 65536), ["a", "b"], throughput)
+    cuts, _ = planning._slices(Geometry(Box.centred(65536, 65536)), ["a", "b"], throughput)
     assert len(cuts) - 1 == 16
 
 

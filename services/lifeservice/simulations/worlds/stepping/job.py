@@ -20,9 +20,11 @@ from lifeservice.jobs.queues import SLICES
 from lifeservice.jobs.worker import Pause, current_worker
 from lifeservice.runtime.command_handler import handle_commands
 from lifeservice.runtime.fold import current_state
-from lifeservice.simulations.worlds.stepping import planning
+from lifeservice.settings import limits
+from lifeservice.simulations.worlds.stepping import block_planning, planning
 from lifeservice.simulations.worlds.stepping.decompositions import decomposition_of
 from lifeservice.simulations.worlds.stepping.decompositions.base import HaloTimeout, WorkerCache
+from lifeservice.simulations.worlds.stepping.geometry import Geometry
 from lifeservice.simulations.worlds.stepping.manager import report_obstacle
 from lifeservice.simulations.worlds.stepping.rounds import Round
 from lifeservice.simulations.worlds.stepping.run import (
@@ -46,6 +48,7 @@ logger = logging.getLogger(__name__)
 
 _MOST_OPEN_JOBS = 4  # Each holds an engine.
 _MOST_LOOKED_AT = 50
+_PLANE_COPIES = 5  # A plane is shared only while one engine could take it back.
 _DAMAGED_ORIGIN = "Its pattern is missing from the log, or damaged. Restore a backup."
 
 Claimed = tuple[RunState, int]
@@ -153,7 +156,8 @@ class _Job:
 
     def _open(self, old: Run, run: Run) -> Claimed | None:
         """Store `run` with its next round, and call workers. Return any task that is kept."""
-        workers = self._workers()
+        is_shared = len(run.tasks) > 1 or self._shared(run)
+        workers = self._workers() if is_shared else [self._worker]
         run = run if run.round else self._planned(run, workers, old.round)
         round = run.round
         keeps_task = round is not None and self._should_keep(round)
@@ -175,16 +179,23 @@ class _Job:
 
     def _planned(self, run: Run, workers: list[str], last: Round | None) -> Run:
         """Return the run with the round that it needs next, if it needs one."""
-        definition, topology = self._world.definition, self._world.definition.topology
-        if not run.throughput.speeds and planning.is_large(topology):
+        definition, shared = self._world.definition, self._shared(run)
+        if shared and not run.throughput.speeds:
             speeds = {self._worker: calibrate(rule_of(definition))}
             run = run.but(throughput=run.throughput.but(speeds=speeds))
         if run.ending:
-            save = planning.final_save(run, topology, workers)
+            save = planning.final_save(run, shared, workers)
             return transition(run, Planned(save)) if save else run
-        round = planning.next_round(run, topology, workers, self._runs.is_watched())
-        blocks = planning.blocks_instead(round, run, definition, workers, last)
+        watched = self._runs.is_watched()
+        round = planning.next_round(run, definition.topology, shared, workers, watched)
+        blocks = shared and block_planning.blocks_instead(
+            round, run, definition, shared, workers, last
+        )
         return transition(run, Planned(blocks if blocks and self._is_alone() else round))
+
+    def _shared(self, run: Run) -> Geometry | None:
+        rule, most_bytes = rule_of(self._world.definition), limits().hashlife_bytes // _PLANE_COPIES
+        return planning.shared_geometry(run, self._world, rule, most_bytes)
 
     def _is_alone(self) -> bool:
         """Whether no other world wants the workers."""
@@ -203,9 +214,6 @@ class _Job:
         return not has_help and len(_open_jobs) <= _MOST_OPEN_JOBS
 
     def _workers(self) -> list[str]:
-        """Return the workers that can share this world."""
-        if not planning.is_large(self._world.definition.topology):
-            return [self._worker]
         everyone = live_workers(self._stores.scratch, SLICES)
         return sorted({self._worker, *(each.name for each in everyone if each.state != "starting")})
 

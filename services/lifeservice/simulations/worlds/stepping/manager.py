@@ -25,7 +25,7 @@ from lifeservice.simulations.worlds.stepping.run import (
 )
 from lifeservice.simulations.worlds.stepping.run_store import RunState, RunStore
 from lifeservice.simulations.worlds.storage.checkpoints import Checkpoints
-from lifeservice.simulations.worlds.storage.grid import StoredGrid
+from lifeservice.simulations.worlds.storage.grid import StoredGrid, is_search
 from lifeservice.store.records import Head, Rejection
 from lifeservice.store.stores import Stores
 
@@ -60,7 +60,7 @@ def _poll(stores: Stores, head: Head, world: World) -> Completion | None:
     assert step
     state, cancelled = runs.read(), world.last_cancelled == step.number
     if state is None or state.run.step != step or (_is_given_up(state.run) and not cancelled):
-        if cancelled or (step.goal == step.start and not step.until_stable):
+        if cancelled or (step.goal == step.start and not is_search(step)):
             saved = Checkpoints(stores.log, head.uid).best_start(world, step)
             return _completion(head, world, _reached(world, saved), Ending())
         _start(stores, head, world, step, state.run if state else None)
@@ -132,6 +132,8 @@ def _completion(head: Head, world: World, reached: GenerationSummary, ending: En
     rejection = None
     if ending.cycle:
         reason = "stable"
+    elif ending.settled:
+        reason = "settled"
     elif ending.failure:
         reason = "failed"
         message = f"The step stopped at generation {reached.generation}, where {head.name} remains."

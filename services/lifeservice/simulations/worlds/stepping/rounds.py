@@ -8,6 +8,7 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import Field
 
 from lifecore.decider import Frozen
+from lifecore.life.cells.geometry import Box
 from lifecore.life.cycle import Cycle
 from lifecore.world.layout import Layout
 from lifeservice.jobs.board import BaseResult
@@ -55,6 +56,8 @@ class Slices(BaseRound, frozen=True):
     """Whether it replaces a round that ran past a reseeding or a repeat."""
     patch_due: bool = False
     """Whether reseeding adds cells to its last generation."""
+    box: Box | None = None
+    """On the plane, the box that is sliced. No cell can leave it within the round."""
 
 
 class Blocks(BaseRound, frozen=True):
@@ -110,4 +113,5 @@ class TaskResult(BaseResult, frozen=True):
     layout: Layout | None = None
     recent: tuple[int, ...] = ()
     cycle: Cycle | None = None
+    settled: bool = False
     stored_bytes: int = 0

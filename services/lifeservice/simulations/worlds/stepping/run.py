@@ -13,7 +13,7 @@ from lifecore.world.facts import GenerationSummary
 from lifecore.world.state import Running
 from lifeservice.jobs.board import BaseRun
 from lifeservice.simulations.worlds.stepping.rounds import Record, Round, Save
-from lifeservice.simulations.worlds.storage.grid import StoredGrid
+from lifeservice.simulations.worlds.storage.grid import StoredGrid, is_search
 
 VERSION = 3
 """Raise it with any change to the fields of a run or a task result, or to a grid in scratch."""
@@ -44,9 +44,10 @@ class Throughput(Record, frozen=True):
 
 
 class Ending(Record, frozen=True):
-    """Why a step is over. With neither field, it reached its goal or was cancelled."""
+    """Why a step is over. With no field set, it reached its goal or was cancelled."""
 
     cycle: Cycle | None = None
+    settled: bool = False
     failure: str | None = None
 
 
@@ -107,6 +108,7 @@ class Stepped:
     throughput: Throughput
     cycle: Cycle | None = None
     may_skip: bool = False
+    settled: bool = False
 
 
 @dataclass(frozen=True)
@@ -175,10 +177,11 @@ def transition(run: Run, trigger: Trigger) -> Run:
             return Run(grid=grid, step=step, throughput=throughput)
         case (State.PLANNING, Planned(round)) | (State.ENDED, Planned(Save() as round)):
             return run.but(round=round)
-        case State.WORKING, Stepped(grid, measured, cycle, may_skip):
+        case State.WORKING, Stepped(grid, measured, cycle, may_skip, settled):
             after = run.but(round=None, grid=grid, throughput=measured, deaths=0)
             after = _skip_periods(after) if may_skip else after
-            return after.but(ending=Ending(cycle=cycle)) if cycle or _arrives(run, after) else after
+            is_over = cycle or settled or _arrives(run, after)
+            return after.but(ending=Ending(cycle=cycle, settled=settled)) if is_over else after
         case State.WORKING, Overshot(rerun, measured):
             return run.but(round=rerun, throughput=measured, deaths=0)
         case State.WORKING | State.SAVING, Saved():
@@ -208,7 +211,7 @@ def _arrives(before: Run, after: Run) -> bool:
     """Whether the round ended the step. One that only regained a search's start did not."""
     step, round = before.step, before.round
     assert step and round
-    return after.grid.generation == step.goal and round.searching == step.until_stable
+    return after.grid.generation == step.goal and round.searching == is_search(step)
 
 
 def _skip_periods(run: Run) -> Run:

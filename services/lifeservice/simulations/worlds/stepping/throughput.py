@@ -6,7 +6,7 @@ from timeit import repeat
 
 import numpy as np
 
-from lifecore.life.kernel.stepper import Stepper
+from lifecore.life.kernel.stepper import Stepper, relative_cost
 from lifecore.life.rules.rule import Rule
 from lifeservice.simulations.worlds.stepping.run import Throughput
 from lifeservice.simulations.worlds.stepping.run_store import RunState
@@ -19,9 +19,10 @@ _RECOVERY = 1.02  # For each round, so that a worker that was slow is tried agai
 @lru_cache(maxsize=64)
 def calibrate(rule: Rule) -> float:
     """Return this worker's cell updates a second. The kernel takes as long for any cells."""
-    stepper, (grid, spare) = Stepper(rule), np.zeros((2, _HEIGHT, _WIDTH // 64), np.uint64)
-    timings = repeat(lambda: stepper.leap(grid, spare, _WIDTH, _GENERATIONS), number=1, repeat=3)
-    return _WIDTH * _HEIGHT * _GENERATIONS / min(timings)
+    stepper, generations = Stepper(rule), max(int(_GENERATIONS / relative_cost(rule)), 1)
+    grid, spare = np.zeros((2, _HEIGHT, rule.planes * _WIDTH // 64), np.uint64)
+    timings = repeat(lambda: stepper.advance(grid, spare, _WIDTH, generations), number=1, repeat=3)
+    return _WIDTH * _HEIGHT * generations / min(timings)
 
 
 def measure(state: RunState) -> Throughput:

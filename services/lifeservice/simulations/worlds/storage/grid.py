@@ -13,7 +13,7 @@ from pydantic import AliasChoices, Field
 from lifecore.decider import Frozen
 from lifecore.life.cells.geometry import NOWHERE, Box
 from lifecore.world.epochs import Epoch
-from lifecore.world.facts import GenerationSummary, optional
+from lifecore.world.facts import Definition, GenerationSummary, optional
 from lifecore.world.layout import Layout, Piece, Rows
 from lifecore.world.state import Running, World
 from lifeservice.jobs.board import LIFETIME_SECONDS
@@ -69,7 +69,7 @@ class StoredGrid(Frozen, frozen=True):
         """Whether the step can go on from here. A search must see every generation of its step."""
         if self.epoch != step.epoch:
             return False
-        if step.until_stable and self.searched_from != step.start:
+        if is_search(step) and self.searched_from != step.start:
             return self.generation <= step.start
         return self.generation <= step.goal
 
@@ -83,11 +83,26 @@ class Statistics(Frozen, frozen=True):
     has_tiles: bool = False
 
 
+def is_search(step: Running) -> bool:
+    """Whether the step may end before its goal, at a generation that must be looked for."""
+    return step.until_stable or step.until_settled
+
+
 def origin(world: World, epoch: Epoch | None = None) -> StoredGrid:
     """Return the start of an epoch, by default the present one. The log can always give it."""
     epoch, source = epoch or world.epoch, world.definition.origin
     layout = source.layout if source.type == "pattern" and not epoch.id else None
     return StoredGrid(summary=epoch.start, place="origin", layout=layout, epoch=epoch.id)
+
+
+def held_box(grid: StoredGrid, definition: Definition) -> Box:
+    """Return the box that a grid's bitmap covers, stored or made by a soup. Else it is empty."""
+    if isinstance(grid.layout, Rows):
+        return grid.layout.box
+    source = definition.origin
+    return (
+        source.box if grid.layout is None and source.type == "soup" and not grid.epoch else NOWHERE
+    )
 
 
 def scratch_key(uid: str, token: str) -> str:

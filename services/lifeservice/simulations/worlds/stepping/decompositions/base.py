@@ -82,6 +82,7 @@ class Decomposition(ABC, Generic[R]):
         assert run.step
         self.stores, self.uid, self.runs = stores, uid, RunStore(stores.scratch, uid)
         self.world, self.definition = world, world.definition
+        self.rule = rule_of(world.definition)
         self.run, self.step, self.round = run, run.step, round
 
     @abstractmethod
@@ -91,6 +92,11 @@ class Decomposition(ABC, Generic[R]):
     @abstractmethod
     def combine(self, state: RunState) -> Trigger:
         """Return what the round did, once every task has a result. It may be called twice."""
+
+    @property
+    def layout(self) -> Rows:
+        """The layout of a whole finite grid."""
+        return Rows.of(self.definition.topology.box, self.rule.planes)
 
     def reader(self, grid: StoredGrid) -> GridReader:
         return GridReader(self.stores, self.uid, self.definition, grid)
@@ -132,7 +138,7 @@ class Decomposition(ABC, Generic[R]):
             summary=summary,
             place="scratch",
             token=self.run.token,
-            layout=results[0].layout or Rows.of(topology.box),
+            layout=results[0].layout or self.layout,
             recent=results[0].recent,
             bounds=bounds,
             epoch=self.step.epoch,

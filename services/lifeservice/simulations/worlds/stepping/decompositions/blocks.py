@@ -10,12 +10,13 @@ from itertools import chain
 from time import monotonic
 from typing import Any
 
+import numpy as np
 from redis.client import Pipeline
 
 from lifecore.life.cells.bitmap import Bitmap
+from lifecore.life.cells.protocol import Cells
 from lifecore.life.engines.finite.blocks import Block, BorderId
 from lifecore.world import packing
-from lifecore.world.boards import rule_of
 from lifecore.world.borders import DeltaCodec
 from lifecore.world.layout import Rows
 from lifeservice.jobs.worker import Pause
@@ -49,7 +50,7 @@ class InBlocks(Decomposition[Blocks]):
     def run_task(self, task: int, cache: WorkerCache) -> RunningTask:
         """Step one block to the end of the round and write it. It pauses while halos travel."""
         round, started = self.round, monotonic()
-        layout = Rows.of(self.definition.topology.box)
+        layout = self.layout
         block, updates, stepping = self._block(task, layout, cache), 0, 0.0
         # The blocks do not all start at once, and they queue for the server as they read.
         timeout = 2 * (TIMEOUT_SECONDS + monotonic() - started)
@@ -90,16 +91,16 @@ class InBlocks(Decomposition[Blocks]):
         ]
         if kept and kept.place == (boxes, task, round.interval):
             return kept
-        rule, topology = rule_of(definition), definition.topology
-        block = Block(rule, topology, boxes, task, round.interval, cache.check_stop)
+        block = Block(self.rule, definition.topology, boxes, task, round.interval, cache.check_stop)
         self.reader(self.run.grid).fill(block.cells)
         return block
 
-    def _segments(self, task: int, layout: Rows, cells: Bitmap) -> Iterator[tuple[str, bytes]]:
+    def _segments(self, task: int, layout: Rows, cells: Cells) -> Iterator[tuple[str, bytes]]:
         """Yield the block's share of each chunk, compressed to spare the one server."""
-        tops = range(0, cells.box.height, layout.chunk_rows)
+        planes = [plane.words for plane in cells.planes if isinstance(plane, Bitmap)]
+        tops = range(0, len(planes[0]), layout.chunk_rows)
         for chunk, top in zip(self.round.chunks(task), tops, strict=True):
-            words = cells.words[top : top + layout.chunk_rows]
+            words = np.hstack([plane[top : top + layout.chunk_rows] for plane in planes])
             yield segment_name(chunk, self.round.column(task)), packing.compress(words.tobytes())
 
 

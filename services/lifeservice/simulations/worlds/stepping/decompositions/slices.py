@@ -3,21 +3,29 @@
 Tasks never talk to each other, so any worker can redo any of them. Reseeding and the search for a
 cycle need the whole grid's counts, so the slices speculate: they run ahead and leave a trace, and
 a round that proves to have gone too far is run again for fewer generations.
+
+On the plane, each round slices a new box, wide enough for all that the cells can reach.
 """
 
 from functools import reduce
 from operator import add
 from time import monotonic
+from typing import NamedTuple
 
+from lifecore.life.board import Board
 from lifecore.life.cells.digest import PRIME, as_hex
+from lifecore.life.cells.geometry import PLANE, Box
+from lifecore.life.cells.protocol import Cells
 from lifecore.life.engines.finite.cycles import CycleSearch
 from lifecore.life.engines.finite.slices import rows_needed
 from lifecore.life.engines.finite.speculation import validate_speculation
+from lifecore.life.engines.unbounded.direct import direct
 from lifecore.life.kernel.trace import Counters, Trace
 from lifecore.life.seeding import reseed
 from lifecore.world import packing
-from lifecore.world.boards import reseeding_of, rule_of
+from lifecore.world.boards import reseeding_of
 from lifecore.world.layout import Rows
+from lifeservice.settings import limits
 from lifeservice.simulations.worlds.stepping import throughput
 from lifeservice.simulations.worlds.stepping.decompositions.base import (
     Decomposition,
@@ -27,31 +35,59 @@ from lifeservice.simulations.worlds.stepping.decompositions.base import (
 from lifeservice.simulations.worlds.stepping.rounds import Slices, TaskResult
 from lifeservice.simulations.worlds.stepping.run import Overshot, Stepped, Throughput
 from lifeservice.simulations.worlds.stepping.run_store import RunState
-from lifeservice.simulations.worlds.storage.grid import StoredGrid, write_fields
-from lifeservice.simulations.worlds.storage.reader import GridLost
+from lifeservice.simulations.worlds.storage.grid import (
+    StoredGrid,
+    held_box,
+    is_search,
+    write_fields,
+)
+from lifeservice.simulations.worlds.storage.reader import GridLost, GridReader
 from lifeservice.simulations.worlds.storage.statistics import count_band
 
 _SHORTEST_LOOKAHEAD, _LONGEST_LOOKAHEAD = 32, 1 << 20
+
+
+class _SteppedBand(NamedTuple):
+    band: Cells
+    cells: int
+    """How many were stepped in the mean generation, halos included."""
+    seconds: float
+    trace: bytes = b""
 
 
 class InSlices(Decomposition[Slices]):
     def run_task(self, task: int, cache: WorkerCache) -> RunningTask:
         """Step one slice and write it back, with its trace."""
         yield from ()
-        definition, generations, source = (
-            self.definition,
-            self.round.generations,
-            self.source(cache),
-        )
-        topology, layout = definition.topology, Rows.of(definition.topology.box)
-        chunks = self.round.chunks(task)
+        round, source = self.round, self.source(cache)
+        layout = Rows.of(round.box, self.rule.planes) if round.box else self.layout
+        chunks = round.chunks(task)
         rows = layout.rows_in(chunks)
-        needed = rows_needed(topology, rows, generations)
-        pieces = [piece for span in needed for piece in source.pieces(span)]
-        stepper, source_digest = cache.free_stepper(definition), 0
-        if self.run.grid.is_on_disk:
-            source_digest = source.window(topology.box.band(rows)).digest()
+        box = layout.box.band(rows)
+        source_digest = source.window(box).digest() if self.run.grid.is_on_disk else 0
+        if round.box:
+            stepped = self._step_on_plane(source, box, cache)
+        else:
+            stepped = self._step_on_grid(source, rows, cache)
 
+        statistics, fields = count_band(stepped.band, layout.box, task)
+        fields[f"trace:{task}"] = stepped.trace
+        self.write(cache, chunks.start, packing.pack_band(stepped.band, layout), fields)
+        return TaskResult(
+            statistics=statistics,
+            generations=round.generations,
+            updates=stepped.cells * round.generations,
+            stepping_seconds=stepped.seconds,
+            source_digest=source_digest,
+            layout=layout,
+        )
+
+    def _step_on_grid(self, source: GridReader, rows: range, cache: WorkerCache) -> _SteppedBand:
+        definition, generations = self.definition, self.round.generations
+        topology = definition.topology
+        needed = rows_needed(topology, rows, generations * self.rule.range)
+        pieces = [piece for span in needed for piece in source.pieces(span)]
+        stepper = cache.free_stepper(definition)
         cache.check_stop()
         started = monotonic()
         band, trace = stepper.advance(rows, generations, pieces, self._counters)
@@ -59,18 +95,23 @@ class InSlices(Decomposition[Slices]):
         if self.round.patch_due:
             generation = self.run.grid.generation + generations
             reseed.patches(definition.seed or 0, generation, topology.box).add_to(band)
-
-        statistics, fields = count_band(band, topology.box, task)
-        fields[f"trace:{task}"] = trace.to_bytes()
-        self.write(cache, chunks.start, packing.pack_band(band, layout), fields)
         mean_rows = (sum(map(len, needed)) + len(rows)) // 2  # The halos shrink as they are used.
-        return TaskResult(
-            statistics=statistics,
-            generations=generations,
-            updates=mean_rows * topology.width * generations,
-            stepping_seconds=seconds,
-            source_digest=source_digest,
-        )
+        return _SteppedBand(band, mean_rows * topology.width, seconds, trace.to_bytes())
+
+    def _step_on_plane(self, source: GridReader, box: Box, cache: WorkerCache) -> _SteppedBand:
+        """Step the band and its halos as a world of their own, whose quiet tiles sleep."""
+        cache.engine, grid, generations = None, self.run.grid, self.round.generations
+        halo, goal = generations * self.rule.range, grid.generation + generations
+        seen = Box(box.left, box.top - halo, box.width, box.height + 2 * halo)
+        seen = seen.overlap(held_box(grid, self.definition))
+        board = Board(source.window(seen), self.rule, PLANE, grid.generation)
+        stepper = direct(board, limits(), 1, cache.check_stop)
+        del board
+        started = monotonic()
+        while stepper.generation < goal:
+            stepper.step(goal - stepper.generation)
+        seconds = monotonic() - started
+        return _SteppedBand(stepper.window(box), seen.area, seconds)
 
     def combine(self, state: RunState) -> Stepped | Overshot:
         results, source = list(state.results().values()), self.run.grid
@@ -80,7 +121,13 @@ class InSlices(Decomposition[Slices]):
         grid, measured = self.written_grid(results), throughput.measure(state)
         if self._counters:
             return self._validate(grid, measured)
-        return self.counted(Stepped(grid, measured, may_skip=not self.step.until_stable))
+        return self.counted(Stepped(grid, measured, may_skip=self._may_skip))
+
+    @property
+    def _may_skip(self) -> bool:
+        """Whether equal cells mean an equal future. Under a flashing background, parity counts."""
+        even, odd = self.rule.phases()
+        return not (is_search(self.step) or (self.round.box and even != odd))
 
     @property
     def _counters(self) -> Counters:
@@ -118,7 +165,7 @@ class InSlices(Decomposition[Slices]):
             return None
         source = self.run.grid
         saved = self.reader(source).field("search") if source.generation > self.step.start else b""
-        return CycleSearch(rule_of(self.definition), saved)
+        return CycleSearch(self.rule, saved)
 
 
 def _looking_ahead(measured: Throughput, generations: int) -> Throughput:

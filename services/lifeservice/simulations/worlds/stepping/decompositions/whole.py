@@ -2,11 +2,11 @@
 
 from time import monotonic
 
-from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.engines.choice import open_engine
 from lifecore.life.engines.protocol import Engine
 from lifecore.life.engines.step_size import StepSize
 from lifecore.world import packing
+from lifecore.world.layout import Rows
 from lifeservice.settings import limits
 from lifeservice.simulations.worlds.stepping import throughput
 from lifeservice.simulations.worlds.stepping.decompositions.base import (
@@ -14,39 +14,34 @@ from lifeservice.simulations.worlds.stepping.decompositions.base import (
     RunningTask,
     WorkerCache,
 )
-from lifeservice.simulations.worlds.stepping.planning import is_large
 from lifeservice.simulations.worlds.stepping.rounds import TaskResult, Whole
 from lifeservice.simulations.worlds.stepping.run import Stepped
 from lifeservice.simulations.worlds.stepping.run_store import RunState
-from lifeservice.simulations.worlds.storage.grid import Statistics
 from lifeservice.simulations.worlds.storage.reader import GridLost
-from lifeservice.simulations.worlds.storage.statistics import count_band, deserves_overview
+from lifeservice.simulations.worlds.storage.statistics import count_cells
 
 
 class Undivided(Decomposition[Whole]):
     def run_task(self, task: int, cache: WorkerCache) -> RunningTask:
         """Step the world for about the round's seconds, write it, and keep the engine."""
         yield from ()
-        round, topology, engine = self.round, self.definition.topology, self._engine(cache)
+        round, engine = self.round, self._engine(cache)
         cache.check_stop()
         started = monotonic()
         cycle = cache.step_size.run(engine, round.generations, round.seconds, round.searching)
         seconds = monotonic() - started
 
         board = engine.board()
-        cells, generations = board.cells, board.generation - self.run.grid.generation
-        if isinstance(cells, Bitmap) and deserves_overview(cells.box):
-            statistics, fields = count_band(cells, cells.box, 0)
-        else:
-            population, digest, fields = cells.population(), cells.digest(), {}
-            statistics = Statistics(population=population, digest=digest, bounds=cells.bounds())
-        layout, chunks = packing.pack(cells)
+        generations = board.generation - self.run.grid.generation
+        layout, chunks = packing.pack(board.cells, self.rule.planes)
+        statistics, fields = count_cells(board.cells, layout)
+        area = layout.box.area if isinstance(layout, Rows) else 0
         self.write(cache, 0, chunks, fields)
         cache.engine = engine
         return TaskResult(
             statistics=statistics,
             generations=generations,
-            updates=generations * topology.box.area if is_large(topology) else 0,
+            updates=generations * area if not round.searching else 0,
             stepping_seconds=seconds,
             layout=layout,
             recent=board.reseeding.recent if board.reseeding else (),
