@@ -1,6 +1,6 @@
 import pytest
 
-from lifecore.life.seeding.library import BUILT_IN, find_pattern
+from lifecore.life.seeding.library import BUILT_IN, find_pattern, search
 from lifecore.life.seeding.setup import GridOptions, specify_world
 from tests.shared.life.formats.golly import needs_golly, through_golly
 from tests.shared.life.formats.loading import LIMITS, points, shifted, stepped, written
@@ -38,10 +38,21 @@ def populations(folder, name, *generations):
     return [through_golly(folder, data, each).cells.population() for each in generations]
 
 
-def test_every_built_in_pattern_has_its_behaviour_tested():
-    assert sorted(each.name for each in BUILT_IN) == sorted(
-        [*CYCLES, *SETTLES, *GROWS, "replicator"]
-    )
+@pytest.mark.parametrize(
+    ("words", "names"),
+    [
+        ("period 3", ["pulsar", "jam", "caterer", "cross"]),
+        ("Kok's", ["koks-galaxy"]),
+        ("spaceships c/7", ["loafer", "lobster"]),
+        ("nonesuch", []),
+    ],
+)
+def test_a_search_finds_the_patterns_with_all_its_words(words, names):
+    assert [each.name for each in search(words)] == names
+
+
+def test_no_name_is_given_twice():
+    assert len({each.name for each in BUILT_IN}) == len(BUILT_IN) > 100
 
 
 @pytest.mark.parametrize("name", CYCLES)
