@@ -71,10 +71,14 @@ def paste(
         str,
         typer.Option(metavar="or|xor|copy", help="Add its cells, toggle them, or replace its box."),
     ] = "or",
+    marks: Annotated[
+        bool, typer.Option("--marks", help="Keep the marks of a pattern under a History rule.")
+    ] = False,
 ) -> Command:
     """Put a pattern into a world."""
     turning = {"advance": count(advance, "--advance"), "flip": flip, "rotate": rotate}
-    return Command(name, "paste", {"pattern": pattern, "xy": xy, **turning, "mode": mode}, "world")
+    fields = {"pattern": pattern, "xy": xy, **turning, "mode": mode, "marks": marks}
+    return Command(name, "paste", fields, "world")
 
 
 @app.command("rule", epilog="Example: lifectl life rule lab HighLife")

@@ -20,6 +20,12 @@ def report(scratch: Server, message: str, uid: str = "") -> None:
         scratch.eval(_SET, 1, _key(uid), message, _SECONDS)
 
 
+def report_server_error(scratch: Server, error: Exception, uid: str) -> None:
+    """Note which server's error holds up an entity's long work."""
+    cause = error.message if isinstance(error, Unreachable) else f"A server answered: {error}"
+    report(scratch, cause, uid)
+
+
 def clear(scratch: Server, uid: str) -> None:
     scratch.unlink(_key(uid))
 

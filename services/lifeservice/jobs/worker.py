@@ -3,7 +3,6 @@
 import logging
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import Literal, NamedTuple
@@ -30,7 +29,7 @@ JobFunction = Callable[..., Iterator[Pause] | None]
 A worker that is told to stop drops its jobs only between tasks.
 """
 
-_TURN_SECONDS = 1
+_CREDIT_SECONDS = 1  # An empty queue saves up this much of its share, so a new job starts at once.
 _RETRY_SECONDS = 0.25
 
 _current: Heartbeat | None = None
@@ -65,6 +64,8 @@ class _Paused(NamedTuple):
     id: str
     turns: Iterator[Pause]
     where: Pause
+    seconds: float
+    """The time that it has had, on top of what the least served job had when it began."""
 
 
 class Worker(SimpleWorker):
@@ -92,8 +93,8 @@ class Worker(SimpleWorker):
         )
         self.stores, self.record, self.jobs = stores, record, jobs
         self.stopping = threading.Event()
-        self._paused: deque[_Paused] = deque()
-        self._resume_at = 0.0
+        self._paused: list[_Paused] = []
+        self._queue_seconds = 0.0
         self._listed_until = 0.0
         self._errors = ServerErrors(stores)
         _current = record
@@ -134,28 +135,36 @@ class Worker(SimpleWorker):
         def turns() -> Iterator[Pause]:
             yield from function(self.stores, *job.args) or ()
 
-        self._advance(job.id, turns())
+        self._advance(job.id, turns(), min((each.seconds for each in self._paused), default=0))
 
     def _take_turn(self) -> None:
-        """Run a new job, or else resume the one that has been paused longest."""
+        """Run a new job or resume a paused one, whichever has had less time.
+
+        Each paused job gets an equal share, and so do all the new jobs together.
+        """
         # What an unlisted worker claims looks like the work of a dead one.
         if time.monotonic() >= self._listed_until:
             self._beat()
-        is_due = self._paused and time.monotonic() >= self._resume_at
-        if not (is_due or self.stopping.is_set()) and (job := self._dequeue()):
+        paused = min(self._paused, key=lambda each: each.seconds, default=None)
+        least = paused.seconds if paused else 0
+        self._queue_seconds = max(self._queue_seconds, least - _CREDIT_SECONDS) if paused else 0
+        if self._queue_seconds <= least and not self.stopping.is_set() and (job := self._dequeue()):
+            started, open_jobs = time.monotonic(), len(self._paused)
             self.execute_job(job, self.queues[0])
-        elif self._paused:
-            id, turns, _ = self._paused.popleft()
-            self._advance(id, turns)
-            self._resume_at = time.monotonic() + _TURN_SECONDS
+            if len(self._paused) == open_jobs:
+                self._queue_seconds += time.monotonic() - started
+        elif paused:
+            self._paused.remove(paused)
+            self._advance(paused.id, paused.turns, paused.seconds)
 
-    def _advance(self, id: str, turns: Iterator[Pause]) -> None:
-        """Run a job to its end or its next pause."""
-        record = self.record
+    def _advance(self, id: str, turns: Iterator[Pause], seconds: float) -> None:
+        """Run a job, which has had that much time, to its end or its next pause."""
+        record, started = self.record, time.monotonic()
         record.state, record.job = "working", id
         record.open_jobs = [id, *(other.id for other in self._paused)]
         try:
-            self._paused.append(_Paused(id, turns, next(turns)))
+            where = next(turns)
+            self._paused.append(_Paused(id, turns, where, seconds + time.monotonic() - started))
         except StopIteration:
             record.jobs_done += 1
         except (Unreachable, RedisError):
@@ -167,7 +176,7 @@ class Worker(SimpleWorker):
 
     def _wind_down(self) -> bool:
         """Drop the jobs that another worker can take up, and return whether any are left."""
-        self._paused = deque(each for each in self._paused if each.where == "in a task")
+        self._paused = [each for each in self._paused if each.where == "in a task"]
         return bool(self._paused)
 
     def _dequeue(self) -> Job | None:

@@ -39,6 +39,11 @@ class StoredRule(Frozen, frozen=True):
     states: Annotated[int, Field(ge=2, le=256)] = optional(2)
     table: str | None = optional(None)
 
+    @property
+    def planes(self) -> int:
+        """How many bits a cell takes."""
+        return (self.states - 1).bit_length()
+
     def stored_rule(self) -> "StoredRule":
         """Return just these fields of a definition or an edit."""
         return StoredRule(rule=self.rule, states=self.states, table=self.table)

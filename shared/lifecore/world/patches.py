@@ -9,15 +9,16 @@ import numpy as np
 from lifecore.errors import BadInput
 from lifecore.life.board import Board
 from lifecore.life.cells.geometry import NOWHERE, PLANE
-from lifecore.life.cells.multistate import from_planes
+from lifecore.life.cells.multistate import from_planes, highest_state
 from lifecore.life.cells.protocol import Cells
 from lifecore.life.editing import boolean, transforms
 from lifecore.life.editing.patch import Patch
 from lifecore.life.formats.runs import Runs, gather
 from lifecore.life.limits import Limits
+from lifecore.life.rules.grids import check_rule
 from lifecore.world.boards import reseeding_of, rule_of
 from lifecore.world.edits import Change, Clear, Clip, Paste, SetCells, SetRule, misfit
-from lifecore.world.facts import Definition
+from lifecore.world.facts import Definition, StoredRule
 
 ReadClip = Callable[[Clip], Cells]
 Advance = Callable[[Board, int], Board]
@@ -30,7 +31,7 @@ def patch_for(edit: Change, definition: Definition, read: ReadClip, advance: Adv
         case SetCells(xy=xy, state=state):
             xs, ys = np.array(sorted(set(xy)), np.int64).T.copy()
             points = gather([Runs(ys, xs, np.ones_like(xs))], Limits())
-            return Patch(boolean.in_state(points, state)) if state else Patch(points, "erase")
+            return Patch(boolean.put_in_state(points, state)) if state else Patch(points, "erase")
         case Clear(box=None):
             return Patch(kept=NOWHERE)
         case Clear(box=box, outside=outside):
@@ -41,6 +42,7 @@ def patch_for(edit: Change, definition: Definition, read: ReadClip, advance: Adv
                 return Patch(cells, cleared=cells.bounds())
             return Patch(cells, mode)
         case SetRule():
+            check_rule(rule_of(edit), definition.topology)
             return Patch()
         case _:
             assert_never(edit)
@@ -51,19 +53,24 @@ def edited(board: Board, patch: Patch, definition: Definition) -> Board:
 
     Reseeding starts counting afresh, as it does after its own patches.
     """
-    rule, cells = rule_of(definition), patch.applied_to(board.cells)
-    if rule.states < board.rule.states and (state := boolean.highest_state(cells)) >= rule.states:
+    cells = fitted(patch.applied_to(board.cells), board.rule.states, definition)
+    reseeding = reseeding_of(definition, ())
+    return replace(board, cells=cells, rule=rule_of(definition), reseeding=reseeding)
+
+
+def fitted(cells: Cells, states: int, rule: StoredRule) -> Cells:
+    """Return cells of that many states in no more planes than the rule has, or refuse them."""
+    if rule.states < states and (state := highest_state(cells)) >= rule.states:
         raise BadInput(
-            f"The world has cells in state {state}, but the states of {definition.rule} are "
+            f"The world has cells in state {state}, but the states of {rule.rule} are "
             f"0 to {rule.states - 1}. Clear those cells first, or choose another rule."
         )
-    cells = from_planes(cells.planes[: rule.planes])
-    return replace(board, cells=cells, rule=rule, reseeding=reseeding_of(definition, ()))
+    return from_planes(cells.planes[: rule.planes])
 
 
 def _pasted_cells(edit: Paste, definition: Definition, cells: Cells, advance: Advance) -> Cells:
     if edit.advance:
-        rule = rule_of(definition)
+        check_rule(rule := rule_of(definition), PLANE, "Advance it on its grid, and paste that.")
         cells = advance(Board(cells, rule, PLANE), edit.advance).cells
     if edit.flip:
         cells = transforms.flipped(cells, edit.flip)

@@ -10,7 +10,7 @@ from lifecore.life.cells.geometry import Box, Topology
 from lifecore.life.cells.multistate import from_states
 from lifecore.life.engines import reference
 from lifecore.life.rules.text import parse_rule
-from lifeservice import BadInput, Command, Conflict, Refused
+from lifeservice import BadInput, Command, Conflict, Pattern, Refused
 from lifeservice.store import keys
 
 REACH = 200
@@ -134,15 +134,20 @@ def check_cells(found, model):
 
 WORLDS = [
     ("", ["B3/S23", "B36/S23"]),
-    (":T70,40", ["B3/S23", "B36/S23"]),
-    (":P40,0", ["B3/S23", "B36/S23"]),
+    (":K70*,40", ["B2/S/3", "B3/S23", "WireWorld"]),
+]
+MORE_WORLDS = [
+    (":T70,40", ["B3/S23", "B3/S2-i34q", "R2,C0,M0,S4..7,B5..6,NM"]),
+    (":P40,0", ["B3/S23", "B2/S34H"]),
+    (":S41", ["B3/S23", "345/2/4", "B03/S23"]),
+    ("", ["345/2/4", "B3/S23", "WireWorld"]),
 ]
 
 
 def play(client, grid, rules, seed, actions):
     rng, topology = random.Random(seed), parse_rule(rules[0] + grid)[1] or Topology()
     empty = np.zeros((topology.height or REACH, topology.width or REACH), np.uint8)
-    version = client.new_world("w0", b"x = 0, y = 0\n!", rule=rules[0] + grid).state["version"]
+    version = client.new_world("w0", empty=True, rule=rules[0] + grid).state["version"]
     worlds = {"w0": {version: Model(empty, topology, rules[0])}}
     for _ in range(actions):
         versions = worlds[name := rng.choice(list(worlds))]
@@ -180,8 +185,8 @@ def test_random_edits_steps_undos_and_forks_agree_with_a_plain_model(client, gri
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(100, 104))
-@pytest.mark.parametrize(("grid", "rules"), WORLDS)
+@pytest.mark.parametrize("seed", range(100, 102))
+@pytest.mark.parametrize(("grid", "rules"), WORLDS + MORE_WORLDS)
 def test_longer_random_histories(client, grid, rules, seed):
     check_worlds(client, play(client, grid, rules, seed, actions=150))
 
@@ -312,3 +317,13 @@ def test_the_command_line_and_command_files(lifectl, tmp_path):
         assert (state["generation"], state["population"], state["rule"]) == (0, 8, "B36/S23")
     found = lifectl.json("life", "diff", "a", "b")
     assert (found["only_a"], found["only_b"], found["box"]) == (2, 2, [5, -4, 2, 2])
+
+
+def test_a_pattern_goes_into_a_world_and_comes_out_in_its_place(client):
+    glider = Pattern.load("glider", rule="HighLife").advance(40).shift(10**12, 0)
+    assert client.new_world("w", glider).state["generation"] == 40
+    client.step("w", 8)
+    client.paste("w", block := Pattern.load("block", rule="HighLife").shift(-7, 3))
+    assert client.pattern("w") == glider.advance(8) | block
+    assert client.pattern("w", 44) == glider.advance(4)
+    assert client.pattern("w", at=3).generation == 48

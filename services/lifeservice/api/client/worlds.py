@@ -1,6 +1,7 @@
 """The client's methods for worlds."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
@@ -18,8 +19,8 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from lifeservice.simulations.worlds.queries.arrays import Source
     from lifeservice.simulations.worlds.queries.history import History
+    from lifeservice.simulations.worlds.queries.pattern import Pattern, Source
     from lifeservice.simulations.worlds.queries.watching import Watcher
 
 At = int | datetime | str | None
@@ -30,7 +31,7 @@ class WorldMethods(BaseClient):
     def new_world(
         self,
         name: str,
-        pattern: "Source" = None,
+        pattern: "Source | None" = None,
         *,
         size: tuple[int, int] | str | None = None,
         topology: str | None = None,
@@ -38,14 +39,19 @@ class WorldMethods(BaseClient):
         density: float | None = None,
         seed: int | None = None,
         reseed: bool = False,
+        empty: bool = False,
+        marks: bool = False,
+        symmetry: str | None = None,
         **options: Unpack[WriteOptions],
     ) -> Snapshot:
         """Make a world from a pattern, or a soup. The options are those of `lifectl life new`.
 
-        A pattern is a built-in name, an apgcode, a file's `Path` or bytes, or an array.
+        A pattern is a `Pattern`, a built-in name, an apgcode, RLE text, "soup:SEED", a file's
+        `Path` or bytes, or an array.
         """
         grid = {"size": size, "topology": topology, "rule": rule}
         fields = {"pattern": pattern, **grid, "random": density, "seed": seed, "reseed": reseed}
+        fields |= {"empty": empty, "marks": marks, "symmetry": symmetry}
         return self._execute(Command(name, NEW, fields, worlds.KIND), **options)
 
     def step(
@@ -99,6 +105,7 @@ class WorldMethods(BaseClient):
         flip: str | None = None,
         rotate: int = 0,
         mode: str = "or",
+        marks: bool = False,
         **options: Unpack[WriteOptions],
     ) -> Snapshot:
         """Put a pattern into a world, with its corner at `xy`. The options are `life paste`'s.
@@ -106,7 +113,7 @@ class WorldMethods(BaseClient):
         A `Pattern` needs no `xy`: it then stays where it is.
         """
         turning = {"advance": advance, "flip": flip, "rotate": rotate}
-        fields = {"pattern": pattern, "xy": xy, **turning, "mode": mode}
+        fields = {"pattern": pattern, "xy": xy, **turning, "mode": mode, "marks": marks}
         return self._execute(Command(name, "paste", fields, worlds.KIND), **options)
 
     def set_rule(
@@ -139,6 +146,14 @@ class WorldMethods(BaseClient):
         from lifeservice.simulations.worlds.queries.arrays import as_array
 
         return as_array(self._history(name, at).board(as_integer(generation, "generation")))
+
+    def pattern(self, name: str, generation: int | None = None, *, at: At = None) -> "Pattern":
+        """Return a world's cells as a `Pattern`: now, at a generation, or at a version or time."""
+        from lifeservice.simulations.worlds.queries.pattern import Pattern
+
+        history = self._history(name, at)
+        board = history.board(as_integer(generation, "generation"))
+        return Pattern(replace(board, reseeding=None), history.about())
 
     def populations(
         self,

@@ -1,25 +1,22 @@
 """A world's public commands. A step must be sent quickly, so only `new` loads NumPy or pydantic."""
 
 import hashlib
-import json
 from collections.abc import Mapping
-from pathlib import Path
 
 from lifecore.errors import BadInput
 from lifecore.life.cycle import UNTIL_STABLE_GENERATIONS
 from lifecore.quantities import as_count, as_flag
-from lifeservice.errors import Refused
-from lifeservice.files import read_file
 from lifeservice.runtime.commands import NEW, Context, Encoded, Encoder
 from lifeservice.settings import limits
+from lifeservice.simulations.cancelling import NumberedWork
 from lifeservice.simulations.worlds.editing.commands import EDITS
-from lifeservice.store.log import Log, no_such_entity, wrong_kind
-from lifeservice.store.records import Head, Request, to_json
+from lifeservice.store.records import Request, to_json
 
 KIND = "world"
 STATE_VERSION = 2
 
-_STEP = b'"type":"Step"'
+_STEPS = NumberedWork(KIND, "step")
+cancel_request = _STEPS.cancel_request
 
 
 def new(
@@ -31,16 +28,22 @@ def new(
     random: float | str | None = None,
     seed: int | str | None = None,
     reseed: bool | str = False,
+    empty: bool | str = False,
+    marks: bool | str = False,
+    symmetry: str | None = None,
 ) -> Encoded | Request:
     """Make a world from a pattern, or from a random soup."""
     from lifecore.life.seeding.options import specify
     from lifeservice.simulations.worlds.creation import create_command, create_request
+    from lifeservice.simulations.worlds.queries.pattern import plain_source
 
-    if isinstance(pattern, Path):
-        pattern = read_file(pattern, limits().max_file_bytes)
-    grid = {"size": size, "topology": topology, "rule": rule}
-    fields = {"pattern": pattern, **grid, "random": random, "seed": seed, "reseed": reseed}
-    spec = specify(fields, seed_for(context.id), limits(), context.read_file)
+    source, tables = plain_source(pattern)
+    fields = {
+        **{"pattern": source, "empty": empty, "symmetry": symmetry},
+        **{"size": size, "topology": topology, "rule": rule, "marks": marks},
+        **{"random": random, "seed": seed, "reseed": reseed},
+    }
+    spec = specify(fields, seed_for(context.id), limits(), context.read_file, tables)
     for warning in spec.warnings:
         context.notify(warning)
     if context.in_batch:
@@ -64,15 +67,7 @@ def step(
 
 def cancel(context: Context) -> Request:
     """End the step that is running, or else the next that is waiting."""
-    if context.in_batch:
-        raise BadInput("A cancel cannot wait its turn in a batch. Send it by itself.")
-    log = context.connect().log
-    head = log.find(context.name)
-    if head is None or not head.exists:
-        raise no_such_entity(context.name, KIND)
-    if head.kind != KIND:
-        raise wrong_kind(head.name, head.kind, KIND)
-    return cancel_request(log, head, context.id)
+    return _STEPS.cancel(context)
 
 
 COMMANDS: Mapping[str, Encoder] = {NEW: new, "step": step, "cancel": cancel, **EDITS}
@@ -90,23 +85,3 @@ def step_command(
         generations = UNTIL_STABLE_GENERATIONS if until_stable or until_settled else 1
     command = {"type": "Step", "generations": generations, "until_stable": until_stable}
     return to_json(command | {"until_settled": True} if until_settled else command)
-
-
-def cancel_request(log: Log, head: Head, id: str) -> Request:
-    """Return a cancel that names its step, so that a late one cannot hit a later step."""
-    waiting = log.requests(head.uid, "main", head.answered["main"], head.appended["main"])
-    has_step = any(_STEP in command for each in waiting for command in each.commands)
-    if not (has_step or log.receipt(id)):
-        raise Refused(f"{head.name} has no step to cancel.")
-    step = _steps(log, head) + (not head.view.get("running"))
-    command = to_json({"type": "Cancel", "step": step})
-    return Request(id, head.name, KIND, [command], lane="urgent", intent="cancel")
-
-
-def _steps(log: Log, head: Head) -> int:
-    try:
-        return int(json.loads(head.state)["steps"])
-    except (ValueError, KeyError, TypeError):
-        from lifeservice.runtime.fold import current_state
-
-        return int(current_state(log, head).steps)

@@ -66,18 +66,9 @@ def outside(cells: Cells, box: Box, in_place: bool = False) -> Cells:
     return from_planes(_removed(each, _filled_like(each, box), in_place) for each in cells.planes)
 
 
-def in_state(cells: Cells, state: int) -> Cells:
+def put_in_state(cells: Cells, state: int) -> Cells:
     """Return two-state cells with the live ones put in that state, which is 1 or more."""
     return from_planes(cells if state >> k & 1 else NOTHING for k in range(state.bit_length()))
-
-
-def highest_state(cells: Cells) -> int:
-    """Return the highest state that any cell is in."""
-    state, candidates = 0, _live(cells)
-    for digit, plane in reversed(list(enumerate(cells.planes))):
-        if (both := _kept(plane, candidates)).bounds().area:
-            state, candidates = state | 1 << digit, both
-    return state
 
 
 def copied(cells: Cells) -> Cells:

@@ -55,7 +55,6 @@ def test_set_operations(seed):
     assert as_dict(boolean.intersection(a, b)) == {k: v for k, v in x.items() if k in y}
     assert as_dict(boolean.inside(a, box)) == boxed
     assert set(as_dict(boolean.differing(a, b))) == {k for k in x | y if x.get(k) != y.get(k)}
-    assert boolean.highest_state(a) == max(x.values(), default=0)
     assert (as_dict(a), as_dict(b)) == (x, y)
 
 

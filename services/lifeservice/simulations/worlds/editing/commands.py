@@ -59,15 +59,19 @@ def paste(
     flip: str | None = None,
     rotate: int | str = 0,
     mode: str = "or",
+    marks: bool | str = False,
 ) -> Encoded:
     """Put a pattern down with the top left corner of its live cells at xy."""
-    from lifecore.life.editing.boolean import highest_state
+    from lifecore.life.cells.multistate import highest_state
     from lifecore.world import packing
     from lifecore.world.commands import Edit
     from lifecore.world.edits import Clip, Paste
     from lifeservice.simulations.worlds.editing.sources import load_cells
+    from lifeservice.simulations.worlds.queries.pattern import Pattern
     from lifeservice.simulations.worlds.storage.clips import key_of
 
+    if xy is None and isinstance(pattern, Pattern):
+        xy = pattern.box[:2]
     if pattern is None or xy is None:
         raise BadInput("A paste needs a pattern, and the place for its corner as xy X,Y.")
     placing = {
@@ -77,7 +81,7 @@ def paste(
         "rotate": int(_choice(rotate or 0, "rotate", ("0", "90", "180", "270"))),
         "mode": _choice(mode or "or", "mode", ("or", "xor", "copy")),
     }
-    cells = load_cells(context, pattern)
+    cells = load_cells(context, pattern, as_flag(marks, "marks"))
     layout, chunks = packing.pack(cells)
     frame = packing.compress(b"".join(chunks)) if layout.size <= _MOST_UNPACKED_BYTES else None
     if frame is None or len(frame) > MOST_PASTED_BYTES:
@@ -102,15 +106,16 @@ def paste(
 
 def rule(context: Context, rule: str | Path | None = None, marks: bool | str = False) -> Encoded:
     """Change the rule from this generation on."""
-    from lifecore.life.rules.stored import table_of
+    from lifecore.life.rules.text import parse_rule
+    from lifecore.world.boards import as_stored
     from lifecore.world.commands import Edit
     from lifecore.world.edits import SetRule
-    from lifeservice.simulations.worlds.editing.sources import load_rule
+    from lifeservice.rule_files import RuleFiles
 
     if rule is None:
         raise BadInput("Give the new rule, such as B36/S23.")
-    new, grid = load_rule(context, rule, as_flag(marks, "marks"))
-    edit = SetRule(rule=str(new), states=new.states, table=table_of(new), grid=grid)
+    new, grid = parse_rule(str(rule), RuleFiles(), marks=as_flag(marks, "marks"))
+    edit = SetRule(**dict(as_stored(new)), grid=grid)
     _rehearse(context, edit)
     return Encoded(Edit(edit=edit).model_dump_json(), alone=True)
 

@@ -17,6 +17,7 @@ from lifecore.world.layout import Rows, chunk_count
 from lifecore.world.patches import edited
 from lifecore.world.state import World
 from lifeservice.errors import Failed, NotFound
+from lifeservice.jobs import obstacles
 from lifeservice.jobs.board import SERVER_ERRORS, StopCheck, Superseded
 from lifeservice.jobs.worker import current_worker
 from lifeservice.runtime.command_handler import handle_commands
@@ -25,7 +26,6 @@ from lifeservice.settings import limits
 from lifeservice.simulations.worlds.editing import bands
 from lifeservice.simulations.worlds.editing.board import EditBoard, EditResult, EditRun
 from lifeservice.simulations.worlds.editing.rehearsal import advanced_in_time
-from lifeservice.simulations.worlds.stepping.manager import report_obstacle
 from lifeservice.simulations.worlds.stepping.run import Run, Throughput
 from lifeservice.simulations.worlds.stepping.run_store import RunStore
 from lifeservice.simulations.worlds.storage.checkpoints import Checkpoints
@@ -54,7 +54,7 @@ def work(stores: Stores, uid: object = None, *_: object) -> None:
             if isinstance(world.editing, Change):
                 _Job(stores, head, world, world.editing).run()
     except SERVER_ERRORS as error:
-        report_obstacle(stores, uid, error)
+        obstacles.report_server_error(stores.scratch, error, uid)
         raise
 
 

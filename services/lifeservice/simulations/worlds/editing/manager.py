@@ -8,13 +8,14 @@ from base64 import b64decode
 from lifecore.world.commands import Edit, FailEdit, Finish, FinishEdit, FinishUndo
 from lifecore.world.edits import Change, Paste, Undo
 from lifecore.world.state import World
+from lifeservice.jobs import obstacles
 from lifeservice.jobs.board import SERVER_ERRORS
 from lifeservice.jobs.heartbeats import live_workers
 from lifeservice.jobs.queues import SLICES
 from lifeservice.runtime.fold import past_state
 from lifeservice.runtime.simulation import Completion
 from lifeservice.simulations.worlds.editing.board import EditBoard, EditRun
-from lifeservice.simulations.worlds.stepping.manager import StepManager, report_obstacle
+from lifeservice.simulations.worlds.stepping.manager import StepManager
 from lifeservice.simulations.worlds.storage import clips
 from lifeservice.store.log import Log
 from lifeservice.store.records import Head, Rejection
@@ -44,7 +45,7 @@ class WorldManager:
         try:
             return _poll(stores, head, state, state.editing)
         except SERVER_ERRORS as error:
-            report_obstacle(stores, head.uid, error)
+            obstacles.report_server_error(stores.scratch, error, head.uid)
             raise
 
     def abandon(self, head: Head, state: World) -> Finish | FailEdit:

@@ -1,21 +1,16 @@
 """Worlds as NumPy arrays."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lifecore.life.board import Board
 from lifecore.life.cells.geometry import extent
-from lifecore.life.seeding.options import as_bitmap
-from lifecore.life.seeding.setup import GridOptions, specify_bitmap
+from lifecore.life.seeding.grid_options import GridOptions
+from lifecore.life.seeding.options import specify_array
 from lifecore.quantities import as_count
+from lifeservice.rule_files import RuleFiles
 from lifeservice.settings import limits
 from lifeservice.simulations.worlds.queries.history import stepped
-
-if TYPE_CHECKING:
-    Source = str | bytes | Path | ArrayLike | None
 
 
 def step(
@@ -24,10 +19,10 @@ def step(
     """Return the cells, rows by columns, that many generations on. It needs no server.
 
     On a `bounded` grid or a `torus` the array is the grid. On the `plane`, the result is the box
-    around the live cells.
+    around the live cells. Under a rule of more than two states, both hold the states.
     """
-    options = GridOptions(rule=rule, topology=topology, flags=False)
-    spec = specify_bitmap(as_bitmap(cells), options, 0, limits())
+    options = GridOptions(rule=rule, topology=topology, flags=False, tables=RuleFiles())
+    spec = specify_array(cells, options, 0, limits())
     return as_array(stepped(spec.board(), as_count(generations, "generations") or 0))
 
 

@@ -7,12 +7,11 @@ from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from lifecore.life.board import Board, Reseeding
-from lifecore.life.cells.bitmap import Bitmap
+from lifecore.life.cells.bitmap import Bitmap, words_for
 from lifecore.life.cells.digest import PRIME
 from lifecore.life.cells.geometry import Box
+from lifecore.life.cells.multistate import cropped, from_planes
 from lifecore.life.cells.protocol import Cells
 from lifecore.life.seeding.soup import soup
 from lifecore.world import packing
@@ -75,7 +74,7 @@ class GridReader:
         if not self.grid.columns:
             yield from self.fields(indexes)
             return
-        layout = Rows.of(self.definition.topology.box)
+        layout = self._whole_grid
         for start in indexes[::CHUNKS_AT_ONCE]:
             rows = layout.rows_in(range(start, min(start + CHUNKS_AT_ONCE, indexes.stop)))
             yield from packing.pack_band(self.crop(layout.box.band(rows)), layout)
@@ -101,35 +100,37 @@ class GridReader:
             raise GridLost(self.grid, damaged=True) from None
 
     def pieces(self, rows: range) -> Iterator[Piece]:
-        """Yield the bytes of those rows of a finite grid."""
-        layout, box = self.grid.layout, self.definition.topology.box
-        if isinstance(layout, Rows) and layout.box == box:
+        """Yield the bytes of those rows of a finite grid, with all the planes of its rule."""
+        layout, whole = self.grid.layout, self._whole_grid
+        if isinstance(layout, Rows) and (layout.box, layout.planes) == (whole.box, whole.planes):
             return self._row_pieces(layout, rows)
-        return packing.pack_band(self.window(box.band(rows)), Rows.of(box))
+        return packing.pack_band(self.window(whole.box.band(rows)), whole)
 
-    def window(self, box: Box) -> Bitmap:
-        """Return the cells in the box, reading no more rows than it must."""
+    def window(self, box: Box) -> Cells:
+        """Return bitmaps of the cells in the box, reading no more rows than it must."""
         layout, origin = self.grid.layout, self.definition.origin
         if isinstance(layout, Rows):
             rows = _rows_within(layout.box, box)
-            band = packing.unpack_band(layout.box.band(rows), self._row_pieces(layout, rows))
+            held = layout.box.band(rows)
+            band = packing.unpack_band(held, self._row_pieces(layout, rows), layout.planes)
         elif layout is None and isinstance(origin, Soup) and not self.grid.is_replayed:
-            band = self._soup(origin, _rows_within(origin.box, box))
+            rows = _rows_within(origin.box, box)
+            held, band = origin.box.band(rows), self._soup(origin, rows)
         else:
-            return self._cells.window(box)
-        return band if band.box == box else band.window(box)
+            return cropped(self._cells, box)
+        return band if held == box else cropped(band, box)
 
-    def fill(self, target: Bitmap) -> None:
-        """Copy in a box that starts between words, of a large grid in scratch."""
-        layout = Rows.of(self.definition.topology.box)
+    def fill(self, target: Cells) -> None:
+        """Copy into bitmaps a box that starts between words, of a large grid in scratch."""
+        layout, box = self._whole_grid, _bitmaps(target)[0].box
         if self.grid.columns:
             self._fill_from_segments(target, layout)
             return
-        rows, step = _rows_within(layout.box, target.box), CHUNKS_AT_ONCE * layout.chunk_rows
+        rows, step = _rows_within(layout.box, box), CHUNKS_AT_ONCE * layout.chunk_rows
         for top in rows[::step]:
-            target.paste(self.window(layout.box.band(range(top, min(top + step, rows.stop)))))
+            _paste(target, self.window(layout.box.band(range(top, min(top + step, rows.stop)))))
 
-    def crop(self, box: Box) -> Bitmap:
+    def crop(self, box: Box) -> Cells:
         """Return the words that `box` touches, of a large grid in scratch, fetching little else."""
         layout = self.grid.layout
         assert isinstance(layout, Rows)
@@ -139,19 +140,24 @@ class GridReader:
         first, stop = (seen.left - grid.left) // 64, (seen.right - grid.left + 63) // 64
         words = Box(grid.left + 64 * first, seen.top, 64 * (stop - first), seen.height)
         if self.grid.columns:
-            self.fill(target := Bitmap.empty(words))
+            self.fill(target := from_planes(Bitmap.empty(words) for _ in range(layout.planes)))
             return target
         rows, calls = _rows_within(grid, seen), []
         for chunk in range(rows.start // step, -(-rows.stop // step)):
             top, bottom = max(rows.start - chunk * step, 0), min(rows.stop - chunk * step, step)
             start = top * layout.row_bytes + 8 * first
-            calls.append((chunk, start, bottom - top, layout.row_bytes, 8 * (stop - first)))
+            lines, stride = (bottom - top) * layout.planes, layout.row_bytes // layout.planes
+            calls.append((chunk, start, lines, stride, 8 * (stop - first)))
         pieces = self._server.batch(
             lambda pipe: [pipe.eval(_CROP, 1, self._key, *call) for call in calls]
         )
         if None in pieces:
             raise GridLost(self.grid)
-        return packing.unpack_band(words, pieces)
+        return packing.unpack_band(words, pieces, layout.planes)
+
+    @property
+    def _whole_grid(self) -> Rows:
+        return Rows.of(self.definition.topology.box, self.definition.planes)
 
     @cached_property
     def _cells(self) -> Cells:
@@ -167,12 +173,12 @@ class GridReader:
             pass
         raise GridLost(self.grid, damaged=True)
 
-    def _fill_from_segments(self, target: Bitmap, layout: Rows) -> None:
+    def _fill_from_segments(self, target: Cells, layout: Rows) -> None:
         """Copy in a box of a grid that blocks wrote, fetching only the segments that it touches."""
-        box, height, columns = target.box, layout.chunk_rows, self.grid.columns
+        box, height, columns = _bitmaps(target)[0].box, layout.chunk_rows, self.grid.columns
         top, word = box.top - layout.box.top, (box.left - layout.box.left) // 64
         across = range(
-            bisect_right(columns, word) - 1, bisect_left(columns, word + target.words.shape[1])
+            bisect_right(columns, word) - 1, bisect_left(columns, word + words_for(box.width))
         )
         places = list(product(range(top // height, -(-(top + box.height) // height)), across))
         for start in range(0, len(places), SEGMENTS_AT_ONCE):
@@ -180,8 +186,8 @@ class GridReader:
             frames = self._fetch([segment_name(*place) for place in batch])
             for (chunk, column), frame in zip(batch, frames, strict=True):
                 place = column_box(layout, columns, range(chunk, chunk + 1), column)
-                words = np.frombuffer(packing.decompress(frame), "<u8").reshape(place.height, -1)
-                target.paste(Bitmap(place, words))
+                segment = packing.decompress(frame)
+                _paste(target, packing.unpack_band(place, [segment], layout.planes))
 
     def _soup(self, recipe: Soup, rows: range) -> Bitmap:
         return soup(recipe.box, recipe.density, self.definition.seed or 0, rows)
@@ -204,6 +210,15 @@ class GridReader:
                 yield value if self.grid.place == "scratch" else packing.decompress(value)
             except ValueError:
                 raise GridLost(self.grid, damaged=True) from None
+
+
+def _bitmaps(cells: Cells) -> list[Bitmap]:
+    return [plane for plane in cells.planes if isinstance(plane, Bitmap)]
+
+
+def _paste(target: Cells, source: Cells) -> None:
+    for plane, given in zip(_bitmaps(target), _bitmaps(source), strict=False):
+        plane.paste(given)
 
 
 def _rows_within(stored: Box, box: Box) -> range:
