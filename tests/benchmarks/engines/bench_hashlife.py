@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 
+from lifecore.life.limits import Limits
 from tests.benchmarks.engines.bench_plane import run_golly, run_ours
 from tests.benchmarks.table import Row
 from tests.shared.life.engines.unbounded.worlds import GOLLY_PATTERNS
@@ -17,20 +18,19 @@ LIMIT_MIB = 256
 
 
 def rows():
-    taken, peak = cramped("gosper-gun", "--rule", "B2/S", "-n", "1e9", status=2)
-    yield Row(
-        "an explosion under B2/S, until it is refused", "the promise", taken, 5, "s", at_most=1
-    )
-    yield memory_row("that explosion", peak)
+    explosion = ("gosper-gun", "--rule", "B2/S", "-n", "1e9")
+    taken, _ = measured(*explosion, status=2, limit=Limits().hashlife_bytes)
+    yield Row("an explosion under B2/S, until it is refused", "5 s", taken, 5, "s", at_most=1)
+    yield memory_row("that explosion", measured(*explosion, status=2)[1])
     if GOLLY_PATTERNS.is_dir() and shutil.which("bgolly"):
-        _, peak = cramped(GOLLY_PATTERNS / "HashLife/gotts-dots.mc", "-n", 1 << 34)
+        _, peak = measured(GOLLY_PATTERNS / "HashLife/gotts-dots.mc", "-n", 1 << 34)
         yield memory_row("gotts-dots.mc, which fills the table", peak)
         yield from (table_row(GOLLY_PATTERNS / path, power) for path, power in TABLES.items())
 
 
-def cramped(*words, status=0):
+def measured(*words, status=0, limit=LIMIT_MIB << 20):
     """The seconds and the peak mebibytes of `life run` under the limit, once it is compiled."""
-    environment = os.environ | {"LIFECTL_HASHLIFE_BYTES": str(LIMIT_MIB << 20)}
+    environment = os.environ | {"LIFECTL_HASHLIFE_BYTES": str(limit)}
     command, quiet = [LIFECTL, "life", "run", *map(str, words)], subprocess.DEVNULL
     for _ in range(2):
         started = time.perf_counter()
