@@ -16,7 +16,16 @@ from lifeservice.web.access import Access, AccessMiddleware
 from lifeservice.web.context import Shared
 from lifeservice.web.errors import STATUSES, JsonResponse, handle_error
 from lifeservice.web.models import Error
-from lifeservice.web.routes import commands, entities, feed, operating, patterns, pets, worlds
+from lifeservice.web.routes import (
+    commands,
+    entities,
+    feed,
+    operating,
+    patterns,
+    pets,
+    searches,
+    worlds,
+)
 
 _STATIC = Path(__file__).with_name("static")
 _ERRORS: dict[int | str, dict[str, Any]] = {
@@ -35,7 +44,7 @@ def create_app(shared: Shared, access: Access) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.shared = shared
-    for subject in (commands, entities, worlds, patterns, feed, pets):
+    for subject in (commands, entities, worlds, patterns, feed, pets, searches):
         app.include_router(subject.router, prefix="/api")
     app.include_router(operating.router)
 

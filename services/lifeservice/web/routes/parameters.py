@@ -7,7 +7,10 @@ from fastapi import Depends, Query
 from lifecore.errors import BadInput
 from lifeservice.web import limits
 from lifeservice.web.frames import FRAME_TYPE, Window
+from lifeservice.web.models import Count
 
+Generation = Annotated[Count | None, Query(description="By default, the latest.")]
+Selection = Annotated[str | None, Query(description="X,Y,W,H: only these cells, on the plane.")]
 Coordinate = Annotated[int | None, Query(ge=-(1 << 80), le=1 << 80)]
 Side = Annotated[int, Query(ge=1)]
 Scale = Annotated[int | None, Query(ge=1, le=1 << 70, description="The cells a pixel is wide.")]

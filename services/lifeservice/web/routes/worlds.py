@@ -1,34 +1,32 @@
 """The routes that read worlds."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
 
 from lifecore.life.board import Board
-from lifecore.life.cells.geometry import PLANE, Box
-from lifecore.life.credits import NO_CREDITS, Credits
-from lifecore.life.editing.boolean import inside
+from lifecore.life.credits import Credits
 from lifecore.life.pictures.output import write_file
 from lifecore.life.pictures.palette import THEMES
-from lifecore.life.pictures.style import Style, parse_box
+from lifecore.life.pictures.style import Style
 from lifecore.world.boards import rule_of
 from lifeservice.api.async_client import in_thread
 from lifeservice.settings import limits as settings
 from lifeservice.web import limits
-from lifeservice.web.context import Call, CallDependency
+from lifeservice.web.context import CallDependency
 from lifeservice.web.errors import JsonResponse
 from lifeservice.web.frames import palettes
 from lifeservice.web.models import Count, Json
-from lifeservice.web.routes.parameters import FRAME_RESPONSE, WindowDependency
+from lifeservice.web.routes.boards import with_world
+from lifeservice.web.routes.parameters import (
+    FRAME_RESPONSE,
+    Generation,
+    Selection,
+    WindowDependency,
+)
 from lifeservice.web.viewers import Moment
 
 router = APIRouter(tags=["worlds"])
-
-Result = TypeVar("Result")
-Generation = Annotated[Count | None, Query(description="By default, the latest.")]
-Selection = Annotated[str | None, Query(description="X,Y,W,H: only these cells, on the plane.")]
 
 
 @router.get("/worlds/{name}/frame", response_class=Response, responses=FRAME_RESPONSE)
@@ -102,25 +100,5 @@ async def export(
             limits.check_size(len(body), limits.EXPORT_BYTES, "The file", "Use the command line.")
         return bytes(body)
 
-    body = await _with_board(call, name, generation, box, write)
+    body = await with_world(call, name, generation, box, write)
     return Response(body, media_type="image/png" if format == "png" else "text/plain")
-
-
-async def _with_board(
-    call: Call,
-    name: str,
-    generation: int | None,
-    box: str | None,
-    use: Callable[[Board, Credits], Result],
-) -> Result:
-    """Compute a generation, or what a box holds of it, and use it in the same thread."""
-    selection, history = parse_box(box), (await call.client.watch(name)).history
-
-    def work() -> Result:
-        board = history.board(generation)
-        if not isinstance(selection, Box):
-            return use(board, history.about())
-        cells = inside(board.cells, selection)
-        return use(replace(board, cells=cells, topology=PLANE, reseeding=None), NO_CREDITS)
-
-    return await call.compute(lambda: in_thread(work))
