@@ -1,6 +1,6 @@
 """Readers of worlds' frames, kept between requests because their boards make the next one quick."""
 
-import time
+import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -41,7 +41,6 @@ class Viewer:
         self._watcher = watcher
         self._preview: tuple[int, Engine] | None = None
         """An engine that is ahead of the world, and the version that it started from."""
-        self.used_at = 0.0
 
     @property
     def name(self) -> str:
@@ -102,6 +101,7 @@ class Viewers:
     def __init__(self, client: AsyncClient) -> None:
         self._client = client
         self._idle: list[Viewer] = []
+        self._expiry: asyncio.TimerHandle | None = None
 
     async def frame(self, name: str, window: Window, moment: Moment) -> tuple[Frame, Json]:
         name = canonical_name(name)
@@ -114,8 +114,6 @@ class Viewers:
         return await self._draw(Viewer(await self._client.watch(name)), window, moment)
 
     def _take(self, name: str) -> Viewer | None:
-        recent = time.monotonic() - _KEPT_SECONDS
-        self._idle = [viewer for viewer in self._idle if viewer.used_at > recent]
         for viewer in reversed(self._idle):
             if viewer.name == name:
                 self._idle.remove(viewer)
@@ -124,6 +122,8 @@ class Viewers:
 
     async def _draw(self, viewer: Viewer, window: Window, moment: Moment) -> tuple[Frame, Json]:
         drawn = await in_thread(lambda: viewer.frame(window, moment))
-        viewer.used_at = time.monotonic()
-        self._idle = [*self._idle, viewer][-_KEPT_VIEWERS:]
+        self._idle[:] = [*self._idle, viewer][-_KEPT_VIEWERS:]
+        if self._expiry:
+            self._expiry.cancel()
+        self._expiry = asyncio.get_running_loop().call_later(_KEPT_SECONDS, self._idle.clear)
         return drawn

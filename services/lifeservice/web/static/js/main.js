@@ -37,6 +37,7 @@ async function open() {
   const { signal } = visit;
   const { section, name, query } = currentAddress();
   document.title = name ? `${name} · lifectl` : "lifectl";
+  main.classList.add("loading");
   try {
     if (name) show(await entityPage(name, query, signal));
     else show(section === "feed" ? feedPage(query, signal) : homePage(signal));
@@ -48,6 +49,7 @@ async function open() {
 
 /** @param {HTMLElement} page */
 function show(page) {
+  main.classList.remove("loading");
   fill(main, page);
   scrollTo(0, 0);
   const first = page.querySelector("[role=application]");

@@ -62,6 +62,7 @@ export async function worldPage({ state, uid, query, signal }) {
     if (detail && document.activeElement?.matches(".float button:not([aria-label=More])"))
       canvas.focus();
   });
+  view.delays.listen((isSlow) => page.classList.toggle("loading", isSlow));
   const showTool = () => Object.assign(canvas.dataset, { tool: editor.tool });
   editor.changes.listen(showTool);
   showTool();

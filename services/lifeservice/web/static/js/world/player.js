@@ -86,6 +86,7 @@ export class Player {
   /** @param {bigint | null} generation Null is the present. */
   goTo(generation) {
     this.pause();
+    this.view.hurry();
     const { first, latest } = this.view.frame;
     this.#show(
       generation === null || generation >= latest ? null : clamp(generation, first, latest),

@@ -6,9 +6,11 @@ import { Channel, coalesced } from "../tasks.js";
 import { themeChanges } from "../ui/theme.js";
 
 /** @import {Frame} from "../pictures/frames.js" */
+/** @import {Json} from "../types.js" */
 /** @import {Camera} from "./camera.js" */
 
 const RUNNING_MS = 70;
+const SLOW_MS = 500;
 
 export class View {
   /** @type {bigint | null} Null is the present, wherever that moves. */
@@ -21,6 +23,10 @@ export class View {
   failures = new Channel();
   /** @type {ReturnType<Camera["window"]> | null} */
   #asked = null;
+  /** @type {Channel<boolean>} Whether the frame that is asked for is slow to come. */
+  delays = new Channel();
+  /** @type {AbortController | null} */
+  #slow = null;
   #canReuse = false;
   #isCentring = false;
   #timer = 0;
@@ -59,6 +65,35 @@ export class View {
     this.camera.fit({ left: across.left, width: across.width, top: down.top, height: down.height });
   }
 
+  /** Gives up a frame that is slow to come, so that it does not hold up the next. */
+  hurry() {
+    this.#slow?.abort();
+  }
+
+  /**
+   * @param {Json} query
+   * @param {Frame} [held]
+   */
+  async #fetch(query, held) {
+    const request = new AbortController();
+    const timer = setTimeout(() => {
+      this.#slow = request;
+      this.delays.tell(true);
+    }, SLOW_MS);
+    try {
+      return await worldFrame(
+        this.name,
+        query,
+        AbortSignal.any([this.signal, request.signal]),
+        held,
+      );
+    } finally {
+      clearTimeout(timer);
+      if (this.#slow) this.delays.tell(false);
+      this.#slow = null;
+    }
+  }
+
   async #load() {
     const { camera, generation } = this;
     const window = camera.window();
@@ -68,7 +103,7 @@ export class View {
     const [held, start] = [this.#canReuse ? this.frame : undefined, performance.now()];
     this.#canReuse = true;
     try {
-      this.frame = await worldFrame(this.name, query, this.signal, held);
+      this.frame = await this.#fetch(query, held);
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       if (generation === null && error.code !== "not_found") throw error;
