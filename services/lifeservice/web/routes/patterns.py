@@ -16,7 +16,12 @@ router = APIRouter(tags=["patterns"])
 @router.get("/patterns", response_model=list[Json])
 async def library() -> Response:
     """List the built-in patterns."""
-    return JsonResponse([{"name": each.name, "description": each.description} for each in BUILT_IN])
+    return JsonResponse(
+        [
+            {"name": each.name, "class": each.kind, "description": each.description}
+            for each in BUILT_IN
+        ]
+    )
 
 
 @router.post("/patterns/frame", response_class=Response, responses=FRAME_RESPONSE)
