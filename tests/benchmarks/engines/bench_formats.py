@@ -1,4 +1,4 @@
-"""Reading and writing a large soup as RLE, beside bgolly, and refusing what is too large."""
+"""Reading and writing a large soup as RLE and Macrocell, beside bgolly, and refusing what is too large."""
 
 import gzip
 import resource
@@ -23,6 +23,7 @@ from lifecore.life.seeding.soup import soup
 from tests.benchmarks.table import Row
 
 SIDE = 8192
+MACROCELL_SIDE = 8192
 ROUNDS = 3
 LIMITS = Limits()
 
@@ -30,6 +31,8 @@ LIMITS = Limits()
 def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         yield from soup_rows(Path(folder))
+    with tempfile.TemporaryDirectory() as folder:
+        yield macrocell_row(Path(folder, "soup.mc"))
     yield from oversize_rows()
 
 
@@ -54,6 +57,18 @@ def soup_rows(folder):
         yield Row(
             f"{work} an {SIDE}² soup as RLE", "bgolly", best[work], their_time, "s", at_most=1
         )
+
+
+def macrocell_row(path):
+    board = Board(soup(Box(0, 0, MACROCELL_SIDE, MACROCELL_SIDE), 0.35, 1), LIFE, PLANE)
+    save(board, path, "mc")
+    assert load(path.read_bytes).cells.digest() == board.cells.digest()
+    ours = min(seconds(load, path.read_bytes) for _ in range(ROUNDS))
+    theirs = shutil.which("bgolly") and min(
+        golly_seconds("-a", "HashLife", "-M", "2000", path) for _ in range(ROUNDS)
+    )
+    work = f"read a {path.stat().st_size / 1e6:.0f} MB Macrocell"
+    return Row(work, "bgolly", ours, theirs, "s", at_most=1)
 
 
 def oversize_rows():
@@ -82,9 +97,9 @@ def load_or_refuse(data):
         load(lambda: data)
 
 
-def save(board, path):
+def save(board, path, format="rle"):
     with path.open("wb") as file:
-        file.writelines(write_board(board, "rle", LIMITS).chunks)
+        file.writelines(write_board(board, format, LIMITS).chunks)
 
 
 def seconds(work, *arguments):

@@ -88,10 +88,10 @@ class MooreRule(Rule):
     spelling: str = field(default="", compare=False)
 
     def __str__(self) -> str:
-        return self.spelling or self._shortest_text
+        return self.spelling or self.shortest_text
 
     @cached_property
-    def _shortest_text(self) -> str:
+    def shortest_text(self) -> str:
         return notation.spell(self.table, self.states)
 
     @property

@@ -19,11 +19,16 @@ from lifecore.text import quote
 
 _COMMENT = re.compile(r"\s*+#([^\n]*)")
 _SHORTEST_LINE = 2
+_UNCOMPILED_BYTES = 1 << 14  # Some milliseconds' worth, where the first compilation takes seconds.
 
 
 def read_macrocell(text: str, start: int, limits: Limits, tables: Tables) -> Pattern:
     comments = Comments(text, tables)
-    data = np.frombuffer(text.encode("ascii", "replace") + b"\n", np.uint8)
+    data = text.encode("ascii", "replace") + b"\n"
+    small = len(data) <= _UNCOMPILED_BYTES
+    read, codes = (
+        (scan.scan, data) if small else (scan.scan_compiled, np.frombuffer(data, np.uint8))
+    )
     room = min(len(data) // _SHORTEST_LINE, limits.max_tree_nodes) + 1
     nodes = scan.Nodes(
         np.zeros(room, np.uint16),
@@ -37,7 +42,7 @@ def read_macrocell(text: str, start: int, limits: Limits, tables: Tables) -> Pat
             while comment := _COMMENT.match(text, at):
                 _read_comment(comment[1], comment.start(1), comments)
                 at = comment.end()
-            reason, at, count, culprit = scan.scan(data, at, count, nodes)
+            reason, at, count, culprit = read(codes, at, count, nodes)
         if reason == scan.FULL:
             limits.check("max_tree_nodes", count + _node_lines(text, at), "The number of nodes")
         if reason != scan.END:

@@ -1,4 +1,4 @@
-"""The compiled loop that reads a Macrocell's lines into arrays."""
+"""The loop that reads a Macrocell's lines into arrays, compiled or as plain Python."""
 
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ END, COMMENT, FULL, BAD_LEAF, BAD_NODE, BAD_LEVEL, BAD_STATE, UNDEFINED, MISMATC
 _NEWLINE, _SPACE, _TAB, _HASH, _DOLLAR, _STAR, _DOT, _ZERO, _NINE = b"\n \t#$*.09"
 _LONGEST_NUMBER = 18
 
-Text = NDArray[np.uint8]
+Text = NDArray[np.uint8] | bytes
 
 
 class Nodes(NamedTuple):
@@ -32,6 +32,11 @@ class Nodes(NamedTuple):
 
 
 @compiled
+def scan_compiled(text: Text, at: int, count: int, nodes: Nodes) -> tuple[int, int, int, int]:
+    return scan(text, at, count, nodes)
+
+
+@inlined
 def scan(text: Text, at: int, count: int, nodes: Nodes) -> tuple[int, int, int, int]:
     """Read nodes from `at` on, when there are already `count`. The text ends with a newline.
 
