@@ -1,4 +1,4 @@
-"""Reading and writing a large soup as RLE and Macrocell, beside bgolly, and refusing what is too large."""
+"""Reading and writing large RLEs and Macrocells beside bgolly, and refusing what is too large."""
 
 import gzip
 import resource

@@ -76,7 +76,7 @@ def _measure(
     if not isinstance(source, setup.Soup):
         return summary_of(spec.board()), source.bounds()
     pieces = []
-    for index, rows in enumerate(bands(source.box)):
+    for index, rows in enumerate(bands(source.box, spec.rule.planes)):
         band = soup(source.box, source.density, source.seed, rows)
         statistics, fields = count_band(band, source.box, index)
         pieces.append(statistics)
@@ -86,7 +86,7 @@ def _measure(
 
 def _measure_and_keep(stores: Stores, uid: str, spec: setup.WorldSpec) -> GenerationSummary:
     """Return the first generation's summary. A large soup, slow to make, is left in scratch."""
-    if not (isinstance(spec.origin, setup.Soup) and is_large(spec.topology)):
+    if not (isinstance(spec.origin, setup.Soup) and is_large(spec.topology, spec.rule.planes)):
         return _measure(spec)[0]
     runs, token = RunStore(stores.scratch, uid), fresh_id()
     layout = Rows.of(spec.topology.box, spec.rule.planes)
@@ -97,7 +97,7 @@ def _measure_and_keep(stores: Stores, uid: str, spec: setup.WorldSpec) -> Genera
         write_fields(stores.scratch, runs.grid_key(token), (chunks | fields).items())
 
     summary, bounds = _measure(spec, keep)
-    tiles = len(list(bands(layout.box)))
+    tiles = len(list(bands(layout.box, layout.planes)))
     grid = StoredGrid(
         summary=summary, place="scratch", token=token, layout=layout, bounds=bounds, tiles=tiles
     )

@@ -1,16 +1,17 @@
 """Short ways from bytes to a world and back."""
 
 from collections import Counter
-from itertools import product
 
 import numpy as np
 import pytest
 
 from lifecore.errors import BadInput
+from lifecore.life.engines import reference
 from lifecore.life.formats.read import read_pattern
 from lifecore.life.formats.runs import runs_of
 from lifecore.life.formats.write import write_board
 from lifecore.life.limits import Limits
+from lifecore.life.rules.rule import MooreRule
 from lifecore.life.seeding.setup import GridOptions, specify_world
 
 LIMITS = Limits()
@@ -19,7 +20,9 @@ GLIDER = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}
 
 def load(data, limits=LIMITS, **options):
     data = data.encode() if isinstance(data, str) else data
-    return specify_world(read_pattern(data, limits), GridOptions(**options), 0, limits)
+    asked = GridOptions(**options)
+    pattern = read_pattern(data, limits, tables=asked.tables, marks=asked.marks)
+    return specify_world(pattern, asked, 0, limits)
 
 
 def refusal(data, limits=LIMITS, **options):
@@ -37,8 +40,16 @@ def points(cells):
     }
 
 
+def shape(cells):
+    """The states in the box around the live cells."""
+    return cells.states(cells.bounds()).tolist()
+
+
 def stepped(board, generations):
-    """The live cells that far on. Sets need no compiling for each rule, as the engines do."""
+    """The live cells that far on, with no compiling. Sets suit Life-like rules' sparse patterns."""
+    life_like = isinstance(board.rule, MooreRule) and board.rule.totalistic
+    if not life_like or board.rule.states > 2 or board.rule.b0 or board.topology.twisted:
+        return points(reference.advance(board, generations).cells)
     alive, rule, topology, grid = (
         points(board.cells),
         board.rule,
@@ -52,12 +63,11 @@ def stepped(board, generations):
         down = (y - grid.top) % grid.height + grid.top if grid.height else y
         return (across, down) if topology.wraps or (across, down) == (x, y) else None
 
-    whole = set(product(range(grid.left, grid.right), range(grid.top, grid.bottom)))
     for _ in range(generations):
         counts = Counter(folded(x + dx, y + dy) for x, y in alive for dx, dy in around)
         alive = {
             cell
-            for cell in {*counts, *alive, *whole} - {None}
+            for cell in {*counts, *alive} - {None}
             if counts[cell] in (rule.survival if cell in alive else rule.birth)
         }
     return alive

@@ -13,7 +13,7 @@ from lifecore.life.cells.geometry import PLANE, Topology
 from lifecore.life.cells.tree import Tree
 from lifecore.life.formats import runs, scanner
 from lifecore.life.limits import Limits
-from lifecore.life.rules.rule import LIFE, Rule
+from lifecore.life.rules.rule import LIFE, life_like
 from tests.shared.life.formats.loading import facts, load, points, shifted, written
 
 SAMPLES = [
@@ -41,7 +41,7 @@ def boards(draw, most=(200, 20)):
     anywhere = st.integers(-99, 99) | st.integers(-(2**61), 2**61)
     left = topology.box.left if topology.width else draw(anywhere)
     top = topology.box.top if topology.height else draw(anywhere)
-    rule, generation = Rule(draw(counts), draw(counts)), draw(st.integers(0, 2**80))
+    rule, generation = life_like(draw(counts), draw(counts)), draw(st.integers(0, 2**80))
     return Board(Bitmap.from_array(alive, left, top), rule, topology, generation)
 
 
