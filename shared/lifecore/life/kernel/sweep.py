@@ -21,7 +21,7 @@ from lifecore.life.rules.rule import MooreRule, Rule
 from lifecore.life.rules.tree_rule import as_tree
 
 LANE_CHOICES = (1, 2, 4, 8)
-_MOST_EDGES = 1500  # A circuit for a larger tree takes too long to compile.
+_MOST_EDGES = 600  # A circuit for a larger tree takes too long to compile.
 _LOOKUP_COST = 1000
 
 

@@ -58,7 +58,7 @@ def write_tree_lookup(
     states: int,
     b0: bool,
 ) -> None:
-    """Descend `TreeRule.nodes`, the band's table, for each cell of each fold that is not empty."""
+    """Descend `TreeRule.nodes`, the band's table, for each cell that is not in empty space."""
     gates = Gates(b, states, lanes)
     band, byte = Band(b, arguments, gates), ir.IntType(8)
     as_bytes = ir.VectorType(byte, 8 * lanes)
@@ -76,10 +76,15 @@ def write_tree_lookup(
         # Margins may hold anything, and must not lead outside the table.
         return b.select(b.icmp_unsigned("<=", total, splat(states - 1)), total, splat(0))
 
-    def look_up() -> ir.Value:
-        with for_range(b, word(as_bytes.count)) as cell:
+    def look_up(marks: ir.Value) -> ir.Value:
+        b.store(splat(0), result)
+        left = alloca_once_value(b, marks)
+        with for_range(b, b.ctpop(marks)):
+            marks = b.load(left)
+            b.store(b.and_(marks, b.sub(marks, word(1))), left)
+            cell = b.cttz(marks, ir.IntType(1)(1))
             *inputs, output = (
-                b.gep(b.bitcast(each, byte.as_pointer()), [cell.index]) for each in (*seen, result)
+                b.gep(b.bitcast(each, byte.as_pointer()), [cell]) for each in (*seen, result)
             )
             at = word(0)
             for state in inputs:
@@ -98,11 +103,11 @@ def write_tree_lookup(
         with for_range(b, word(FOLDS)):
             bit = b.load(fold)
             marks = b.icmp_unsigned("!=", b.and_(occupied, bit), splat(0))
-            marks = b.bitcast(marks, ir.IntType(as_bytes.count))
-            with b.if_then(b.icmp_unsigned("!=", marks, marks.type(0))):
+            marks = b.zext(b.bitcast(marks, ir.IntType(as_bytes.count)), ir.IntType(64))
+            with b.if_then(b.icmp_unsigned("!=", marks, word(0))):
                 for planes, slot in zip(around, seen, strict=True):
                     b.store(states_of(planes, bit), slot)
-                found = look_up()
+                found = look_up(marks)
                 for digit, slot in enumerate(following):
                     is_set = b.icmp_unsigned("!=", b.and_(found, splat(1 << digit)), splat(0))
                     b.store(b.or_(b.load(slot), b.select(is_set, bit, splat(0))), slot)
