@@ -14,15 +14,16 @@ from lifecore.life.cells.bitmap import Words, words_for
 from lifecore.life.cells.edges import cell_at
 from lifecore.life.cells.geometry import Topology
 from lifecore.life.compiled import compiled, inlined
+from lifecore.life.kernel.addresses import address_of, copy_bytes, put_bits
 from lifecore.life.kernel.counting import add_counts, own_cells
 from lifecore.life.kernel.folding import FOLDS, fold
-from lifecore.life.kernel.rows import Bytes, copy_words, put_cells, store_rows
+from lifecore.life.kernel.rows import Bytes, store_rows
 from lifecore.life.kernel.strips import CACHE_LINE, Strip
 from lifecore.life.kernel.sweep import call_sweep, relative_cost
 from lifecore.life.kernel.tiles import Tile, bands
 from lifecore.life.rules.rule import Rule
 
-Runs = NDArray[np.int32]
+Runs = NDArray[np.int64]
 
 _DEEPEST = 256
 _BAND_BYTES = 1 << 16
@@ -87,7 +88,7 @@ def _runs(
     """Return where each row's cells come from, from `reach` above the grid to as far below.
 
     A row is three runs: its left border, its middle and its right border. A run is its first
-    cell's column and row, then the step to the next, modulo the sides. Its row is -1 if it is dead.
+    cell's column and row, the step to the next modulo the sides, and a mask, 0 if it is dead.
     """
     ys = np.arange(-reach, height + reach)[:, np.newaxis]
     xs, lengths = np.array([-reach, 0, width]), np.array([reach, width, reach])
@@ -96,7 +97,7 @@ def _runs(
     next_columns, next_rows, _ = cell_at(topology, xs + (lengths > 1), ys)
     steps = (next_columns - columns) % width, (next_rows - rows) % height
     present = (wrap_x | (xs == 0)) & (wrap_y | (ys >= 0) & (ys < height))
-    return np.stack([columns, np.where(present, rows, -1), *steps], -1).astype(np.int32)
+    return np.stack([columns, rows, *steps, -present.astype(np.int64)], -1)
 
 
 @compiled
@@ -116,9 +117,10 @@ def _run_bands(
     planes, pitch, generations = strip.planes, strip.pitch, tile.generations
     source, height, stride = grids[0], len(grids[0]) // planes, planes * pitch
     reach, blocks = (len(runs) - height) // 2, strip.length // 64
-    margin, address = (reach + 63) // 64, int(np.int64(memory.ctypes.data))
+    margin, address = (reach + 63) // 64, address_of(memory)
+    width, size, laid = strip.width, 8 * source.shape[1], address_of(line)
     # Above the halo stay the dead rows that a range rule's sweep needs.
-    before = -address % CACHE_LINE + (3 * reach + 1) * stride + 64 * margin
+    before = address + -address % CACHE_LINE + (3 * reach + 1) * stride + 64 * margin
     after = before + (band + reach) * stride if generations else before
 
     for age in range(min(generations, 1), generations + 1):
@@ -129,39 +131,36 @@ def _run_bands(
             rows = min(band, stop - top)
             for y in range(-reach, rows + reach):
                 for plane in range(planes):
-                    _lay_row(strip, source, runs, top + y + reach, plane, reach, line)
-                    folded = address + before + y * stride + plane * pitch - 64 * margin
-                    fold(line.ctypes.data, folded, blocks, blocks + 2 * margin)
+                    cells = address_of(source) + plane * size
+                    _lay_row(
+                        runs, top + y + reach, cells, planes * size, width, height, laid, reach
+                    )
+                    folded = before + y * stride + plane * pitch - 64 * margin
+                    fold(laid, folded, blocks, blocks + 2 * margin)
             if age:
                 sweep = tile.sweeps[(age - 1) % 2]
-                call_sweep(sweep, address + before, address + after, rows, strip.length, pitch)
+                call_sweep(sweep, before, after, rows, strip.length, pitch)
             for counted in range(age if age > 1 else 0, age + 1 if len(counts) else 0):
-                where = address + (after if counted else before)
+                where = after if counted else before
                 add_counts(counts, counted, tile, strip, own, where, top, rows)
-            store_rows(strip, target, top * planes, rows * planes, line, memory, after)
+            store_rows(strip, target, top * planes, rows * planes, line, after)
         source = target
 
 
 @inlined
 def _lay_row(
-    strip: Strip, grid: Words, runs: Runs, row: int, plane: int, reach: int, line: Words
+    runs: Runs, row: int, grid: int, row_bytes: int, width: int, height: int, line: int, reach: int
 ) -> None:
-    """Fill the line with one plane of `runs[row]`, so that its middle starts at a word."""
-    planes, width, height = strip.planes, strip.width, len(grid) // strip.planes
-    margin = (reach + 63) // 64
-    at = 64 * margin - reach
-    for word in range(np.uint64(len(line))):
-        line[word] = 0
+    """Lay `runs[row]` of the plane at address `grid` so that its middle starts at a word."""
+    at = -reach % 64
     for run in range(3):
-        x, y, dx, dy = runs[row, run, 0], runs[row, run, 1], runs[row, run, 2], runs[row, run, 3]
+        x, y, dx, dy, mask = runs[row, run]
         end, eastward = at + (width if run == 1 else reach), dx == 1 and dy == 0
-        if y < 0:
-            at = end
-        elif run == 1 and eastward and x == 0:
-            copy_words(grid, y * planes + plane, 0, line, margin, grid.shape[1])
+        if run == 1 and eastward and mask and not x:
+            copy_bytes(grid + y * row_bytes, line + at // 8, (width + 63) // 64 * 8)
             at = end
         while at < end:
-            many = min(end - at, width - x) if eastward else 1
-            put_cells(grid, y * planes + plane, x, line, at, many)
+            most = min(end - at, width - x) if eastward else 1
+            many = put_bits(grid + y * row_bytes, x, line, at, most, mask)
             at, x, y = at + many, x + many * dx, y + dy
             x, y = x - width if x >= width else x, y - height if y >= height else y

@@ -18,6 +18,7 @@ from lifecore.life.compiled import (
     ir,
     types,
 )
+from lifecore.life.kernel.addresses import address_of
 from lifecore.life.kernel.folding import FOLDS
 from lifecore.life.kernel.strips import Strip
 from lifecore.life.kernel.tiles import Tile
@@ -38,9 +39,9 @@ def add_counts(
     counts: Words, age: int, tile: Tile, strip: Strip, own: Words, address: int, top: int, rows: int
 ) -> None:
     """Add to a trace's `counts` the tile's share of the folded rows at that address."""
-    planes, length, pitch, mask = strip.planes, strip.length, strip.pitch, own.ctypes.data
-    y = max(top, tile.top, tile.counted[0])
-    rows = min(top + rows, tile.bottom, tile.counted[1]) - y
+    planes, length, pitch, mask = strip.planes, strip.length, strip.pitch, address_of(own)
+    y = max(top, tile.counted[0])
+    rows = min(top + rows, tile.counted[1]) - y
     address += (y - top) * planes * pitch
     place = ((y + tile.origin) * planes << 32) + 2 * strip.left
     counts[0, age] += _population(address, rows, planes, length, pitch, mask, place)

@@ -184,7 +184,8 @@ class Stepper:
         def run(piece: Piece) -> Trace:
             trace = Trace.zeros(counters, whole.generations)
             strip, top, bottom = piece
-            tile = Tile(whole.sweeps, top, bottom, *whole[3:])
+            counted = max(whole.counted[0], top), min(whole.counted[1], bottom)
+            tile = Tile(whole.sweeps, top, bottom, whole.generations, counted, whole.origin)
             self._method.advance(tile, strip, source, target, trace.counts)
             return trace
 

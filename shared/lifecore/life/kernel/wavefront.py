@@ -18,9 +18,10 @@ import numpy as np
 
 from lifecore.life.cells.bitmap import Words
 from lifecore.life.compiled import compiled
+from lifecore.life.kernel.addresses import address_of, clear_bytes, copy_bytes, prefetch
 from lifecore.life.kernel.counting import add_counts, own_cells
 from lifecore.life.kernel.families.moore import UNROLL
-from lifecore.life.kernel.rows import Bytes, fill_ghost_cells, load_rows, prefetch_rows, store_rows
+from lifecore.life.kernel.rows import Bytes, fill_ghost_cells, load_rows, store_rows
 from lifecore.life.kernel.strips import CACHE_LINE, MARGIN_WORDS, Strip, strips_of
 from lifecore.life.kernel.sweep import call_sweep, relative_cost
 from lifecore.life.kernel.tiles import Tile, bands
@@ -115,13 +116,13 @@ def _run_wavefront(
     start, stop = top - margin, bottom + margin
     if not wrap_y:
         start, stop = max(start, 0), min(stop, height)
-    address = int(np.int64(memory.ctypes.data))
-    base = -address % CACHE_LINE + seams
+    address, words = address_of(memory), source.shape[1]
+    base = address + -address % CACHE_LINE + seams
     head = base + carried  # Where the row at the front is loaded.
 
     for front in range(start, bottom + turn + generations, band):
-        if head + (min(band, stop - front) + 2) * stride > len(memory):
-            _copy(memory, head - carried, base, carried)
+        if head + (min(band, stop - front) + 2) * stride > address + len(memory):
+            copy_bytes(head - carried, base, carried)
             head = base + carried
         for age in range(generations + 1):
             first = max(top - margin + age, start)
@@ -130,37 +131,28 @@ def _run_wavefront(
             if upper >= lower:
                 continue
             rows, here = lower - upper, head + (upper - front) * stride - age * slide
-            if age < band and strip.right - strip.left < source.shape[1]:
-                prefetch_rows(strip, source, (front + band + age) * planes, planes)
-                prefetch_rows(strip, target, (front - generations + age) * planes, planes)
+            if age < band and strip.right - strip.left < words:
+                # The CPU does not see the next rows coming, as those of a strip lie far apart.
+                for y in range((front + age) * planes, (front + age + 1) * planes):
+                    at = 8 * (y * words + strip.first)
+                    prefetch(address_of(source) + at + 8 * band * planes * words, length)
+                    prefetch(address_of(target) + at - 8 * generations * planes * words, length)
             if age:
                 sweep = tile.sweeps[(age - 1) % 2]
-                call_sweep(sweep, address + here + slide, address + here, rows, length, pitch)
+                call_sweep(sweep, here + slide, here, rows, length, pitch)
             else:
-                load_rows(strip, source, upper * planes, rows * planes, line, memory, here)
-            fill_ghost_cells(strip, memory, here, rows * planes)
+                load_rows(strip, source, upper * planes, rows * planes, line, here)
+            fill_ghost_cells(strip, memory, here - address, rows * planes)
             if ring and upper == first:
-                _copy(memory, here - 1, age * pair, pair)
+                copy_bytes(here - 1, address + age * pair, pair)
             if ring and lower == last:
-                _copy(memory, age * pair, here + rows * stride - 1, pair)
+                copy_bytes(address + age * pair, here + rows * stride - 1, pair)
             if upper == 0 and not wrap_y:
-                _clear(memory, here - stride - 1, row)
+                clear_bytes(here - stride - 1, row)
             if lower == height and not wrap_y:
-                _clear(memory, here + rows * stride - 1, row)
+                clear_bytes(here + rows * stride - 1, row)
             if len(counts):
-                add_counts(counts, age, tile, strip, own, address + here, upper, rows)
+                add_counts(counts, age, tile, strip, own, here, upper, rows)
             if age == generations:
-                store_rows(strip, target, upper * planes, rows * planes, line, memory, here)
+                store_rows(strip, target, upper * planes, rows * planes, line, here)
         head += band * stride
-
-
-@compiled
-def _copy(memory: Bytes, source: int, target: int, count: int) -> None:
-    for index in range(np.uint64(count)):
-        memory[np.uint64(target) + index] = memory[np.uint64(source) + index]
-
-
-@compiled
-def _clear(memory: Bytes, start: int, count: int) -> None:
-    for index in range(np.uint64(count)):
-        memory[np.uint64(start) + index] = 0
