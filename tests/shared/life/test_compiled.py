@@ -122,6 +122,25 @@ def test_the_key_tells_apart_designs_whose_reprs_are_equal():
     assert reachable_hash(write_nothing, one) != reachable_hash(write_nothing, other)
 
 
+def test_no_module_but_the_compiler_imports_numba_or_llvm():
+    program = """
+import importlib, pkgutil, sys, lifecore
+for module in pkgutil.walk_packages(lifecore.__path__, "lifecore."):
+    if module.name != "lifecore.life.compiled.compiler":
+        importlib.import_module(module.name)
+        assert not {"numba", "llvmlite"} & sys.modules.keys(), module.name
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize("words", ["glider -n 4", "glider -n 1e9", "--size 64x64 -n 9"])
+def test_a_second_run_neither_imports_numba_nor_says_that_it_compiles(words):
+    command = [sys.executable, "-X", "importtime", "-m", "lifectl", "life", "run", *words.split()]
+    for _ in range(2):
+        said = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "llvmlite" in said and "numba" not in said and "Compiling" not in said
+
+
 class Written:
     """Stands for a design, and counts how often its code is written."""
 

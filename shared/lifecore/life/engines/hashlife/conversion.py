@@ -103,7 +103,8 @@ def _split_leaves(
             array[start : start + len(rows)] = rows
             counts[level], size, rows = start + len(rows), size + rows.nbytes, numbers
         store.check_spare(size)
-    return squares[:, : counts[0]], [a[:n] for a, n in zip(lower, counts[1:], strict=True)]
+    filled = [level[:count] for level, count in zip(lower, counts[1:], strict=True)]
+    return squares[:, : counts[0]], filled
 
 
 def whole_leaves(store: Store, box: Box) -> Box:

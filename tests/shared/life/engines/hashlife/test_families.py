@@ -10,7 +10,7 @@ from lifecore.life.cells.geometry import PLANE, Topology
 from lifecore.life.cells.multistate import from_planes, from_states
 from lifecore.life.cells.tree import Tree
 from lifecore.life.engines import reference
-from lifecore.life.engines.hashlife import plane
+from lifecore.life.engines.hashlife import conversion, plane
 from lifecore.life.engines.hashlife.choice import hashed
 from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import LIFE, MooreRule
@@ -104,6 +104,12 @@ def test_the_phases_of_a_flashing_rule_are_never_mixed_up(topology):
 def test_collecting_garbage_changes_no_cell(name, limit):
     now, _ = check(soup(RULES[name], PLANE, 7, side=120), [101], Limits(hashlife_bytes=limit))
     assert now.life.store.collections
+
+
+@pytest.mark.parametrize("name", ["21 states", "von Neumann tree"])
+def test_leaves_copied_out_in_batches_make_the_same_tree(name, monkeypatch):
+    monkeypatch.setattr(conversion, "_LEAVES_AT_ONCE", 3)
+    check(soup(RULES[name], PLANE, 2, side=100), [0, 5])
 
 
 @pytest.mark.parametrize("lanes", [2, 4, 8])
