@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache, reduce
+from itertools import product
 from typing import Any
 
 from lifecore.life.compiled import (
@@ -25,6 +26,8 @@ from lifecore.life.kernel.logic import Logic
 from lifecore.life.rules.rule import MooreRule
 
 _ARGUMENTS = 8
+_LOOKAHEAD = 2  # tiles
+_LINE = 64  # bytes
 _EDGE = (1 << MARGIN) - 1
 _WEST_TO_EAST = (_EDGE << MARGIN, OWN_BITS, _EDGE << SIDE)
 
@@ -60,13 +63,21 @@ def _write_tile_step(
     links, slots, changes = (b.inttoptr(address, half.as_pointer()) for address in indexes)
     phases = [Logic(b, MooreRule(table, states), lanes) for table in tables]
     writer = _TileWriter(b, phases[0].vector, phases[0].planes)
-    with for_range(b, count) as loop:
-        slot = b.zext(b.load(b.gep(slots, [loop.index])), word)
+
+    def around(index: ir.Value) -> list[ir.Value]:
+        """Return the tiles around one of the list, and then its own target."""
+        slot = b.zext(b.load(b.gep(slots, [index])), word)
         own_links = b.gep(links, [b.mul(slot, word(AROUND))])
-        around = [b.zext(b.load(b.gep(own_links, [word(each)])), word) for each in range(AROUND)]
-        writer.read([writer.tile(source, each) for each in around])
+        linked = (b.zext(b.load(b.gep(own_links, [word(each)])), word) for each in range(AROUND))
+        return [*(writer.tile(source, each) for each in linked), writer.tile(target, slot)]
+
+    with for_range(b, count) as loop:
+        ahead = b.add(loop.index, word(_LOOKAHEAD))
+        writer.prefetch(around(b.select(b.icmp_signed("<", ahead, count), ahead, loop.index)))
+        tiles = around(loop.index)
+        writer.read(tiles)
         step_block(b, phases, writer.registers, first, stop)
-        reached = writer.write(writer.tile(target, slot), writer.tile(source, slot))
+        reached = writer.write(tiles[AROUND], tiles[CENTRE])
         b.store(reached, b.gep(changes, [loop.index]))
 
 
@@ -81,6 +92,19 @@ class _TileWriter:
     def tile(self, buffer: ir.Value, slot: ir.Value) -> ir.Value:
         b, size = self._builder, 2 * len(self.registers) * SIDE * 8
         return b.inttoptr(b.add(buffer, b.mul(slot, slot.type(size))), self._vector.as_pointer())
+
+    def prefetch(self, tiles: list[ir.Value]) -> None:
+        """Fetch what a tile will need. The awake tiles of an old soup are far apart in memory."""
+        b, half, bytes_ = self._builder, ir.IntType(32), ir.IntType(8).as_pointer()
+        kind = ir.FunctionType(ir.VoidType(), [bytes_, half, half, half])
+        fetch = get_or_insert_function(b.module, kind, "llvm.prefetch.p0")
+        lines = range(0, 8 * SIDE, _LINE)
+        for index, tile in enumerate(tiles):
+            needed = (lines[-1:], lines, lines[:1], lines)[index // 3]
+            for plane, line in product(range(len(self.registers)), needed):
+                address = b.gep(b.bitcast(tile, bytes_), [half(8 * SIDE * plane + line)])
+                to_read, every_cache, as_data = half(0), half(3), half(1)
+                b.call(fetch, [address, to_read, every_cache, as_data])
 
     def read(self, around: list[ir.Value]) -> None:
         """Fill the registers from a tile and its eight neighbours."""

@@ -58,7 +58,8 @@ class UnboundedEngine:
         self._limits, self._threads, self._check_stop = limits, threads, check_stop
         self._form: Board | Direct | _InHashLife = board
         self._can_hash = board.rule.range == 1
-        self._selector, self._growth = EngineSelector(board.cells), Growth()
+        self._selector = EngineSelector(board.cells)
+        self._growth = Growth(dimensions=2 if board.topology.name == "plane" else 1)
         self._activity = 1.0
         self._search: CycleSearch | None = None
 
@@ -138,9 +139,10 @@ class UnboundedEngine:
 
     def _by_hashlife(self, most: int) -> float:
         """Step at most that far, and return what the `Direct.fullness` would be."""
-        generations, most_cost = self._selector.next_leap(most)
+        start, generations = self._hashed(), self._selector.step_size(most)
+        most_cost = self._selector.most_cost(generations, self._direct_estimate(generations)[0])
         try:
-            self._search, cells = None, self._hashed().after(generations, most_cost)
+            self._search, cells = None, start.after(generations, most_cost)
         except OverBudget:
             self._selector.overspent(generations)
             return self._direct_estimate(0)[1]

@@ -1,7 +1,7 @@
 """Foreseeing that an exploding pattern will pass the limit on memory, long before it does.
 
-Filling the memory takes minutes. But an explosion's front moves at a steady speed, so the square
-root of its size grows in a straight line, which can be carried on to the goal.
+Filling the memory takes minutes. But an explosion's front moves at a steady speed, so its side
+grows in a straight line, which can be carried on to the goal.
 """
 
 from itertools import pairwise
@@ -10,25 +10,30 @@ from math import sqrt
 from lifecore.life.engines.memory import TooLarge
 from lifecore.life.limits import Limits
 
-_LEAST_FULLNESS = 1 / 128  # Up to here, stepping is quick and needs no forecast.
+_LEAST_FULLNESS = {1: 1 / 1024, 2: 1 / 128}  # Up to here, stepping is quick and needs no forecast.
 _BETWEEN_MARKS = sqrt(1.5)
 _LOOKING_BACK = sqrt(5)
 _STEADY = 0.8  # Over that much growth, the front of a gun's pattern slows to 0.54 or less.
-_SURELY_TOO_LARGE = sqrt(4)
+_SURELY_TOO_LARGE = 2
 
 
 class Growth:
-    """How one world has grown. Its side is the square root of the share of memory that it needs."""
+    """How one world has grown. Its side is 1 when it fills the memory.
 
-    def __init__(self) -> None:
+    A tube has one of these `dimensions`, and the plane has two.
+    """
+
+    def __init__(self, dimensions: int) -> None:
+        self._dimensions = dimensions
         self._marks: list[tuple[int, float]] = []
 
     def last_to_fit(self, generation: int, fullness: float, goal: int) -> int | None:
         """Note a size. If the goal is surely out of reach, return about the last that is not."""
-        marks, side = self._marks, sqrt(fullness)
+        marks, side = self._marks, fullness ** (1 / self._dimensions)
         if not marks or (generation > marks[-1][0] and side > _BETWEEN_MARKS * marks[-1][1]):
             marks.append((generation, side))
-        if not _LEAST_FULLNESS <= fullness < 1 or (generation - marks[0][0]) >> 60:
+        is_timely = _LEAST_FULLNESS[self._dimensions] <= fullness < 1
+        if not is_timely or (generation - marks[0][0]) >> 60:
             return None
         first = sum(earlier * _LOOKING_BACK <= side for _, earlier in marks[:-2]) - 1
         if first < 0:

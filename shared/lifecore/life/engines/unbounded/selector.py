@@ -24,6 +24,7 @@ _LAST_BUDGET, _LAST_HANDICAP = 50_000_000_000, 8
 
 _FIRST_STEP_SIZE = 32
 _MOST_GROWTH, _SHORTENING = 8, 16
+_SPREADING = 4  # In the course of a leap, a pattern may become this much dearer to step directly.
 _LAST_STEP_SIZE = 1 << 24  # What is still regular after leaps this long is taken to stay so.
 
 
@@ -73,15 +74,16 @@ class EngineSelector:
         if (self._wait_left <= 0 and worth) or (has_calmed and worth >= _BUDGETS_PER_WAIT):
             self._start_trial(self._next_budget)
 
-    def next_leap(self, most: int) -> tuple[int, float]:
-        """Return how far HashLife may go before its cost is counted again, and at what cost.
-
-        A long leap has a limit, since a calm pattern may explode in the course of it.
-        """
+    def step_size(self, most: int) -> int:
+        """Return how far HashLife may go before its cost is counted again."""
         is_free = self._step_size > _LAST_STEP_SIZE and not self._has_overspent
-        generations = most if is_free else min(self._step_size, most)
-        most_cost = _LAST_BUDGET + _SHORTENING * self._last_cost
-        return generations, most_cost if generations > _FIRST_STEP_SIZE else inf
+        return most if is_free else min(self._step_size, most)
+
+    def most_cost(self, generations: int, direct_cost: int) -> float:
+        """Return the cost at which to give a leap up: a calm pattern may explode during it."""
+        affordable = self._budget_left + _SPREADING * direct_cost // self._handicap
+        most = _LAST_BUDGET // 4 + min(_SHORTENING * self._last_cost + _LAST_BUDGET, affordable)
+        return most if generations > _FIRST_STEP_SIZE else inf
 
     def overspent(self, generations: int) -> None:
         """Note that a leap of that length was given up."""
