@@ -27,6 +27,8 @@ def read_series(
         text = whole_text(data, limits)
     except BadInput as error:
         raise reworded(error, locate(source, error.message, None)) from None
+    if _end(_COMMENTS, text, 0) == len(text):
+        raise BadInput(locate(source, "It is empty. Give RLE patterns, one after another.", None))
     start = lines_above = 0
     while (body := _end(_COMMENTS, text, start)) < len(text):
         code = apgcode.CODE.match(text, body)

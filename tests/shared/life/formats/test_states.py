@@ -150,3 +150,5 @@ def test_a_series_gives_each_pattern_with_its_line():
 def test_a_fault_in_a_series_is_blamed_on_its_line():
     with pytest.raises(BadInput, match=r"^many\.rle, line 8: .*damaged"):
         list(read_series(SERIES.replace("B!", "?!").encode(), LIMITS, "many.rle"))
+    with pytest.raises(BadInput, match="empty"):
+        list(read_series(b"#C Nothing\n", LIMITS))

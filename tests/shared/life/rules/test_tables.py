@@ -86,7 +86,7 @@ def test_a_refusal_gives_the_file_the_line_and_the_cause(text, cause, line):
 def test_a_rule_past_a_limit_is_refused(monkeypatch):
     states = ",".join(map(str, range(256)))
     wide = HEAD.replace("3", "256") + "".join(f"var {name}={{{states}}}\n" for name in "abc")
-    assert "300,000 transitions" in refusal(wide + "a,a,b,b,c,c")
+    assert "200,000 transitions" in refusal(wide + "a,a,b,b,c,c")
     assert "entries in its tree" in refusal(TREE.replace("nodes=9", "nodes=9999999"))
     assert "bytes in its file" in refusal(TABLE.ljust(MOST_BYTES + 1))
     monkeypatch.setattr(compiler, "MOST_STEPS", 10_000)

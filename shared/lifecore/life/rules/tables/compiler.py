@@ -38,7 +38,7 @@ class _Automaton:
         self._numbers: dict[Remainder, int] = {}
         self._remainders: list[Remainder] = []
         self._moves: dict[int, list[tuple[int, int]]] = {}
-        self._entries = self._steps = 0
+        self._entries, self._steps = 0, 60 * len(table.transitions)
 
     def number(self, remainder: Remainder) -> int:
         number = self._numbers.setdefault(remainder, len(self._remainders))
@@ -71,7 +71,7 @@ class _Automaton:
         """Return each input that the next neighbour could match, and what would then remain."""
         rank, output, centre, inputs = self._remainders[number]
         places = {inputs.index(each) for each in inputs} if self._table.permute else {0}
-        self._spend(25 * len(places))
+        self._spend(60 * len(places))
         self._moves[number] = [
             (inputs[at], self.number((rank, output, centre, inputs[:at] + inputs[at + 1 :])))
             for at in places

@@ -13,7 +13,7 @@ from lifecore.life.rules.rule import MOST_STATES
 from lifecore.life.rules.tables.sections import LineError, Section, number_in, too_large
 from lifecore.text import quote
 
-MOST_TRANSITIONS = 300_000
+MOST_TRANSITIONS = 200_000
 MOST_WORDS = 1_000_000
 
 _N, _E, _S, _W = (0, -1), (1, 0), (0, 1), (-1, 0)
@@ -100,13 +100,13 @@ class _Reader:
 
     def read(self, line: str, number: int) -> None:
         words = _WORD.findall(line)
+        size = len(self._table.ring) + 2
+        if len(words) == 1 and words[0].isdigit() and self._table.states <= 10:
+            words = list(words[0][: size + 1])
         self._count_words(len(words), number)
         if words[:1] == ["var"]:
             self._define(words[1:], number)
             return
-        size = len(self._table.ring) + 2
-        if len(words) == 1 and words[0].isdigit() and self._table.states <= 10:
-            words = list(words[0][: size + 1])
         if len(words) != size:
             raise LineError(
                 f"{quote(line, 40)} is not a transition: it needs {size} entries, which are the "
