@@ -17,6 +17,8 @@ BEAT_SECONDS = 0.5
 LIFETIME_SECONDS = 4
 
 RQ_PREFIX = PREFIX + "rq:"
+COMMANDS, SLICES = "commands", "slices"
+"""The queues. They are named here, so that asking for their workers does not load RQ."""
 """What RQ's keys start with here. RQ's command line takes it, less the colon, as RQ_KEY_PREFIX."""
 
 State = Literal["starting", "idle", "working"]

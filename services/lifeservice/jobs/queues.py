@@ -8,11 +8,11 @@ from rq.job import Job
 from rq.queue import Queue
 from rq.serializers import JSONSerializer
 
+from lifeservice.jobs.heartbeats import COMMANDS as COMMANDS
 from lifeservice.jobs.heartbeats import RQ_PREFIX
+from lifeservice.jobs.heartbeats import SLICES as SLICES
 from lifeservice.store.connection.server import Server
 
-COMMANDS = "commands"
-SLICES = "slices"
 QUEUES = (COMMANDS, SLICES)
 COMMANDS_JOB = "handle"
 DUE_JOB, PROJECTION_JOB = "due", "project"

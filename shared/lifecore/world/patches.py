@@ -31,7 +31,7 @@ def patch_for(edit: Change, definition: Definition, read: ReadClip, advance: Adv
         case SetCells(xy=xy, state=state):
             xs, ys = np.array(sorted(set(xy)), np.int64).T.copy()
             points = gather([Runs(ys, xs, np.ones_like(xs))], Limits())
-            return Patch(boolean.put_in_state(points, state)) if state else Patch(points, "erase")
+            return Patch(boolean.in_state(points, state)) if state else Patch(points, "erase")
         case Clear(box=None):
             return Patch(kept=NOWHERE)
         case Clear(box=box, outside=outside):

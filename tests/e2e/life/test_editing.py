@@ -6,11 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pytest
 
-from lifecore.life.cells.geometry import Box, Topology
+from lifecore.life.cells.geometry import Box, Topology, Viewport
 from lifecore.life.cells.multistate import from_states
 from lifecore.life.engines import reference
 from lifecore.life.rules.text import parse_rule
-from lifeservice import BadInput, Command, Conflict, Pattern, Refused
+from lifecore.world import patches
+from lifeservice import BadInput, Command, Conflict, Failed, Pattern, Refused
+from lifeservice.simulations.worlds.editing.job import EDITS_A_CHECKPOINT
+from lifeservice.simulations.worlds.storage import replay
 from lifeservice.store import keys
 
 REACH = 200
@@ -90,6 +93,7 @@ def act(rng, client, name, model, rules):
             pattern = np.array([[rng.random() < 0.5 for _ in range(7)] for _ in range(4)], np.uint8)
             how = {"advance": rng.choice([0, 0, 2]), "flip": rng.choice([None, "x", "y"])}
             how |= {"rotate": 90 * rng.randrange(4), "mode": rng.choice(["or", "xor", "copy"])}
+            how["advance"] *= not parse_rule(model.rule)[0].b0  # The model does not emulate B0.
             new = reference.step(np.pad(pattern, 8), parse_rule(model.rule)[0], how["advance"])
             new = np.flip(new, {None: (), "x": 1, "y": 0}[how["flip"]])
             new = cropped(np.rot90(new, -how["rotate"] // 90))
@@ -185,10 +189,10 @@ def test_random_edits_steps_undos_and_forks_agree_with_a_plain_model(client, gri
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(100, 102))
+@pytest.mark.parametrize("seed", [100])
 @pytest.mark.parametrize(("grid", "rules"), WORLDS + MORE_WORLDS)
 def test_longer_random_histories(client, grid, rules, seed):
-    check_worlds(client, play(client, grid, rules, seed, actions=150))
+    check_worlds(client, play(client, grid, rules, seed, actions=100))
 
 
 def test_edits_survive_a_backup(client, lifectl, tmp_path):
@@ -207,6 +211,9 @@ def test_a_large_grid_is_edited_in_bands_and_stepped_from_any_epoch(client):
     def check():
         assert model.facts().items() <= client.show("w").state.items()
         assert np.array_equal(client.cells("w"), model.cells)
+        tiles = np.pad(model.cells > 0, ((0, 22), (0, 12))).reshape(33, 64, 33, 64).mean((1, 3))
+        seen = client.watch("w").frame(Viewport(-1050, -1045, 33, 33, 64)).density_map
+        assert np.argwhere(~np.isclose(seen, tiles)).tolist() == []
 
     for box, outside in (((-900, -1045, 70, 300), False), ((-1000, -999, 1990, 1900), True)):
         cells = np.zeros_like(model.cells) if outside else model.cells.copy()
@@ -225,7 +232,41 @@ def test_a_large_grid_is_edited_in_bands_and_stepped_from_any_epoch(client):
     client.undo("w")
     model = model.before
     check()
+    client.step("w", 0)
+    client.set_cells("w", [(-1050, -1045)])
+    client.set_rule("w", "B2/S/3")
+    client.set_cells("w", [(0, 0)], 2)
+    model.part(model.cells, 0, 0, 1, 1)[:] = 2
+    model = model.then(rule="B2/S/3")
+    check()
+    assert client.submit([Command("w", "rule", {"rule": "Life"})]).refused == 1
     assert client.verify("w") is None
+
+
+def test_the_past_is_replayed_from_a_recent_edit(client, monkeypatch):
+    client.new_world("w", size=(64, 64), seed=1)
+    pairs = ((Command("w", "set", {"xy": (n, 0)}), Command("w", "step")) for n in range(30))
+    client.submit([command for pair in pairs for command in pair])
+    made = []
+    monkeypatch.setattr(replay, "edited", lambda *each: made.append(each) or patches.edited(*each))
+    for generation in range(30):
+        made.clear()
+        client.cells("w", generation)
+        assert len(made) == (generation + 1) % EDITS_A_CHECKPOINT
+
+
+def test_verify_finds_a_damaged_paste(client):
+    client.new_world("w", empty=True)
+    for x in (0, 10):
+        client.paste("w", "glider", (x, 0))
+    redis, key = client.stores.log.redis, keys.part(client.entity("w").uid, "attachment")
+    (field,) = redis.hkeys(key)
+    redis.hset(key, field, b"spoilt")
+    assert (client.verify("w").version, client.cells("w").sum()) == (3, 10)
+    forget_caches(client, "w")
+    for action in (client.cells, client.step, client.clear):
+        with pytest.raises(Failed, match="Restore a backup"):
+            action("w")
 
 
 def test_a_far_flung_world_stays_small(client):

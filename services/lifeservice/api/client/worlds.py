@@ -183,6 +183,13 @@ class WorldMethods(BaseClient):
         head = self._session.head(name, worlds.KIND)
         return Watcher(self.stores, head, on_progress, self._version(head, at))
 
+    def rules(self, rule: str | Path | None = None) -> list[Json]:
+        """Return the facts of each named rule, or of the one given. It needs no server."""
+        from lifecore.life.rules.description import describe_rule, named_rules
+        from lifeservice.rule_files import RuleFiles
+
+        return named_rules() if rule is None else [describe_rule(str(rule), RuleFiles())]
+
     def _history(self, name: str, at: At = None) -> "History":
         from lifeservice.simulations.worlds.queries.history import History
 

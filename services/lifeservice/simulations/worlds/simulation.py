@@ -41,7 +41,8 @@ def _warm_up() -> None:
     from lifecore.life.kernel.stepper import step
     from lifecore.life.rules.rule import LIFE
 
-    words = step(Bitmap.from_array(np.ones((64, 64))), LIFE).words
+    block = Bitmap.from_array(np.ones((64, 64)))
+    words = step(block, LIFE).window(block.box).words
     dot_product(words, np.frombuffer(words.tobytes(), np.uint64))
 
 

@@ -28,12 +28,12 @@ def union(a: Cells, b: Cells, in_place: bool = False) -> Cells:
 
 def intersection(a: Cells, b: Cells) -> Cells:
     """Return a's cells where b is live."""
-    return from_planes(_kept(plane, _live(b)) for plane in a.planes)
+    return from_planes(_kept(plane, live_cells(b)) for plane in a.planes)
 
 
 def difference(a: Cells, b: Cells, in_place: bool = False) -> Cells:
     """Return a's cells where b is dead."""
-    return from_planes(_removed(plane, _live(b), in_place) for plane in a.planes)
+    return from_planes(_removed(plane, live_cells(b), in_place) for plane in a.planes)
 
 
 def symmetric_difference(a: Cells, b: Cells, in_place: bool = False) -> Cells:
@@ -48,7 +48,7 @@ def differing(a: Cells, b: Cells) -> Cells:
     """Return, as two-state cells, the places where the states differ."""
     count = max(len(a.planes), len(b.planes))
     pairs = zip(_padded(a, count), _padded(b, count), strict=True)
-    return _live(from_planes(symmetric_difference(*pair) for pair in pairs))
+    return live_cells(from_planes(symmetric_difference(*pair) for pair in pairs))
 
 
 def inside(cells: Cells, box: Box) -> Cells:
@@ -66,7 +66,7 @@ def outside(cells: Cells, box: Box, in_place: bool = False) -> Cells:
     return from_planes(_removed(each, _filled_like(each, box), in_place) for each in cells.planes)
 
 
-def put_in_state(cells: Cells, state: int) -> Cells:
+def in_state(cells: Cells, state: int) -> Cells:
     """Return two-state cells with the live ones put in that state, which is 1 or more."""
     return from_planes(cells if state >> k & 1 else NOTHING for k in range(state.bit_length()))
 
@@ -79,7 +79,8 @@ def copied(cells: Cells) -> Cells:
     )
 
 
-def _live(cells: Cells) -> Cells:
+def live_cells(cells: Cells) -> Cells:
+    """Return the cells that are not in state 0, as two-state cells."""
     return cells.live if isinstance(cells, MultiState) else cells
 
 
@@ -105,16 +106,17 @@ def _added(a: Cells, b: Cells, operation: trees.Operation, in_place: bool) -> Ce
         return a
     if isinstance(a, Bitmap):
         box = around((a.box, reach))
-        if (
-            box == a.box
-            or box.area <= _SMALL_AREA
-            or (
-                isinstance(b, Bitmap)
-                and box.area <= _AREA_A_CELL * (a.population() + b.population())
-            )
-        ):
+        if box == a.box or _suits_a_bitmap(box, a, b):
             return _changed(a if in_place and box == a.box else a.window(box), b, reach, operation)
     return trees.combined(trees.as_tree(a), trees.as_tree(b), operation)
+
+
+def _suits_a_bitmap(box: Box, *planes: Cells) -> bool:
+    """Whether the box is small, or is filled densely enough by those that are bitmaps already."""
+    bitmaps = (plane for plane in planes if isinstance(plane, Bitmap))
+    return box.area <= _SMALL_AREA or box.area <= _AREA_A_CELL * sum(
+        map(Bitmap.population, bitmaps)
+    )
 
 
 def _removed(a: Cells, b: Cells, in_place: bool) -> Cells:

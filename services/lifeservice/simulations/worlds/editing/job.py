@@ -5,11 +5,9 @@ from contextlib import suppress
 from functools import partial
 
 from lifecore.errors import BadInput
-from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.editing.patch import Patch
 from lifecore.life.engines.choice import open_engine
 from lifecore.world import packing
-from lifecore.world.boards import summary_of
 from lifecore.world.decider import WORLD
 from lifecore.world.edits import Change, Paste, SetRule
 from lifecore.world.facts import Definition
@@ -32,7 +30,7 @@ from lifeservice.simulations.worlds.storage.checkpoints import Checkpoints
 from lifeservice.simulations.worlds.storage.grid import StoredGrid, batches, numbered, write_fields
 from lifeservice.simulations.worlds.storage.reader import GridLost, GridReader
 from lifeservice.simulations.worlds.storage.replay import Replayer, Sources
-from lifeservice.simulations.worlds.storage.statistics import count_band, deserves_overview
+from lifeservice.simulations.worlds.storage.statistics import add_up, count_cells
 from lifeservice.store.records import Head, fresh_id
 from lifeservice.store.stores import Stores
 
@@ -111,27 +109,25 @@ class _Job:
         patch = sources.patch(
             edit, definition, partial(advanced_in_time, check_stop=self._check_stop)
         )
-        grid = self._in_bands(sources, patch) or self._in_memory(sources, patch, definition)
+        grid = self._in_bands(sources, patch, definition)
+        grid = grid or self._in_memory(sources, patch, definition)
         grid = grid.model_copy(update={"epoch": self._wanted.epoch, "edits": world.epoch.edits + 1})
         self._publish(grid)
         if self._deserves_checkpoint(grid):
             self._save(GridReader(self._stores, self._head.uid, definition, grid))
         return grid
 
-    def _in_bands(self, sources: Sources, patch: Patch) -> StoredGrid | None:
-        world, generation = self._world, self._world.now.generation
-        for source in sources.nearest(world.epoch, generation):
-            if source.grid.generation == generation and bands.is_banded(source):
-                with suppress(GridLost):
-                    return bands.write_patched(
-                        self._stores.scratch,
-                        self._head.uid,
-                        source,
-                        patch,
-                        self._token,
-                        self._check_stop,
-                    )
-            break
+    def _in_bands(
+        self, sources: Sources, patch: Patch, definition: Definition
+    ) -> StoredGrid | None:
+        """Edit a large grid that is stored at this very generation. For any other, return None."""
+        generation, scratch, uid = self._world.now.generation, self._stores.scratch, self._head.uid
+        source = next(sources.nearest(self._world.epoch, generation), None)
+        if source and source.grid.generation == generation and bands.is_banded(source, definition):
+            with suppress(GridLost):
+                return bands.write_patched(
+                    scratch, uid, self._token, source, patch, definition, self._check_stop
+                )
         return None
 
     def _in_memory(self, sources: Sources, patch: Patch, definition: Definition) -> StoredGrid:
@@ -139,19 +135,18 @@ class _Job:
             sources, partial(open_engine, limits=limits(), check_stop=self._check_stop)
         )
         before = replayer.board(self._world.epoch, self._world.now.generation)
-        board = edited(before, patch, definition)
-        cells, overview = board.cells, dict[str, bytes]()
-        if isinstance(cells, Bitmap) and deserves_overview(cells.box):
-            overview = count_band(cells, cells.box, 0)[1]
-        layout, chunks = packing.pack(cells)
+        cells = edited(before, patch, definition).cells
+        layout, chunks = packing.pack(cells, definition.planes)
+        statistics, overview = count_cells(cells, layout)
         fields = numbered(chunks) | overview
         write_fields(self._stores.scratch, self._runs.grid_key(self._token), fields.items())
+        summary, bounds = add_up([statistics], definition.topology, before.generation)
         return StoredGrid(
-            summary=summary_of(board),
+            summary=summary,
             place="scratch",
             token=self._token,
             layout=layout,
-            bounds=cells.bounds(),
+            bounds=bounds,
             tiles=len(overview),
         )
 

@@ -10,8 +10,7 @@ from lifecore.world.edits import Change, Paste, Undo
 from lifecore.world.state import World
 from lifeservice.jobs import obstacles
 from lifeservice.jobs.board import SERVER_ERRORS
-from lifeservice.jobs.heartbeats import live_workers
-from lifeservice.jobs.queues import SLICES
+from lifeservice.jobs.heartbeats import SLICES, live_workers
 from lifeservice.runtime.fold import past_state
 from lifeservice.runtime.simulation import Completion
 from lifeservice.simulations.worlds.editing.board import EditBoard, EditRun

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import astuple, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from lifecore.errors import BadInput
 from lifecore.life.board import Board
@@ -29,11 +29,6 @@ from lifeservice.settings import limits
 from lifeservice.simulations.worlds.queries.arrays import as_array
 from lifeservice.simulations.worlds.queries.history import stepped
 from lifeservice.store.records import Json
-
-if TYPE_CHECKING:
-    from typing import TypeAlias
-
-Source: "TypeAlias" = "str | bytes | Path | ArrayLike | Pattern"
 
 
 class Box(NamedTuple):
@@ -60,7 +55,7 @@ class Pattern:
     @classmethod
     def load(
         cls,
-        source: Source,
+        source: "Source",
         *,
         rule: str | None = None,
         size: tuple[int, int] | str | None = None,
@@ -219,9 +214,9 @@ class Pattern:
             raise BadInput(f'{cause} To leave the grid: Pattern.load(pattern, topology="plane")')
         return Pattern(replace(self._board, cells=cells), self._about)
 
-    def _combined(self, other: "Pattern", operation: Callable[[Cells, Cells], Cells]) -> Any:
+    def _combined(self, other: "Pattern", operation: Callable[[Cells, Cells], Cells]) -> "Pattern":
         if not isinstance(other, Pattern):
-            return NotImplemented
+            raise TypeError(f"A Pattern cannot be combined with a {type(other).__name__}.")
         if not self._shares_space(other):
             raise BadInput(
                 f"A pattern under {self._space()} cannot be combined with one under "
@@ -235,6 +230,9 @@ class Pattern:
 
     def _space(self) -> str:
         return format_rule(self._board.rule, self._board.topology)
+
+
+Source = str | bytes | Path | ArrayLike | Pattern
 
 
 def plain_source(source: object) -> tuple[object, RuleFiles]:
