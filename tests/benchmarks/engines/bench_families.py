@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import redirect_stdout
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +18,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lifecore.life.board import Board
-from lifecore.life.cells.geometry import PLANE, Box
+from lifecore.life.cells.geometry import PLANE, Box, Topology
+from lifecore.life.engines.finite.engine import FiniteEngine
 from lifecore.life.formats.write import write_board
 from lifecore.life.kernel.stepper import step
 from lifecore.life.rules import block
@@ -27,13 +29,12 @@ from tests.benchmarks.engines.bench_kernel import in_turns, our_rate, soup_board
 from tests.benchmarks.table import Row
 from tests.support import peers
 
-SIDE, ROUNDS = 2048, 3
-
 
 class Case(NamedTuple):
     name: str
     rule: Rule
     target: float
+    side: int
     generations: int  # for a peer
     algorithm: str
     lifelib_rule: str = ""
@@ -49,12 +50,12 @@ def cases():
         for text in ("B3/S2-i34q", "/2/3", "345/2/4", "R5,C0,M1,S34..58,B34..45,NM")
     )
     return [
-        Case("B3/S2-i34q", tlife, 5, 128, "QuickLife", "b3s2-i34q"),
-        Case("a random isotropic rule", isotropic, 1.5, 128, "QuickLife"),
-        Case("a random MAP rule", MooreRule(bytes(outcomes)), 1.5, 128, "QuickLife"),
-        Case("Brian's Brain", brain, 20, 32, "Generations", "g3b2s"),
-        Case("Star Wars", wars, 20, 16, "Generations", "g4b2s345"),
-        Case("Bosco's rule", bosco, 2, 16, "Larger than Life", "r5b34t45s34t58"),
+        Case("B3/S2-i34q", tlife, 5, 2048, 128, "QuickLife", "b3s2-i34q"),
+        Case("a random isotropic rule", isotropic, 1.5, 2048, 128, "QuickLife"),
+        Case("a random MAP rule", MooreRule(bytes(outcomes)), 1.5, 2048, 128, "QuickLife"),
+        Case("Brian's Brain", brain, 20, 1024, 64, "Generations", "g3b2s"),
+        Case("Star Wars", wars, 20, 1024, 64, "Generations", "g4b2s345"),
+        Case("Bosco's rule", bosco, 2, 1024, 32, "Larger than Life", "r5b34t45s34t58"),
     ]
 
 
@@ -62,12 +63,13 @@ def rows() -> Iterator[Row]:
     session = lifelib_session([case.lifelib_rule for case in cases() if case.lifelib_rule])
     for case in cases():
         yield family_row(case, session)
+    yield twisted_row()
 
 
 def family_row(case, session):
-    board = soup_board(SIDE, case.rule, wraps=True)
+    board = soup_board(case.side, case.rule, wraps=True)
     on_plane, spread = Board(board.cells, case.rule, PLANE), case.generations * case.rule.range
-    side = SIDE + 2 * spread
+    side = case.side + 2 * spread
     answer = step(board.cells.window(Box.centred(side, side)), case.rule, case.generations)
 
     def bgolly():
@@ -82,12 +84,25 @@ def family_row(case, session):
         assert population == answer.population(), "python-lifelib disagrees"
         return peers.rate(side, case.generations, seconds)
 
-    ours = partial(our_rate, board, 1024, clock=time.process_time)
-    ours, *theirs = in_turns(ours, bgolly, lifelib, count=ROUNDS)
+    (ours,) = in_turns(partial(our_rate, board, 1024, clock=time.process_time), count=3)
+    theirs = bgolly(), lifelib()
     names = f"bgolly {case.algorithm}", "python-lifelib"
     peer, best = max(zip(names, theirs, strict=True), key=lambda pair: pair[1] or 0)
-    work = f"one core, {SIDE}² soup, {case.name}"
+    work = f"one core, {case.side}² soup, {case.name}"
     return Row(work, peer, ours, best, "Gcell/s", at_least=case.target)
+
+
+def twisted_row(side=1024, generations=256):
+    topology = Topology(side, side, wraps=True, flip_x=True)
+    board = replace(soup_board(side), topology=topology)
+    (ours,) = in_turns(partial(our_rate, board, 1024, clock=time.process_time), count=3)
+    run = peers.bgolly(board, generations)
+    engine = FiniteEngine(board)
+    engine.advance(generations)
+    assert not run or peers.same_shape(engine.board().cells, run.cells), "bgolly disagrees"
+    theirs = run and peers.rate(side, generations, run.seconds)
+    work = f"one core, {side}² soup on a Klein bottle"
+    return Row(work, "bgolly QuickLife", ours, theirs, "Gcell/s")
 
 
 def lifelib_session(rules):
@@ -100,11 +115,11 @@ def lifelib_session(rules):
 
 def lifelib_run(session, case, board):
     """The population, and the CPU time that stepping took."""
-    tree = session.lifetree(4000, n_layers=1 if case.rule.states == 2 else 4)
+    tree = session.lifetree(1000, n_layers=case.rule.states - 1)
     _, _, cells = b"".join(write_board(board, "rle", peers.LIMITS).chunks).partition(b"rule = ")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "start.rle")
-        header = f"x = {SIDE}, y = {SIDE}, rule = {case.lifelib_rule}\n".encode()
+        header = f"x = {case.side}, y = {case.side}, rule = {case.lifelib_rule}\n".encode()
         path.write_bytes(header + cells.partition(b"\n")[2])
         pattern = tree.load(str(path))
     started = time.process_time()
