@@ -1,7 +1,7 @@
 """Each family of rules on one core, beside the faster of bgolly and python-lifelib.
 
-The peers get the plane, where they are fastest, and are credited with all the area that the soup
-could have spread to. Their answers are checked against ours, on a grid with a wide dead margin.
+The peers get the plane, where they are fastest, and are credited with the whole box that the soup
+has spread to by the end. Their answers are checked against ours, on a grid with a wide dead margin.
 """
 
 import importlib.util
@@ -55,7 +55,7 @@ def cases():
         Case("a random MAP rule", MooreRule(bytes(outcomes)), 1.5, 2048, 128, "QuickLife"),
         Case("Brian's Brain", brain, 20, 1024, 64, "Generations", "g3b2s"),
         Case("Star Wars", wars, 20, 1024, 64, "Generations", "g4b2s345"),
-        Case("Bosco's rule", bosco, 2, 1024, 32, "Larger than Life", "r5b34t45s34t58"),
+        Case("Bosco's rule", bosco, 2, 2048, 32, "Larger than Life", "r5b34t45s34t58"),
     ]
 
 
@@ -71,18 +71,19 @@ def family_row(case, session):
     on_plane, spread = Board(board.cells, case.rule, PLANE), case.generations * case.rule.range
     side = case.side + 2 * spread
     answer = step(board.cells.window(Box.centred(side, side)), case.rule, case.generations)
+    updates = max(answer.bounds().area, case.side**2) * case.generations / 1e9
 
     def bgolly():
         run = peers.bgolly(on_plane, case.generations, case.algorithm)
         assert not run or peers.same_shape(answer, run.cells), "bgolly disagrees"
-        return run and peers.rate(side, case.generations, run.seconds)
+        return run and updates / run.seconds
 
     def lifelib():
         if not (session and case.lifelib_rule):
             return None
         population, seconds = lifelib_run(session, case, on_plane)
         assert population == answer.population(), "python-lifelib disagrees"
-        return peers.rate(side, case.generations, seconds)
+        return updates / seconds
 
     (ours,) = in_turns(partial(our_rate, board, 1024, clock=time.process_time), count=3)
     theirs = bgolly(), lifelib()

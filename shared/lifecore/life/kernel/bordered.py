@@ -2,7 +2,7 @@
 
 This serves what a wavefront cannot: any range, and edges joined in any way. A mirrored halo would
 evolve under the mirrored rule, so it lasts only one generation. Each band of rows is laid out
-with its border, folded, swept and unfolded. The folds overlap, so they need no ghost cells.
+with its border, swept and copied back. For one generation, shifting costs less than folding.
 """
 
 from functools import lru_cache
@@ -15,9 +15,8 @@ from lifecore.life.cells.edges import cell_at
 from lifecore.life.cells.geometry import Topology
 from lifecore.life.compiled import compiled, inlined
 from lifecore.life.kernel.addresses import address_of, copy_bytes, put_bits
-from lifecore.life.kernel.counting import add_counts, own_cells
-from lifecore.life.kernel.folding import FOLDS, fold
-from lifecore.life.kernel.rows import Bytes, store_rows
+from lifecore.life.kernel.counting import add_counts
+from lifecore.life.kernel.rows import Bytes
 from lifecore.life.kernel.strips import CACHE_LINE, Strip
 from lifecore.life.kernel.sweep import call_sweep, relative_cost
 from lifecore.life.kernel.tiles import Tile, bands
@@ -27,9 +26,9 @@ Runs = NDArray[np.int64]
 
 _DEEPEST = 256
 _BAND_BYTES = 1 << 16
-_ROWS_PER_REACH = 16  # In a band. Each one folds, and starts its counts on, twice its reach more.
+_ROWS_PER_REACH = 16  # In a band. Each one copies, and starts its counts on, twice its reach more.
 # Work is measured in cells stepped under B3/S23 by a wavefront.
-_FOLDING_COST = 8
+_COPYING_COST = 3
 _TILE_WORK = 1 << 35  # Work can be stopped only between tiles.
 _THREAD_WORK = 1 << 27  # With less in a generation, waking a thread costs more than it saves.
 
@@ -39,7 +38,7 @@ class Bordered:
 
     def __init__(self, rule: Rule, wrap_x: bool, wrap_y: bool, twist: Topology | None) -> None:
         self._planes, self._reach = rule.planes, rule.range
-        self._cost = relative_cost(rule) + _FOLDING_COST * rule.planes
+        self._cost = relative_cost(rule) + _COPYING_COST * rule.planes
         self._edges = wrap_x, wrap_y, twist
 
     def depth(self, width: int, height: int, parts: int) -> int:
@@ -62,23 +61,22 @@ class Bordered:
         """Write one tile of `target`, and if it takes several generations, rows around it too."""
         reach, stride, height = self._reach, strip.planes * strip.pitch, len(source) // strip.planes
         band = min(max(_BAND_BYTES // stride, _ROWS_PER_REACH * reach), height)
-        memory = np.zeros(CACHE_LINE + (4 * reach + 1 + 2 * band) * stride, np.uint8)
-        line = np.empty(strip.length // 8 + 2 * words_for(reach), np.uint64)
+        memory = np.zeros(CACHE_LINE + (4 * reach + 2 + 2 * band) * stride, np.uint8)
         grids = source, target, np.empty_like(target) if tile.generations > 1 else target
         runs = _runs(strip.width, height, reach, *self._edges)
-        own = own_cells(strip) if len(counts) else line
-        _run_bands(tile, strip, grids, runs, self._edges[1], memory, band, line, own, counts)
+        own = np.frombuffer(((1 << strip.width) - 1).to_bytes(strip.length, "little"), np.uint64)
+        _run_bands(tile, strip, grids, runs, self._edges[1], memory, band, own, counts)
 
     def _row_work(self, width: int) -> int:
-        return int((width + -width % (64 * FOLDS)) * self._cost)
+        return int((width + -width % (8 * CACHE_LINE)) * self._cost)
 
 
 def _whole_row(width: int, planes: int, reach: int) -> Strip:
     words = words_for(width)
-    blocks = -(-words // FOLDS)
+    lines, border = -(-8 * words // CACHE_LINE), -(-16 * (words_for(reach) + 1) // CACHE_LINE)
     # Rows an odd number of lines apart do not crowd into the same sets of the cache.
-    pitch = CACHE_LINE * (blocks + 2 * words_for(reach) | 1)
-    return Strip(width, planes, 0, words, 0, words, 64 * blocks, pitch, width, False, False)
+    length, pitch = CACHE_LINE * lines, CACHE_LINE * (lines + border | 1)
+    return Strip(width, planes, 0, words, 0, words, length, pitch, width, False, False)
 
 
 @lru_cache(maxsize=8)
@@ -109,18 +107,15 @@ def _run_bands(
     wrap_y: bool,
     memory: Bytes,
     band: int,
-    line: Words,
     own: Words,
     counts: Words,
 ) -> None:
     """Step from the first grid into the second, by way of the third."""
     planes, pitch, generations = strip.planes, strip.pitch, tile.generations
     source, height, stride = grids[0], len(grids[0]) // planes, planes * pitch
-    reach, blocks = (len(runs) - height) // 2, strip.length // 64
-    margin, address = (reach + 63) // 64, address_of(memory)
-    width, size, laid = strip.width, 8 * source.shape[1], address_of(line)
+    width, size, reach = strip.width, 8 * source.shape[1], (len(runs) - height) // 2
     # Above the halo stay the dead rows that a range rule's sweep needs.
-    before = address + -address % CACHE_LINE + (3 * reach + 1) * stride + 64 * margin
+    before = address_of(memory) + -address_of(memory) % CACHE_LINE + (3 * reach + 2) * stride
     after = before + (band + reach) * stride if generations else before
 
     for age in range(min(generations, 1), generations + 1):
@@ -129,21 +124,23 @@ def _run_bands(
         stop = min(tile.bottom + halo, height)
         for top in range(max(tile.top - halo, 0), stop, band):
             rows = min(band, stop - top)
-            for y in range(-reach, rows + reach):
-                for plane in range(planes):
-                    cells = address_of(source) + plane * size
+            for plane in range(planes):
+                cells = address_of(source) + plane * size
+                for y in range(-reach, rows + reach):
+                    laid = before + y * stride + plane * pitch - (reach + 63) // 64 * 8
                     _lay_row(
                         runs, top + y + reach, cells, planes * size, width, height, laid, reach
                     )
-                    folded = before + y * stride + plane * pitch - 64 * margin
-                    fold(laid, folded, blocks, blocks + 2 * margin)
             if age:
-                sweep = tile.sweeps[(age - 1) % 2]
-                call_sweep(sweep, before, after, rows, strip.length, pitch)
+                call_sweep(tile.sweeps[(age - 1) % 2], before, after, rows, strip.length, pitch)
             for counted in range(age if age > 1 else 0, age + 1 if len(counts) else 0):
-                where = after if counted else before
-                add_counts(counts, counted, tile, strip, own, where, top, rows)
-            store_rows(strip, target, top * planes, rows * planes, line, after)
+                add_counts(
+                    counts, counted, tile, strip, own, after if counted else before, top, rows
+                )
+            for row in range(rows * planes):
+                y = top * planes + row
+                copy_bytes(after + row * pitch, address_of(target) + y * size, size)
+                target[y, size // 8 - 1] &= own[size // 8 - 1]
         source = target
 
 
@@ -154,7 +151,8 @@ def _lay_row(
     """Lay `runs[row]` of the plane at address `grid` so that its middle starts at a word."""
     at = -reach % 64
     for run in range(3):
-        x, y, dx, dy, mask = runs[row, run]
+        x, y, mask = runs[row, run, 0], runs[row, run, 1], runs[row, run, 4]
+        dx, dy = runs[row, run, 2], runs[row, run, 3]
         end, eastward = at + (width if run == 1 else reach), dx == 1 and dy == 0
         if run == 1 and eastward and mask and not x:
             copy_bytes(grid + y * row_bytes, line + at // 8, (width + 63) // 64 * 8)

@@ -1,4 +1,4 @@
-"""The population and fingerprint of folded rows, taken while they are in cache."""
+"""The population and fingerprint of rows, taken while they are in cache."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ def own_cells(strip: Strip) -> Words:
 def add_counts(
     counts: Words, age: int, tile: Tile, strip: Strip, own: Words, address: int, top: int, rows: int
 ) -> None:
-    """Add to a trace's `counts` the tile's share of the folded rows at that address."""
+    """Add to a trace's `counts` the tile's share of the rows at that address. `own` masks a row."""
     planes, length, pitch, mask = strip.planes, strip.length, strip.pitch, address_of(own)
     y = max(top, tile.counted[0])
     rows = min(top + rows, tile.counted[1]) - y
@@ -63,9 +63,9 @@ def _hash_words(b: ir.IRBuilder, cells: ir.Value, keys: ir.Value) -> ir.Value:
 
 
 def _summing(term: Any) -> Any:
-    """Return an intrinsic that sums a term for each word of folded rows, their planes or-ed.
+    """Return an intrinsic that sums a term for each word of some rows, their planes or-ed.
 
-    `own` is the address of `own_cells`. The first word is at `place`; a row lower is 2^32 further.
+    `own` is the address of a mask. The first word is at `place`; a row lower is 2^32 further.
     """
 
     def define(

@@ -14,26 +14,23 @@ from lifecore.life.compiled import for_range, intrinsic, ir, types
 FOLDS = 8
 
 
-def _fold(_: Any, plain: Any, folded: Any, words: Any, blocks: Any) -> Any:
-    """Stack folds that start `words` apart from address `plain`, into the bytes at `folded`.
-
-    It writes `blocks` of 64 bytes. With more of those than `words`, the folds overlap.
-    """
+def _fold(_: Any, plain: Any, folded: Any, blocks: Any) -> Any:
+    """Fold the 8 * `blocks` words at address `plain` into the 64 * `blocks` bytes at `folded`."""
 
     def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> None:
-        with for_range(b, arguments[3]) as loop:
-            words, block = _pointers(b, loop.index, *arguments[:3])
+        with for_range(b, arguments[2]) as loop:
+            words, block = _pointers(b, loop.index, *arguments)
             stacked = _splat(0)
             for index, word in enumerate(words):
                 alive = b.bitcast(b.load(word), ir.VectorType(ir.IntType(1), 64))
                 stacked = b.select(alive, b.add(stacked, _splat(1 << index)), stacked)
             b.store(stacked, block, align=8)
 
-    return types.void(*[types.int64] * 4), emit
+    return types.void(*[types.int64] * 3), emit
 
 
 def _unfold(_: Any, plain: Any, folded: Any, blocks: Any) -> Any:
-    """Spread the 64 * `blocks` bytes at `folded` over the 8 * `blocks` words at `plain`."""
+    """Do the reverse of `fold`, with the same arguments."""
 
     def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> None:
         with for_range(b, arguments[2]) as loop:
@@ -51,11 +48,13 @@ unfold = intrinsic(_unfold)
 
 
 def _pointers(
-    b: ir.IRBuilder, block: ir.Value, plain: ir.Value, folded: ir.Value, apart: ir.Value
+    b: ir.IRBuilder, block: ir.Value, plain: ir.Value, folded: ir.Value, blocks: ir.Value
 ) -> tuple[list[ir.Value], ir.Value]:
     """Return a word from each fold, and the block of 64 bytes that holds the same cells."""
     row = b.inttoptr(plain, ir.IntType(64).as_pointer())
-    words = [b.gep(row, [b.add(block, b.mul(apart, apart.type(index)))]) for index in range(FOLDS)]
+    words = [
+        b.gep(row, [b.add(block, b.mul(blocks, blocks.type(index)))]) for index in range(FOLDS)
+    ]
     return words, b.gep(b.inttoptr(folded, _splat(0).type.as_pointer()), [block])
 
 

@@ -37,7 +37,7 @@ def load_rows(strip: Strip, grid: Words, top: int, rows: int, line: Words, folde
                     many = put_bits(plain - 8 * first, x, address_of(line), at, count, -1)
                     x, at, count = x + many, at + many, count - many
             plain = address_of(line)
-        fold(plain, folded, blocks, blocks)
+        fold(plain, folded, blocks)
         y, folded = (y + 1 if y + 1 < height else 0), folded + strip.pitch
 
 

@@ -80,18 +80,19 @@ class Stepper:
         check_stop: CheckStop = never_stop,
     ) -> None:
         self.rule = rule
-        phases = rule.phases() if emulate_b0 else (rule, rule)
-        self._sweeps = [sweep_code(phase, lanes or native_lanes()) for phase in phases]
         if topology:
             wrap_x = wrap_y = topology.wraps
         self._twist = topology if topology and topology.twisted else None
-        self._method = (
-            Bordered(rule, wrap_x, wrap_y, self._twist)
-            if self._twist
-            or isinstance(rule, RangeRule)
-            or relative_cost(rule) > _DEAREST_WAVEFRONT
-            else Wavefront(rule, wrap_x, wrap_y)
+        folded = not (
+            self._twist or isinstance(rule, RangeRule) or relative_cost(rule) > _DEAREST_WAVEFRONT
         )
+        self._method = (
+            Wavefront(rule, wrap_x, wrap_y)
+            if folded
+            else Bordered(rule, wrap_x, wrap_y, self._twist)
+        )
+        phases = rule.phases() if emulate_b0 else (rule, rule)
+        self._sweeps = [sweep_code(phase, lanes or native_lanes(), folded) for phase in phases]
         self._check_stop, self._threads = check_stop, None
         if threads > 1:
             # Imported here because a thread pool takes longer to load than a small grid to step.

@@ -1,4 +1,4 @@
-"""The innermost loop: one generation of a band of folded rows, compiled for a rule and a CPU.
+"""The innermost loop: one generation of a band of rows, compiled for a rule and a CPU.
 
 This is the only code that depends on the rule and the vector width, and it is small, so a new
 rule compiles quickly. Every family's sweep is called in the same way.
@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from lifecore.life.compiled import RULES_KEPT, MachineCode, cpu_features, intrinsic, ir, types
-from lifecore.life.kernel.families.band import ARGUMENTS
+from lifecore.life.kernel.families.band import ARGUMENTS, Vectors
 from lifecore.life.kernel.families.moore import write_moore_sweep
 from lifecore.life.kernel.families.ranged import write_range_sweep
 from lifecore.life.kernel.families.tree import edges, write_tree_circuit, write_tree_lookup
@@ -35,29 +35,29 @@ def native_lanes() -> int:
 class Sweep:
     """A rule's sweep, to be called through `call_sweep` for as long as this object lives."""
 
-    def __init__(self, rule: Rule, lanes: int) -> None:
+    def __init__(self, rule: Rule, lanes: int, folded: bool) -> None:
         if lanes not in LANE_CHOICES:
             raise ValueError(f"A vector has 1, 2, 4 or 8 lanes, not {lanes}")
-        self._table = np.zeros(0, np.int32)
+        vectors, self._table = Vectors(lanes, folded), np.zeros(0, np.int32)
         if isinstance(rule, MooreRule):
-            code = MachineCode(write_moore_sweep, ARGUMENTS, lanes, rule.table, rule.states)
+            code = MachineCode(write_moore_sweep, ARGUMENTS, vectors, rule.table, rule.states)
         elif isinstance(rule, RangeRule):
             design = rule.half_widths, rule.birth_spans, rule.survival_spans, rule.states
-            code = MachineCode(write_range_sweep, ARGUMENTS, lanes, *design)
+            code = MachineCode(write_range_sweep, ARGUMENTS, vectors, *design)
         elif edges((tree := as_tree(rule)).levels) <= _MOST_EDGES:
-            code = MachineCode(write_tree_circuit, ARGUMENTS, lanes, tree.order, tree.levels)
+            code = MachineCode(write_tree_circuit, ARGUMENTS, vectors, tree.order, tree.levels)
         else:
             self._table = tree.nodes
             code = MachineCode(
-                write_tree_lookup, ARGUMENTS, lanes, tree.order, tree.states, tree.b0
+                write_tree_lookup, ARGUMENTS, vectors, tree.order, tree.states, tree.b0
             )
         self._code = code
         self.addresses: tuple[int, int] = code.address, self._table.ctypes.data
 
 
 @lru_cache(maxsize=RULES_KEPT)
-def sweep_code(rule: Rule, lanes: int) -> Sweep:
-    return Sweep(rule, lanes)
+def sweep_code(rule: Rule, lanes: int, folded: bool = True) -> Sweep:
+    return Sweep(rule, lanes, folded)
 
 
 @lru_cache(maxsize=64)
@@ -66,7 +66,7 @@ def relative_cost(rule: Rule) -> float:
     if isinstance(rule, MooreRule):
         return rule.planes + (0 if rule.totalistic else 4)
     if isinstance(rule, RangeRule):
-        return rule.planes * (6 + 2.5 * rule.range)
+        return rule.planes * 4 * rule.range
     size = edges(as_tree(rule).levels)
     return 2 * rule.planes + size / 5 if size <= _MOST_EDGES else _LOOKUP_COST
 

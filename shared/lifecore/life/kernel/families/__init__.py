@@ -1,1 +1,1 @@
-"""The sweep of each family of rules: one generation of a band of folded rows, as LLVM vectors."""
+"""The sweep of each family of rules: one generation of a band of rows, as LLVM vectors."""

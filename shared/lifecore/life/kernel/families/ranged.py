@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Sequence
 
 from lifecore.life.compiled import alloca_once_value, for_range, for_range_slice, ir
-from lifecore.life.kernel.families.band import Band, word
+from lifecore.life.kernel.families.band import Band, Vectors, word
 from lifecore.life.kernel.logic import Gates
 from lifecore.life.rules.range_rule import Spans
 
@@ -20,15 +20,15 @@ _GROUP = 32  # Columns of the neighbourhood in a turn of the loop, which bounds 
 def write_range_sweep(
     b: ir.IRBuilder,
     arguments: Sequence[ir.Value],
-    lanes: int,
+    vectors: Vectors,
     half_widths: tuple[int, ...],
     birth: Spans,
     survival: Spans,
     states: int,
 ) -> None:
     """The count starts at 0, well above the band. So its halo needs 2r + 1 dead rows on top."""
-    gates, reach = Gates(b, states, lanes), len(half_widths) // 2
-    band = Band(b, arguments, gates)
+    gates, reach = Gates(b, states, vectors.lanes), len(half_widths) // 2
+    band = Band(b, arguments, gates, vectors.folded)
     digits = sum(2 * half + 1 for half in half_widths).bit_length()
     # The count includes the cell itself, and whether that is alive is its highest digit.
     outcomes = _bits(birth) | _bits(survival) << 1 + (1 << digits)
@@ -37,13 +37,13 @@ def write_range_sweep(
     halves = ir.GlobalVariable(b.module, kind, "halves")
     halves.initializer, halves.global_constant, halves.linkage = kind(half_widths), True, "private"
 
-    def move_down(count: list[ir.Value], place: ir.Value, first: ir.Value, columns: int) -> None:
+    def move_down(
+        count: list[ir.Value], source: ir.Value, y: ir.Value, first: ir.Value, columns: int
+    ) -> None:
         changes = []
         for column in (b.add(first, word(more)) for more in range(columns)):
             half, dx = b.load(b.gep(halves, [word(0), column])), b.sub(column, word(reach))
-            entering, leaving = (
-                band.load(band.moved(place, dx, dy)) for dy in (half, b.not_(half))
-            )
+            entering, leaving = (band.load(source, y, dx, dy) for dy in (half, b.not_(half)))
             # To take a bit away is to add its complement, less one.
             changes += [gates.alive(entering), b.not_(gates.alive(leaving))]
         total = _sum(b, gates, [b.load(slot) for slot in count], changes, -columns)
@@ -54,15 +54,14 @@ def write_range_sweep(
     with band.columns() as (source, target):
         count = [alloca_once_value(b, gates.zero) for _ in range(digits)]
         with for_range_slice(b, word(-2 * reach), band.rows, word(1)) as (y, _):
-            place = band.moved(source, dy=y)
             if groups:
                 with for_range(b, word(groups)) as group:
-                    move_down(count, place, b.mul(group.index, word(_GROUP)), _GROUP)
-            move_down(count, place, word(groups * _GROUP), rest)
+                    move_down(count, source, y, b.mul(group.index, word(_GROUP)), _GROUP)
+            move_down(count, source, y, word(groups * _GROUP), rest)
             with b.if_then(b.icmp_signed(">=", y, word(0)), likely=True):
-                planes = band.load(place)
+                planes = band.load(source, y)
                 lives = gates.among(outcomes, [*map(b.load, count), gates.alive(planes)])
-                band.store(band.moved(target, dy=y), gates.decay(lives, planes))
+                band.store(target, y, gates.decay(lives, planes))
 
 
 def _sum(

@@ -9,8 +9,7 @@ from functools import reduce
 import numpy as np
 
 from lifecore.life.compiled import alloca_once, alloca_once_value, for_range, ir
-from lifecore.life.kernel.families.band import Band, word
-from lifecore.life.kernel.folding import FOLDS
+from lifecore.life.kernel.families.band import Band, Vectors, word
 from lifecore.life.kernel.logic import Gates
 from lifecore.life.rules.block import Offset
 from lifecore.life.rules.tree_rule import Level
@@ -24,17 +23,17 @@ def edges(levels: Sequence[Level]) -> int:
 def write_tree_circuit(
     b: ir.IRBuilder,
     arguments: Sequence[ir.Value],
-    lanes: int,
+    vectors: Vectors,
     order: tuple[Offset, ...],
     levels: tuple[Level, ...],
 ) -> None:
     """Send a whole vector of cells down the tree, with a mask for those that reach each node."""
-    gates = Gates(b, levels[0].shape[1], lanes)
-    band = Band(b, arguments, gates)
+    gates = Gates(b, levels[0].shape[1], vectors.lanes)
+    band = Band(b, arguments, gates, vectors.folded)
     with band.columns() as (source, target), for_range(b, band.rows) as row:
-        place, reached = band.moved(source, dy=row.index), {0: b.not_(gates.zero)}
+        reached = {0: b.not_(gates.zero)}
         for offset, level in zip(order, levels, strict=True):
-            planes = band.load(band.moved(place, *offset))
+            planes = band.load(source, row.index, *offset)
             below: dict[int, ir.Value] = defaultdict(lambda: gates.zero)
             for node, cells in reached.items():
                 ways: dict[int, int] = defaultdict(int)
@@ -47,31 +46,34 @@ def write_tree_circuit(
             reduce(b.or_, (reached[state] for state in reached if state >> digit & 1), gates.zero)
             for digit in range(gates.planes)
         ]
-        band.store(band.moved(target, dy=row.index), following)
+        band.store(target, row.index, following)
 
 
 def write_tree_lookup(
     b: ir.IRBuilder,
     arguments: Sequence[ir.Value],
-    lanes: int,
+    vectors: Vectors,
     order: tuple[Offset, ...],
     states: int,
     b0: bool,
 ) -> None:
-    """Descend `TreeRule.nodes`, the band's table, for each cell that is not in empty space."""
-    gates = Gates(b, states, lanes)
-    band, byte = Band(b, arguments, gates), ir.IntType(8)
-    as_bytes = ir.VectorType(byte, 8 * lanes)
+    """Descend `TreeRule.nodes`, the band's table, for each cell that is not in empty space.
+
+    The cells are taken in eight turns, one for each bit of a byte.
+    """
+    gates = Gates(b, states, vectors.lanes)
+    band, byte = Band(b, arguments, gates, vectors.folded), ir.IntType(8)
+    as_bytes = ir.VectorType(byte, 8 * vectors.lanes)
     nodes = b.inttoptr(band.table, ir.IntType(32).as_pointer())
     *seen, result = (alloca_once(b, as_bytes) for _ in range(len(order) + 1))
 
     def splat(value: int) -> ir.Constant:
         return as_bytes([value] * as_bytes.count)
 
-    def states_of(planes: list[ir.Value], fold: ir.Value) -> ir.Value:
+    def states_of(planes: list[ir.Value], bit: ir.Value) -> ir.Value:
         total = splat(0)
         for digit, plane in enumerate(planes):
-            is_set = b.icmp_unsigned("!=", b.and_(b.bitcast(plane, as_bytes), fold), splat(0))
+            is_set = b.icmp_unsigned("!=", b.and_(b.bitcast(plane, as_bytes), bit), splat(0))
             total = b.or_(total, b.select(is_set, splat(1 << digit), splat(0)))
         # Margins may hold anything, and must not lead outside the table.
         return b.select(b.icmp_unsigned("<=", total, splat(states - 1)), total, splat(0))
@@ -94,14 +96,13 @@ def write_tree_lookup(
         return b.load(result)
 
     with band.columns() as (source, target), for_range(b, band.rows) as row:
-        place = band.moved(source, dy=row.index)
-        around = [band.load(band.moved(place, *offset)) for offset in order]
+        around = [band.load(source, row.index, *offset) for offset in order]
         any_state = reduce(b.or_, (plane for planes in around for plane in planes))
         occupied = splat(255) if b0 else b.bitcast(any_state, as_bytes)
-        fold = alloca_once_value(b, splat(1))
+        turn = alloca_once_value(b, splat(1))
         following = [alloca_once_value(b, splat(0)) for _ in range(gates.planes)]
-        with for_range(b, word(FOLDS)):
-            bit = b.load(fold)
+        with for_range(b, word(8)):
+            bit = b.load(turn)
             marks = b.icmp_unsigned("!=", b.and_(occupied, bit), splat(0))
             marks = b.zext(b.bitcast(marks, ir.IntType(as_bytes.count)), ir.IntType(64))
             with b.if_then(b.icmp_unsigned("!=", marks, word(0))):
@@ -111,6 +112,6 @@ def write_tree_lookup(
                 for digit, slot in enumerate(following):
                     is_set = b.icmp_unsigned("!=", b.and_(found, splat(1 << digit)), splat(0))
                     b.store(b.or_(b.load(slot), b.select(is_set, bit, splat(0))), slot)
-            b.store(b.add(bit, bit), fold)
+            b.store(b.add(bit, bit), turn)
         planes = [b.bitcast(b.load(slot), gates.vector) for slot in following]
-        band.store(band.moved(target, dy=row.index), planes)
+        band.store(target, row.index, planes)
