@@ -11,8 +11,7 @@ from lifecore.world.state import Running, World
 from lifeservice.errors import Unreachable
 from lifeservice.jobs import obstacles
 from lifeservice.jobs.board import SERVER_ERRORS
-from lifeservice.jobs.heartbeats import live_workers
-from lifeservice.jobs.queues import SLICES
+from lifeservice.jobs.heartbeats import SLICES, live_workers
 from lifeservice.runtime.simulation import Completion
 from lifeservice.simulations.worlds.stepping.run import (
     Cancelled,

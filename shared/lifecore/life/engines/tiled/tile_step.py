@@ -129,7 +129,7 @@ class _TileWriter:
                 old = b.load(self._at(source, plane, index), align=8)
                 b.store(cells, self._at(target, plane, index), align=8)
                 differences[index] = b.or_(differences[index], b.xor(cells, old))
-        flags = []
+        flags: list[ir.Value] = []
         for rows in (differences[: self._margin], differences, differences[-self._margin :]):
             merged = self._merged(reduce(b.or_, rows))
             for columns in _WEST_TO_EAST:

@@ -16,6 +16,7 @@ from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import Rule
 from lifecore.life.stopping import CheckStop, never_stop
 
+_SIDES_PER_MARGIN = 48  # A large box is dear to copy, so it takes longer leaps.
 _COPIES = 4  # As `memory.check_box` counts them.
 
 
@@ -53,7 +54,9 @@ class Boxed:
         """Return the board at most that far on, by one copy into a larger box."""
         board, cells, generations = self.board, self.board.cells, most
         if self._bounds.area:
-            generations = min(most, self.stepper.step_size(self._bounds))
+            margin = min(self._bounds.width, self._bounds.height) // _SIDES_PER_MARGIN
+            longest = max(self.stepper.step_size(self._bounds), margin // board.rule.range)
+            generations = min(most, longest)
             cells = self.stepper.advance(cells, self._bounds, generations, board.generation)
         later = replace(board, cells=cells, generation=board.generation + generations)
         return Boxed(later, self.stepper)
