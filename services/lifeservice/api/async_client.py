@@ -142,6 +142,7 @@ class AsyncClient:
     diff = _awaited(Client.diff)
     populations = _awaited(Client.populations)
     pattern = _awaited(Client.pattern)
+    rules = _awaited(Client.rules)
     status = _awaited(Client.status)
     metrics = _awaited(Client.metrics)
     up = _awaited(Client.up)

@@ -25,10 +25,10 @@ RULES = """
 import os, random, subprocess
 from lifecore.life.engines.hashlife.leaf_step import leaf_step_code
 from lifecore.life.kernel.sweep import native_lanes, sweep_code
-from lifecore.life.rules.rule import Rule
+from lifecore.life.rules.rule import life_like
 for _ in range(2):
     for _ in range(60):  # At random, so that they are compiled and not loaded.
-        rule = Rule(*(frozenset(random.sample(range(1, 9), 4)) for _ in range(2)))
+        rule = life_like(*(random.sample(range(1, 9), 4) for _ in range(2)))
         sweep_code(rule, native_lanes()), leaf_step_code(rule, native_lanes())
     subprocess.run(["ps", "-o", "rss=", "-p", str(os.getpid())])
 """
