@@ -39,10 +39,10 @@ export class Queue {
    * @template T
    * @param {() => Promise<T>} work
    */
-  run(work) {
+  async run(work) {
     const result = this.#last.then(work);
     this.#last = result.catch(() => {});
-    return result;
+    return await result; // `result` now counts as handled, and the promise returned does not.
   }
 }
 

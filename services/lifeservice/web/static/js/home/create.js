@@ -111,7 +111,7 @@ export function askForWorld(dropped) {
     fill(body, ...sources[option]);
   };
   const tabs = segments("Start from", Object.keys(sources), choose, dropped ? "File" : "Library");
-  const rule = field("Rule", "rule", { placeholder: "the pattern's, or B3/S23" });
+  const rule = field("Rule", "rule", { placeholder: "its own" });
   const parts = [tabs, body, h("div", "columns", name.element, rule)];
 
   const dialog = openForm("New world", "Create", parts, async ({ name, ...values }) => {

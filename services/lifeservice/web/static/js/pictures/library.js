@@ -6,6 +6,13 @@ import { patternThumbnail } from "./thumbnail.js";
 
 /** @import {Json} from "../types.js" */
 
+const LIVELIEST_FIRST = ["gun", "methuselah", "spaceship", "puffer", "unknown", "oscillator"];
+
+/** @param {Json} pattern */
+function rank(pattern) {
+  return LIVELIEST_FIRST.indexOf(pattern.class) + 1 || LIVELIEST_FIRST.length + 1;
+}
+
 /**
  * @param {(pattern: Json) => void} onChoose
  * @param {AbortSignal} signal
@@ -15,25 +22,27 @@ export function libraryPicker(onChoose, signal) {
   const about = h("p", "muted about");
   const search = h("input", {
     type: "search",
-    placeholder: "Search the library: gun, spaceship, period 3",
+    placeholder: "Search: gun, spaceship, period 3",
     "aria-label": "Search the library",
   });
 
   /** @type {Promise<{tile: HTMLElement, name: string, text: string}[]>} */
   const loading = json("patterns", { signal }).then((/** @type {Json[]} */ patterns) =>
-    patterns.map((pattern) => {
-      const { name, description } = pattern;
-      const picture = patternThumbnail({ pattern: name }, signal);
-      const attributes = { type: "button", class: "tile", title: description };
-      const tile = h("button", attributes, picture, h("span", {}, name));
-      tile.addEventListener("click", () => {
-        for (const each of list.children) each.ariaPressed = `${each === tile}`;
-        about.textContent = description;
-        onChoose(pattern);
-      });
-      list.append(tile);
-      return { tile, name, text: Object.values(pattern).join(" ").toLowerCase() };
-    }),
+    patterns
+      .sort((one, other) => rank(one) - rank(other))
+      .map((pattern) => {
+        const { name, description } = pattern;
+        const picture = patternThumbnail({ pattern: name }, signal);
+        const attributes = { type: "button", class: "tile", title: description };
+        const tile = h("button", attributes, picture, h("span", {}, name));
+        tile.addEventListener("click", () => {
+          for (const each of list.children) each.ariaPressed = `${each === tile}`;
+          about.textContent = description;
+          onChoose(pattern);
+        });
+        list.append(tile);
+        return { tile, name, text: Object.values(pattern).join(" ").toLowerCase() };
+      }),
   );
 
   /** Hides the patterns that lack a typed word, and returns the rest. */

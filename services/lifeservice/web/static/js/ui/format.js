@@ -25,7 +25,7 @@ export function brief(value) {
  * @param {string} noun
  */
 export function counted(count, noun) {
-  return `${brief(count)} ${noun}${Number(count) === 1 ? "" : "s"}`;
+  return `${brief(count)}\u00a0${noun}${Number(count) === 1 ? "" : "s"}`;
 }
 
 /**
