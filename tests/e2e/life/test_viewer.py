@@ -190,13 +190,13 @@ def test_the_mouse_draws_erases_pans_and_zooms_and_the_keys_go_anywhere(serverle
 
 
 def test_a_stroke_is_one_edit_that_others_see_and_anyone_can_undo(lifectl, client):
-    client.new_world("w", b"x = 0, y = 0\n!")
+    lifectl.json("life", "new", "w", "--empty")
     with (
         in_terminal(lifectl, "life", "watch", "w") as terminal,
         in_terminal(lifectl, "life", "watch", "w") as bystander,
     ):
         terminal.shows("q quit")
-        terminal.press("d")
+        terminal.press("brd")
         terminal.shows("drawing")
         draw_a_glider(terminal)
         bystander.shows("gen 0  pop 5 ")

@@ -99,7 +99,8 @@ class Controls:
             case "[" | "]" if playback.frame:
                 live_states = playback.frame.rule.states - 1
                 self.pen = (self.pen - 1 + (1 if key == "]" else -1)) % live_states + 1
-                notice(f"The pen draws state {self.pen}.")
+                if not self.drawing:
+                    notice(f"The pen draws state {self.pen}.")
             case "u":
                 playback.undo()
             case "?":

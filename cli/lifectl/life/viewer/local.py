@@ -63,6 +63,7 @@ class LocalSource:
         return None
 
     def edit(self, stroke: Stroke, on_wait: OnWait) -> str | None:
+        self._timeline.recover()
         self._timeline.edit(stroke)
         self._latest, self.cycle = self._timeline.generation, None
         return None
@@ -77,4 +78,5 @@ class LocalSource:
         return False
 
     def frame(self, choose_camera: ChooseCamera) -> Frame:
+        self._timeline.recover()
         return frame_of(self._timeline.board(), choose_camera)

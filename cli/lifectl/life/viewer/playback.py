@@ -4,8 +4,10 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
+from lifecore.errors import BadInput
 from lifecore.life.cells.geometry import Box
 from lifectl.common.output import notice
 from lifectl.life.drawing.camera import Camera
@@ -159,17 +161,21 @@ class Playback:
 
     def _run(self) -> None:
         try:
-            self._capture()
-            self.pacer.restart()
-            while not self._closed:
-                self._move()
-                self._capture()
-                self._idle()
-        except _Closed:
-            pass
+            with suppress(_Closed):
+                self._play()
+            for stroke in self.strokes:  # What the user saw drawn must not be lost by quitting.
+                self._source.edit(stroke, lambda: None)
         except Exception as error:
             self.failure = error
             self._wake()
+
+    def _play(self) -> None:
+        self._capture()
+        self.pacer.restart()
+        while not self._closed:
+            self._move()
+            self._capture()
+            self._idle()
 
     def _move(self) -> None:
         with self._asked:
@@ -183,7 +189,7 @@ class Playback:
                 stop_reason = request()
             else:
                 stop_reason = self._source.move(request or stride, self._capture, self._check_stop)
-        except Refused as refusal:
+        except (BadInput, Refused) as refusal:
             stop_reason = refusal.message
         with self._asked:
             self._has_moved = True

@@ -42,14 +42,12 @@ class ServiceSource:
         world = self._world
         if generations > 0 and world.generation is None:
             return self._step(generations, on_wait)
-        target = self._shown + generations
+        first, target = world.watcher.history.first, self._shown + generations
+        if target < first == self._shown:
+            return AT_THE_START
         self._await_step(on_wait)
-        self._preview = None
-        first, is_past = (
-            world.watcher.history.first,
-            generations < 0 or target < world.watcher.history.latest,
-        )
-        self._shown = max(target, first)
+        self._preview, self._shown = None, max(target, first)
+        is_past = generations < 0 or target < world.watcher.history.latest
         world.generation = self._shown if is_past else None
         return AT_THE_START if target < first else None
 
@@ -58,10 +56,10 @@ class ServiceSource:
         self._preview, self._world.generation = None, None
         history = self._client.watch(self._name).history
         self._shown = history.latest
-        if generation is None or generation == history.latest:
-            return None
+        generation = history.latest if generation is None else max(generation, history.first)
         if generation < history.latest:
-            self._shown = self._world.generation = max(generation, history.first)
+            self._shown = self._world.generation = generation
+        if generation <= history.latest:
             return None
         if history.head.busy:
             return _NOT_OURS
@@ -85,9 +83,8 @@ class ServiceSource:
     def has_changed(self) -> bool:
         entity = self._entity()
         self._catch_up(entity)
-        if self._preview is None:
-            return entity.busy or entity.version != self._world.watcher.history.head.version
-        return self._preview is None
+        is_new = entity.busy or entity.version != self._world.watcher.history.head.version
+        return is_new and self._preview is None
 
     def frame(self, choose_camera: ChooseCamera) -> Frame:
         try:
@@ -115,7 +112,7 @@ class ServiceSource:
         entity = self._entity()
         if not self._sent and entity.busy:
             self._preview, self._unsent = None, 0
-            return _NOT_OURS
+            return _NOT_OURS if entity.state["running"] else None  # An edit is soon over.
         self._catch_up(entity)
         if not (self._preview or self._sent):
             self._preview, self._unsent = self._start_preview(entity), 0
@@ -141,9 +138,8 @@ class ServiceSource:
         """Send what has been shown, unless someone else has changed the world meanwhile."""
         if self._sent and (entity.busy or entity.pending):
             return
-        if sent := self._sent:
-            self._sent = None
-            self._answered(self._client.outcome(sent))  # It may have failed.
+        if self._sent:
+            self._answered(self._client.outcome(self._sent))  # It may have failed.
         if entity.version > self._version:
             self._drop_preview()
         self._send()
@@ -151,7 +147,7 @@ class ServiceSource:
     def _answered(self, outcome: Snapshot) -> None:
         if outcome.events and outcome.events[0]["version"] != self._version + 1:
             self._drop_preview()
-        self._version = outcome.state["version"]
+        self._sent, self._version = None, outcome.state["version"]
 
     def _drop_preview(self) -> None:
         if self._preview:
@@ -185,8 +181,8 @@ class ServiceSource:
         except Refused:
             self._sent = self._preview = None
             raise
-        self._sent = None
-        self._answered(outcome)
+        if self._sent:  # Unless a frame that was taken meanwhile has seen the answer.
+            self._answered(outcome)
         if any(event["data"].get("reason") == "cancelled" for event in outcome.events):
             self._preview = None
             return "The step was cancelled."

@@ -128,3 +128,23 @@ def test_a_long_way_to_a_generation_shows_frames_and_can_be_stopped(capsys):
         eventually(lambda: "Stopped on the way." in capsys.readouterr().err)
         playback.go_to(0)
         reaches(playback, 0)
+
+
+def test_a_stroke_made_just_before_quitting_is_kept():
+    timeline = Timeline(board_of("3o!", size="64x64", reseed=True), Limits(), 1)
+    source = LocalSource(timeline, None, False)
+    with Playback(source, Camera(80, 22), False, lambda: None) as playback:
+        playback.step(10**15)
+        playback.edit(Stroke(((9, 9),), 1, (9, 9)))
+    assert playback.join(30)
+    assert (timeline.generation, timeline.board().cells.population()) == (0, 4)
+
+
+def test_a_world_that_grows_too_large_stays_open(capsys):
+    timeline = Timeline(board_of("2o$bo$3bo!", rule="B2/S"), Limits(hashlife_bytes=1 << 22), 1)
+    source = LocalSource(timeline, None, False)
+    with Playback(source, Camera(80, 22), False, lambda: None) as playback:
+        playback.step(10**9)
+        eventually(lambda: "LIFECTL_HASHLIFE_BYTES" in capsys.readouterr().err, seconds=60)
+        playback.step(+1)
+        reaches(playback, 1)
