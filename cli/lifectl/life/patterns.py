@@ -1,24 +1,42 @@
 """`life patterns`: the built-in library."""
 
+from typing import Annotated
+
 import typer
 
 from lifecore.life.rules.rule import LIFE
-from lifecore.life.seeding.library import BUILT_IN
+from lifecore.life.seeding.library import search
+from lifecore.text import quote
 from lifectl.common.options import JsonFlag
-from lifectl.common.output import print_json, say
+from lifectl.common.output import notice, print_json, say, table
 
 app = typer.Typer()
 
 
-@app.command(epilog="Example: lifectl life patterns")
-def patterns(as_json: JsonFlag = False) -> None:
-    """List the built-in patterns."""
-    for each in BUILT_IN:
-        if as_json:
-            facts = {
-                "rule": each.rule or str(LIFE),
-                "population": each.pattern().cells.population(),
-            }
+@app.command(epilog="Examples:\n\nlifectl life patterns\n\nlifectl life patterns spaceship c/4")
+def patterns(
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[WORD]...", help="Words that its name, class or description has."),
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """List the built-in patterns, or search them."""
+    found = search(text := " ".join(words or ()))
+    if as_json:
+        for each in found:
+            population = each.pattern().cells.population()
+            facts = {"rule": each.rule or str(LIFE), "population": population, "class": each.kind}
             print_json({"name": each.name, "description": each.description, **facts})
-        else:
-            say(f"{each.name:<16}{each.description}")
+    elif found:
+        kinds = ["" if each.kind == "unknown" else each.kind for each in found]
+        say(
+            table(
+                [
+                    (each.name, kind, each.description)
+                    for each, kind in zip(found, kinds, strict=True)
+                ]
+            )
+        )
+    else:
+        notice(f"No built-in pattern matches {quote(text)}. Try fewer words.")

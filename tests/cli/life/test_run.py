@@ -177,3 +177,9 @@ def test_a_rule_file_is_run_and_its_colours_are_drawn(life):
     life("run", "o!", "--rule", "Dot.rule", "-n", 1, "-o", "a.png", "--box", "0,0,1,1")
     with Image.open("a.png") as image:
         assert image.convert("RGB").getpixel((0, 0)) == (255, 0, 7)
+
+
+def test_patterns_are_searched_by_words(life):
+    found = life("patterns", "oscillator", "period 15").out
+    assert "pentadecathlon" in found and "blinker" not in found
+    assert "Try fewer words" in life("patterns", "teapot", "gun").err
