@@ -24,7 +24,7 @@ from lifecore.life.kernel.circuits.gates import (
 )
 
 _TRIES = 6  # For each gate whose don't-cares have been worked out.
-_HOTTEST, _COLDEST = 3.0, 1.0  # In the units of `cost`.
+_HOTTEST, _COLDEST = 2.0, 0.7  # In the units of `cost`.
 
 
 def cost(netlist: Netlist, shared_inputs: Set[int]) -> int:

@@ -1,6 +1,6 @@
 """Circuits for Life, HighLife and Day & Night, from longer searches than a first use can wait for.
 
-Those of the last two are the best of a few dozen seeds, at an `effort` of about 14.
+Those of the last two are the best of a few dozen seeds, each annealed for some seconds.
 """
 
 from lifecore.life.kernel.circuits.gates import Circuit, Gate

@@ -30,7 +30,9 @@ _CELLS = [row + cell for row in (A, B, C) for cell in (WEST, CENTRE, EAST)]
 _SUMS = [row + bit for row in (A, B, C) for bit in (LOW, HIGH)]
 _ORDERS = 8  # How many ways of splitting are tried for the first circuit.
 _FAIR_START = 1.4  # A first circuit that much dearer than another is not worth annealing.
-_WORK = 80_000  # Moves times gates: a few tenths of a second.
+_MOVES_PER_GATE = 100
+_WORK = 250_000  # The most moves times gates: under a second.
+_FORMLESS = 90  # Gates. A rule that starts with more is as good as random, and hardly shrinks.
 
 
 def is_totalistic(table: bytes) -> bool:
@@ -54,11 +56,18 @@ def synthesise(table: bytes, ternary: bool, effort: float = 1, seed: int = 0) ->
     bases = (_by_columns, _by_rows) if totalistic else (_by_columns, _uncounted)
     starts = [min(_starts(inputs, on, cases, ternary, base, seed), key=price) for base in bases]
     starts = [start for start in starts if price(start) <= _FAIR_START * min(map(price, starts))]
-    annealer, work = Annealer(inputs, shared, ternary, seed), effort * _WORK / len(starts)
-    annealed = (annealer.anneal(start, cases, int(work / (len(start) + 20))) for start in starts)
-    netlist = min(annealed, key=price)
+    annealer, moves = (
+        Annealer(inputs, shared, ternary, seed),
+        effort * _moves(starts[0]) / len(starts),
+    )
+    netlist = min((annealer.anneal(start, cases, int(moves)) for start in starts), key=price)
     *gates, last = _renumbered(netlist)
     return (*gates, Gate(last.table ^ ALWAYS, last.inputs) if table[0] else last)
+
+
+def _moves(start: Netlist) -> int:
+    work = _WORK if len(start) < _FORMLESS else _WORK // 6
+    return min(_MOVES_PER_GATE * (len(start) + 10), work // (len(start) + 20))
 
 
 def _truth_tables(table: bytes, totalistic: bool) -> tuple[list[int], int, int]:
