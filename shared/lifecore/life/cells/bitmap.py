@@ -127,7 +127,8 @@ class Bitmap:
     def bits_at(self, xs: NDArray[np.int64], ys: NDArray[np.int64]) -> Words:
         """Return 1 or 0 for each of those places in the box."""
         xs = xs - self.box.left
-        return self.words[ys - self.box.top, xs >> 6] >> (xs & 63).view(np.uint64) & np.uint64(1)
+        words: Words = self.words[ys - self.box.top, xs >> 6]
+        return words >> (xs & 63).view(np.uint64) & np.uint64(1)
 
     def density_map(self, view: Viewport) -> NDArray[np.float32]:
         counts = np.zeros((view.rows, view.columns), np.int64)

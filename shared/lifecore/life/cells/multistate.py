@@ -48,8 +48,9 @@ class MultiState:
         return first
 
     def states(self, box: Box) -> NDArray[np.uint8]:
-        result = self.planes[0].states(box)
-        for digit, plane in enumerate(self.planes[1:], 1):
+        planes: Sequence[Cells] = self.planes
+        result = planes[0].states(box)
+        for digit, plane in enumerate(planes[1:], 1):
             result |= plane.states(box) * np.uint8(1 << digit)
         return result
 

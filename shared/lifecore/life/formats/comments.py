@@ -79,8 +79,10 @@ class Comments:
     def pattern(self, cells: Cells, position: Absolute | Floating) -> Pattern:
         names, authors, notes = self._kept.values()
         about = Credits(" ".join(names), " ".join(authors), tuple(notes))
-        said = self.generation, about, tuple(self.warnings), self.rule_text
-        return Pattern(cells, position, *self.rule(), *said)
+        (rule, suffix), warnings = self.rule(), tuple(self.warnings)
+        return Pattern(
+            cells, position, rule, suffix, self.generation, about, warnings, self.rule_text
+        )
 
     def rule(self) -> tuple[Rule | Unsupported | None, Topology | Unsupported | None]:
         if not self.rule_text:

@@ -1,12 +1,12 @@
 """What every rule can tell, and the family of rules that read the 3x3 block around a cell."""
 
-from abc import ABC, ABCMeta, abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
-from lifecore.life.rules import block, notation
+from lifecore.life.rules import block
 from lifecore.life.rules.block import CENTRE, FULL, SYMMETRIES, TRANSPOSE, Symmetry
 
 Colour = tuple[int, int, int]
@@ -14,14 +14,7 @@ Colour = tuple[int, int, int]
 MOST_STATES = 256
 
 
-class _CalledWithCounts(ABCMeta):
-    """Lets `Rule(birth, survival)` stand for `life_like(birth, survival)`."""
-
-    def __call__(cls, *arguments: Any, **named: Any) -> Any:
-        return (life_like if cls is Rule else super().__call__)(*arguments, **named)
-
-
-class Rule(ABC, metaclass=_CalledWithCounts):
+class Rule(ABC):
     """An immutable, hashable rule. `str` gives its canonical text.
 
     The families are `MooreRule`, `RangeRule` and `TreeRule`.
@@ -92,6 +85,8 @@ class MooreRule(Rule):
 
     @cached_property
     def shortest_text(self) -> str:
+        from lifecore.life.rules import notation  # Most commands run Life, which is spelled below.
+
         return notation.spell(self.table, self.states)
 
     @property
@@ -134,4 +129,4 @@ def life_like(birth: Iterable[int], survival: Iterable[int], states: int = 2) ->
     return MooreRule(block.totalistic_table(frozenset(birth), frozenset(survival)), states)
 
 
-LIFE = life_like({3}, {2, 3})
+LIFE = MooreRule(life_like({3}, {2, 3}).table, spelling="B3/S23")

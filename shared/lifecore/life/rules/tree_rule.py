@@ -125,12 +125,12 @@ def reduced(levels: Sequence[Level]) -> tuple[Level, ...]:
     reached, kept = [], np.zeros(1, np.int32)
     for level in levels[:-1]:
         rows = level[kept]
-        kept, renamed = np.unique(rows, return_inverse=True)
-        reached.append(renamed.reshape(rows.shape))
+        kept, children = np.unique(rows, return_inverse=True)
+        reached.append(children.reshape(rows.shape))
     level, renamed = _distinct(levels[-1][kept])
     result = [level]
-    for rows in reversed(reached):
-        level, renamed = _distinct(renamed[rows])
+    for children in reversed(reached):
+        level, renamed = _distinct(renamed[children])
         result.append(level)
     while len(result) > len(VON_NEUMANN_ORDER) and len(result[len(VON_NEUMANN_ORDER) - 1]) == 1:
         result.pop()  # The corners make no difference.

@@ -124,7 +124,8 @@ def _soup(box: Box, rule: Rule, density: float | None, seed: int) -> Cells | Sou
 
 def _in_states(pattern: Pattern, rule: Rule, options: GridOptions) -> tuple[Cells, Rule, list[str]]:
     """Return the pattern's cells in states that the rule has, the rule, and any warnings."""
-    cells, warnings = pattern.cells, []
+    cells = pattern.cells
+    warnings: list[str] = []
     if len(cells.planes) == 1:
         return cells, rule, []
     if options.rule and marking(options.rule):

@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from pathlib import PurePath
 
 import numpy as np
 
@@ -26,7 +25,7 @@ def read_rule_file(file: RuleFile) -> TreeRule:
     try:
         if len(file.data) > MOST_BYTES:
             raise too_large("bytes in its file", MOST_BYTES)
-        return _read(decode(file.data), PurePath(file.path).stem)
+        return _read(decode(file.data), file.path.rpartition("/")[2].removesuffix(".rule"))
     except LineError as error:
         line = "" if error.line is None else f", line {error.line}"
         path = escape_controls(file.path).replace("\n", "\\n")
