@@ -38,6 +38,7 @@ class Case(NamedTuple):
     generations: int  # for a peer
     algorithm: str
     lifelib_rule: str = ""
+    density: float = 0.35
 
 
 def cases():
@@ -55,7 +56,7 @@ def cases():
         Case("a random MAP rule", MooreRule(bytes(outcomes)), 1.5, 2048, 128, "QuickLife"),
         Case("Brian's Brain", brain, 20, 1024, 64, "Generations", "g3b2s"),
         Case("Star Wars", wars, 20, 1024, 64, "Generations", "g4b2s345"),
-        Case("Bosco's rule", bosco, 2, 2048, 32, "Larger than Life", "r5b34t45s34t58"),
+        Case("Bosco's rule", bosco, 2, 2048, 32, "Larger than Life", "r5b34t45s34t58", 0.5),
     ]
 
 
@@ -67,7 +68,7 @@ def rows() -> Iterator[Row]:
 
 
 def family_row(case, session):
-    board = soup_board(case.side, case.rule, wraps=True)
+    board = soup_board(case.side, case.rule, wraps=True, density=case.density)
     on_plane, spread = Board(board.cells, case.rule, PLANE), case.generations * case.rule.range
     side = case.side + 2 * spread
     answer = step(board.cells.window(Box.centred(side, side)), case.rule, case.generations)

@@ -92,9 +92,9 @@ def all_cores_row(side=16384, generations=256):
     return Row(work, f"{cores} probes, summed", ours, theirs, "Gcell/s", at_least=0.9)
 
 
-def soup_board(side, rule=LIFE, wraps=False, height=None):
+def soup_board(side, rule=LIFE, wraps=False, height=None, density=0.35):
     topology = Topology(side, height or side, wraps)
-    return Board(soup(topology.box, 0.35, 1), rule, topology)
+    return Board(soup(topology.box, density, 1), rule, topology)
 
 
 def our_rate(board, generations, threads=1, clock=time.perf_counter):

@@ -1,16 +1,17 @@
 """The dense kernel on an unbounded world: a box that follows the live cells."""
 
 from dataclasses import replace
+from math import ceil
 
 import numpy as np
 
-from lifecore.life.cells.bitmap import Bitmap, Words
+from lifecore.life.cells.bitmap import Bitmap, Words, words_for
 from lifecore.life.cells.geometry import NOWHERE, Box
 from lifecore.life.cells.multistate import MultiState
 from lifecore.life.cells.protocol import Cells
 from lifecore.life.engines.memory import check_box
-from lifecore.life.engines.pieces import window_in_pieces
-from lifecore.life.kernel.grid import box_of, cells_of, grid_of
+from lifecore.life.engines.pieces import pieces
+from lifecore.life.kernel.grid import cells_of, planes_of
 from lifecore.life.kernel.stepper import Stepper, relative_cost, threads_for
 from lifecore.life.kernel.wavefront import DEPTH
 from lifecore.life.limits import Limits
@@ -63,7 +64,7 @@ class DenseStepper:
             -(-generations // DEPTH),
         )
         stepping = (
-            int(area * relative_cost(self._rule)) * generations // threads_for(box, self._threads)
+            area * ceil(relative_cost(self._rule)) * generations // threads_for(box, self._threads)
         )
         return stepping + leaps * (area * self._rule.planes * _COPY_COST + _CALL_COST)
 
@@ -88,28 +89,15 @@ class DenseStepper:
             # The kernel works in whole vectors, so the rest of the last one is room for free.
             slack = -box.width % _VECTOR_CELLS
             box = Box(box.left - slack // 2, box.top, box.width + slack, box.height)
-        planes = tuple(
-            plane.window(box)
-            if isinstance(plane, Bitmap)
-            else window_in_pieces(plane.window, box, self._check_stop)
-            for plane in cells.planes
-        )
-        return self.step(MultiState(planes) if planes[1:] else planes[0], generations, generation)
-
-    def step(
-        self, cells: Bitmap | MultiState, generations: int, generation: int = 0
-    ) -> Bitmap | MultiState:
-        """Step bitmaps, which are used up, as if nothing lay outside their box."""
-        box, rule = box_of(cells), self._rule
-        if isinstance(cells, Bitmap) and rule.planes == 1:
-            grid = np.ascontiguousarray(cells.words)
-        else:
-            grid = grid_of(cells, rule, box)
+        grid = np.zeros((box.height, self._rule.planes * words_for(box.width)), np.uint64)
+        for piece in pieces(box, self._check_stop):
+            for target, plane in zip(planes_of(grid, self._rule, box), cells.planes, strict=False):
+                target.paste(plane.window(piece))
         parts = threads_for(box, self._threads)
         grid, _ = self._stepper.advance(
             grid, np.empty_like(grid), box.width, generations, parts, generation=generation
         )
-        return cells_of(grid, rule, box)
+        return cells_of(grid, self._rule, box)
 
     def _confined(self, start: int, stop: int, low: int, high: int) -> tuple[int, int]:
         if low == high or low <= start <= stop <= high:

@@ -113,7 +113,7 @@ def _run_bands(
     """Step from the first grid into the second, by way of the third."""
     planes, pitch, generations = strip.planes, strip.pitch, tile.generations
     source, height, stride = grids[0], len(grids[0]) // planes, planes * pitch
-    width, size, reach = strip.width, 8 * source.shape[1], (len(runs) - height) // 2
+    sides, size, reach = (strip.width, height), 8 * source.shape[1], (len(runs) - height) // 2
     # Above the halo stay the dead rows that a range rule's sweep needs.
     before = address_of(memory) + -address_of(memory) % CACHE_LINE + (3 * reach + 2) * stride
     after = before + (band + reach) * stride if generations else before
@@ -128,15 +128,12 @@ def _run_bands(
                 cells = address_of(source) + plane * size
                 for y in range(-reach, rows + reach):
                     laid = before + y * stride + plane * pitch - (reach + 63) // 64 * 8
-                    _lay_row(
-                        runs, top + y + reach, cells, planes * size, width, height, laid, reach
-                    )
+                    _lay_row(runs, top + y + reach, cells, planes * size, sides, laid, reach)
             if age:
                 call_sweep(tile.sweeps[(age - 1) % 2], before, after, rows, strip.length, pitch)
             for counted in range(age if age > 1 else 0, age + 1 if len(counts) else 0):
-                add_counts(
-                    counts, counted, tile, strip, own, after if counted else before, top, rows
-                )
+                cells = after if counted else before
+                add_counts(counts, counted, tile, strip, own, cells, top, rows)
             for row in range(rows * planes):
                 y = top * planes + row
                 copy_bytes(after + row * pitch, address_of(target) + y * size, size)
@@ -146,10 +143,10 @@ def _run_bands(
 
 @inlined
 def _lay_row(
-    runs: Runs, row: int, grid: int, row_bytes: int, width: int, height: int, line: int, reach: int
+    runs: Runs, row: int, grid: int, row_bytes: int, sides: tuple[int, int], line: int, reach: int
 ) -> None:
     """Lay `runs[row]` of the plane at address `grid` so that its middle starts at a word."""
-    at = -reach % 64
+    (width, height), at = sides, -reach % 64
     for run in range(3):
         x, y, mask = runs[row, run, 0], runs[row, run, 1], runs[row, run, 4]
         dx, dy = runs[row, run, 2], runs[row, run, 3]

@@ -24,7 +24,7 @@ class Strip(NamedTuple):
     right: int
     first: int  # `left` and `right` with the margins, which may lie round the seam of a torus
     last: int
-    length: int  # bytes in one plane of a folded row
+    length: int  # bytes in one plane of a row, in the kernel's buffer
     pitch: int  # bytes from there to the next plane, or to the next row after the last plane
     edge: int  # counting from word `first`, the cell just past the grid, if the row stops there
     joined: bool  # the strip goes all the way round a torus, so its own ends meet

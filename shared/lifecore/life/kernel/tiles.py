@@ -11,7 +11,7 @@ class Tile(NamedTuple):
     top: int
     bottom: int
     generations: int
-    counted: tuple[int, int]  # the first row of the trace, and the row past its last
+    counted: tuple[int, int]  # the first of its rows in the trace, and the row past the last
     origin: int  # which row of the world is row 0 here
 
 

@@ -1,6 +1,6 @@
 """The sweep for a table of 3x3 blocks, with any number of Generations states.
 
-There is nothing to shift in a folded row, so with AVX-512 B3/S23 takes 15 logic instructions for
+In a folded row there is nothing to shift, so with AVX-512 B3/S23 takes 15 logic instructions for
 two rows of 512 cells.
 """
 
