@@ -1,12 +1,11 @@
 """Operations on quadtrees, a whole level at a time. Their cost follows the nodes, not the area."""
 
 from collections.abc import Callable
-from functools import cache
 
 import numpy as np
 
 from lifecore.life.cells.bitmap import Bitmap, Words
-from lifecore.life.cells.geometry import Box
+from lifecore.life.cells.geometry import NOWHERE, Box
 from lifecore.life.cells.levels import LEAF_LEVEL, Leaves, group_places, overlaid
 from lifecore.life.cells.protocol import Cells
 from lifecore.life.cells.tree import Tree, level_around, root_box
@@ -34,26 +33,21 @@ def combined(a: Tree, b: Tree, operation: Operation) -> Tree:
 
 def filled(box: Box) -> Tree:
     """Return a tree in which every cell of the box is alive."""
-    top_level = level_around(box)
-    leaves, levels = [0], [[(0, 0, 0, 0)] for _ in range(top_level - LEAF_LEVEL)]
-
-    @cache
-    def node(level: int, part: Box) -> int:
-        """Return the index of a node whose live cells are `part`, counted from its corner."""
-        if level == LEAF_LEVEL:
-            row = (1 << part.width) - 1 << part.left
-            leaves.append(sum(row << 8 * y for y in range(part.top, part.bottom)))
-            return len(leaves) - 1
-        half = 1 << level - 1
-        quarter = Box(0, 0, half, half)
-        parts = (part.moved(-x, -y).overlap(quarter) for y in (0, half) for x in (0, half))
-        nw, ne, sw, se = (node(level - 1, each) if each.area else 0 for each in parts)
-        levels[level - LEAF_LEVEL - 1].append((nw, ne, sw, se))
-        return len(levels[level - LEAF_LEVEL - 1]) - 1
-
-    root = root_box(top_level)
-    node(top_level, box.moved(-root.left, -root.top))
-    return Tree(np.array(leaves, np.uint64), tuple(np.array(each, np.uint32) for each in levels))
+    root = root_box(top_level := level_around(box))
+    # A node is the part of it that is alive, counted from its corner. A level has ten at most.
+    nodes, levels = [NOWHERE, box.moved(-root.left, -root.top)], []
+    for level in range(top_level - 1, LEAF_LEVEL - 1, -1):
+        side, indexes = 1 << level, {NOWHERE: 0}
+        corners, quarter = [(0, 0), (side, 0), (0, side), (side, side)], Box(0, 0, side, side)
+        parts = (node.moved(-x, -y).overlap(quarter) for node in nodes for x, y in corners)
+        children = [indexes.setdefault(each, len(indexes)) if each.area else 0 for each in parts]
+        levels.append(np.array(children, np.uint32).reshape(-1, 4))
+        nodes = list(indexes)
+    leaves = [
+        sum((1 << node.width) - 1 << node.left + 8 * y for y in range(node.top, node.bottom))
+        for node in nodes
+    ]
+    return Tree(np.array(leaves, np.uint64), tuple(levels[::-1]))
 
 
 def shifted(tree: Tree, dx: int, dy: int) -> Tree:

@@ -78,13 +78,13 @@ def test_moving_flipping_and_turning(seed):
 
 
 def test_a_vast_tree_is_never_expanded():
-    side = 2**70
+    side = 2**1020
     vast = trees.filled(Box(-5, 3, side, side))
     holed = boolean.outside(vast, Box(1000, 1000, 2**60, 7))
     turned = transforms.rotated(transforms.shifted(holed, 12345, -(2**80)), 90)
     assert turned.population() == side * side - 7 * 2**60
     assert turned.bounds() == Box(12340, 3 - 2**80, side, side)
-    assert sum(map(len, turned.levels)) < 3000
+    assert sum(map(len, turned.levels)) < 30_000
 
 
 def test_a_far_cell_turns_a_bitmap_into_a_tree():
