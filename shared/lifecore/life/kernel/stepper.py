@@ -4,7 +4,7 @@ A pass reads and writes a grid's memory once. A wavefront takes it many generati
 blocking); where that cannot be used, the grid is given a fresh border for each generation.
 """
 
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import add
 
 import numpy as np
@@ -86,11 +86,13 @@ class Stepper:
         folded = not (
             self._twist or isinstance(rule, RangeRule) or relative_cost(rule) > _DEAREST_WAVEFRONT
         )
-        self._method = (
+        self._method = method = (
             Wavefront(rule, wrap_x, wrap_y)
             if folded
             else Bordered(rule, wrap_x, wrap_y, self._twist)
         )
+        # Working these out for each pass would take as long as stepping a small grid.
+        self._depth, self._tiles = lru_cache(8)(method.depth), lru_cache(8)(method.tiles)
         phases = rule.phases() if emulate_b0 else (rule, rule)
         self._sweeps = [sweep_code(phase, lanes or native_lanes(), folded) for phase in phases]
         self._check_stop, self._threads = check_stop, None
@@ -102,7 +104,7 @@ class Stepper:
 
     def depth(self, width: int, height: int, parts: int = 1) -> int:
         """Return the generations in one pass over such a grid. A longer leap needs a third grid."""
-        return self._method.depth(width, height, parts)
+        return self._depth(width, height, parts)
 
     def advance(
         self,
@@ -190,7 +192,7 @@ class Stepper:
             self._method.advance(tile, strip, source, target, trace.counts)
             return trace
 
-        tiles = self._method.tiles(width, range(whole.top, whole.bottom), parts)
+        tiles = self._tiles(width, range(whole.top, whole.bottom), parts)
         if self._threads and parts > 1 and len(tiles) > 1:
             return reduce(add, self._threads.map(run, tiles))
         traces = []

@@ -50,7 +50,8 @@ class Wavefront:
 
     def __init__(self, rule: Rule, wrap_x: bool, wrap_y: bool) -> None:
         self._planes, self._wrap_x, self._wrap_y = rule.planes, wrap_x, wrap_y
-        self._shortening = max(relative_cost(rule) / rule.planes / _DEAR_RULE, 1)
+        dearness = max(relative_cost(rule) / rule.planes / _DEAR_RULE, 1)
+        self._tile_rows = int(_TILE_ROWS / dearness)
 
     def depth(self, width: int, height: int, parts: int) -> int:
         """Return the most generations in a pass: DEPTH, or more if that pays."""
@@ -85,10 +86,6 @@ class Wavefront:
         line = np.empty(strip.length // 8, np.uint64)
         own = own_cells(strip) if len(counts) else line
         _run_wavefront(tile, strip, source, target, wrap_y, memory, layout, line, own, counts)
-
-    @property
-    def _tile_rows(self) -> int:
-        return int(_TILE_ROWS / self._shortening)
 
 
 @compiled
