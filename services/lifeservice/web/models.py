@@ -61,9 +61,10 @@ class Fork(Strict):
 
 
 class PatternSource(Strict):
-    """A pattern, and the grid options of `lifectl life new`."""
+    """A pattern, or with none a random soup, and the grid options of `lifectl life new`."""
 
-    pattern: str | dict[str, str] = Field(
+    pattern: str | dict[str, str] | None = Field(
+        None,
         description='A built-in name, an apgcode, soup:SEED, RLE, or a file as {"$base64": TEXT}.',
         examples=["glider"],
     )

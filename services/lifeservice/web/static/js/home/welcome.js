@@ -16,7 +16,7 @@ export function welcome(signal) {
       () => createAndOpen("world", "gun", { pattern: "gosper-gun" }),
     ),
     step(
-      patternThumbnail({ pattern: "soup:welcome" }, signal),
+      patternThumbnail({ size: "40x22" }, signal),
       "Stir a random soup",
       "Watch 65,536 cells settle, then slide back through time.",
       () => createAndOpen("world", "soup", { size: "256x256", topology: "torus" }),
