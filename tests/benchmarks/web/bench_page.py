@@ -13,8 +13,8 @@ from tests.web.serving import serving
 
 SIDE = 16384
 PLAY_SECONDS = 4
-STEP_SECONDS = 3
-TRIES = 3
+STEP_SECONDS = 5
+TRIES = 2
 
 # A generation counts once it is on the screen at a refresh.
 COUNT_FRAMES = """() => {
@@ -100,6 +100,7 @@ def large_rows(page, client):
         page.evaluate(COUNT_GENERATIONS)
         page.wait_for_timeout(1000)
         watched.append(seconds(lambda: client.step("large", generations)))
+        page.wait_for_timeout(500)  # The last round's frame comes after the step has ended.
         rates.append(page.evaluate("shown.size - 1") / watched[-1])
         go_to(page, "#/nothing/nobody")
     work, rounds = f"A view of {SIDE}² under a step", watched_rounds_a_second(client, generations)
