@@ -21,7 +21,7 @@ export function buildShell() {
   const banner = h(
     "p",
     { class: "banner", role: "alert" },
-    "The connection is lost. Reconnecting; your commands are kept, and sent once.",
+    "The connection is lost. Commands wait until it is back.",
   );
   const signIn = signInForm();
   const logo = h("img", { src: "static/icon.svg", alt: "" });

@@ -23,7 +23,7 @@ import { theme } from "../ui/theme.js";
 
 /** @typedef {{states: number[][], densities: number[][]}} Palette */
 
-const FULL_LEVEL = 96;
+const BRIGHT_LEVEL = 40;
 
 /** @type {Map<string, Promise<Record<string, Palette>>>} */
 const palettes = new Map();
@@ -116,7 +116,7 @@ function paint({ columns, rows, encoding }, bytes, palette) {
 function brightened({ densities }, levels) {
   let most = 1;
   for (let at = 0; at < levels.length; at++) if (levels[at] > most) most = levels[at];
-  const gain = 2 ** Math.max(Math.round(Math.log2(FULL_LEVEL / most)), 0);
+  const gain = 2 ** Math.max(Math.round(Math.log2(BRIGHT_LEVEL / most)), 0);
   return densities.map((_, level) => densities[Math.min(level * gain, 255)]);
 }
 

@@ -132,16 +132,26 @@ export function outcome(id, signal) {
 const queues = new Map();
 
 /**
+ * Does work on an entity once this tab's earlier work on it has ended, so commands keep their order.
+ * @template T
+ * @param {string} name
+ * @param {() => Promise<T>} work
+ */
+export function inTurn(name, work) {
+  const queue = queues.get(name) ?? new Queue();
+  queues.set(name, queue);
+  return queue.run(work);
+}
+
+/**
  * Sends a command after this tab's earlier ones to the entity, and returns the state it led to.
  * @param {string} name
  * @param {string} command
  * @param {Json} [fields]
  */
 export function send(name, command, fields = {}) {
-  const queue = queues.get(name) ?? new Queue();
-  queues.set(name, queue);
   const route = path`entities/${name}/commands`;
-  return queue.run(async () => outcome(await store(route, { command, fields })));
+  return inTurn(name, async () => outcome(await store(route, { command, fields })));
 }
 
 /**

@@ -52,21 +52,26 @@ function take(record) {
 async function lead() {
   for (; ; await sleep(500)) {
     await whenLive();
-    await readStream().catch(() => {});
+    const reading = new AbortController();
+    await readStream(reading).catch(() => {});
+    reading.abort();
     tabs.postMessage(null);
     await probe();
   }
 }
 
-async function readStream() {
-  const silence = new AbortController();
+/** @param {AbortController} reading */
+async function readStream(reading) {
+  const { signal } = reading;
+  // A stream can outlast the network without knowing.
+  connection.changes.listen(() => reading.abort(), signal);
   const headers = { ...authorization(), Accept: "text/event-stream" };
-  const response = await fetch(`api/events?after=${position}`, { headers, signal: silence.signal });
+  const response = await fetch(`api/events?after=${position}`, { headers, signal });
   if (response.status === 400) position = connection.position;
   if (!response.ok || !response.body) return;
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   for (let rest = ""; ; ) {
-    const timer = setTimeout(() => silence.abort(), SILENCE_MS);
+    const timer = setTimeout(() => reading.abort(), SILENCE_MS);
     const { value, done } = await reader.read().finally(() => clearTimeout(timer));
     if (done) return;
     const lines = (rest + value).split("\n");

@@ -148,7 +148,6 @@ export class Editor {
   }
 
   async undo() {
-    await this.player.pause();
     this.player.goTo(null);
     await send(this.view.name, "undo");
   }
@@ -172,7 +171,7 @@ export class Editor {
     this.#playsAfter ||= player.isPlaying;
     this.#editsUnderWay++;
     try {
-      await player.pause();
+      player.pause(); // Its last step takes its turn before the edit.
       draft.version = (await send(this.view.name, command, fields)).version;
     } finally {
       draft.version ??= 0;

@@ -3,9 +3,9 @@
  * world is shown ahead of its steps, and each second one step makes up the generations shown.
  */
 
-import { ApiError, json, outcome, path, start, store } from "../service/api.js";
+import { ApiError, inTurn, json, outcome, path, start, store } from "../service/api.js";
 import { onChange } from "../service/feed.js";
-import { Channel, Queue, sleep } from "../tasks.js";
+import { Channel, sleep } from "../tasks.js";
 import { clamp } from "./camera.js";
 
 /** @import {FeedRecord} from "../types.js" */
@@ -25,7 +25,7 @@ export class Player {
   /** @type {{at: number, speed?: number, until?: bigint} | null} With `until`, it only watches. */
   #clock = null;
   #timer = 0;
-  #steps = new Queue();
+
   #unsaved = 0;
   #savedAt = 0;
 
@@ -76,7 +76,7 @@ export class Player {
     if (wasWatching) this.#show(null);
     this.changes.tell();
     if (isPlaying && view.generation !== null) await this.#stepTo(view.generation);
-    await this.#steps.run(async () => {});
+    await inTurn(view.name, async () => {});
   }
 
   toggle() {
@@ -181,7 +181,7 @@ export class Player {
     this.#unsaved++;
     this.#savedAt = performance.now();
     try {
-      await this.#steps.run(() => stepTo(this.view.name, target, this.speed));
+      await inTurn(this.view.name, () => stepTo(this.view.name, target, this.speed));
       await rest;
     } catch (error) {
       this.#clock = null;
