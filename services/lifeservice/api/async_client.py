@@ -143,6 +143,8 @@ class AsyncClient:
     populations = _awaited(Client.populations)
     pattern = _awaited(Client.pattern)
     rules = _awaited(Client.rules)
+    identify = _awaited(Client.identify)
+    census = _awaited(Client.census)
     status = _awaited(Client.status)
     metrics = _awaited(Client.metrics)
     up = _awaited(Client.up)

@@ -13,8 +13,8 @@ class Client(
     EntityMethods,
     FeedMethods,
     PetMethods,
-    WorldMethods,
     AnalysisMethods,
+    WorldMethods,
     SearchMethods,
     OperatingMethods,
 ):

@@ -1,6 +1,7 @@
 """apgcodes, the names that Catagolue gives to still lifes, oscillators and spaceships."""
 
 import re
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
@@ -9,12 +10,67 @@ from lifecore.life.formats.parse_error import ParseError
 from lifecore.life.formats.pattern import Floating, Pattern
 from lifecore.life.formats.runs import Runs, gather
 from lifecore.life.limits import Limits
+from lifecore.life.rules.block import Symmetry
 from lifecore.text import quote
 
 CODE = re.compile(r"x([spq])([0-9]{1,18})_([0-9a-z]*)|(?:yl[0-9]+|ov|zz)_\w+", re.I | re.A)
 
 _STRIP_ROWS = 5
 _LONGEST = 1 << 20
+_LONGEST_WRITTEN = 1280
+_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+_MOST_ZEROS = 39
+
+MOST_CELLS_CODED = _STRIP_ROWS * _LONGEST_WRITTEN
+
+Shape = Collection[tuple[int, int]]
+
+
+def apgcode(phases: Collection[Shape], period: int, moves: bool, turns: Iterable[Symmetry]) -> str:
+    """Return an object's code: the shortest, and then the first, of its phases so turned."""
+    population = len(next(iter(phases)))
+    texts = (
+        _strips([(a * x + b * y, c * x + d * y) for x, y in cells])
+        for a, b, c, d in turns
+        for cells in phases
+        if len(cells) <= MOST_CELLS_CODED
+    )
+    best = min(filter(None, texts), key=lambda text: (len(text), text), default="")
+    if not 0 < len(best) <= _LONGEST_WRITTEN:
+        return oversized(population, period, moves)
+    return f"x{_prefix(population, period, moves)}_{best}"
+
+
+def oversized(population: int, period: int, moves: bool) -> str:
+    """Return the label of an object that is too large for a code."""
+    return f"ov_{_prefix(population, period, moves)}"
+
+
+def _prefix(population: int, period: int, moves: bool) -> str:
+    return f"q{period}" if moves else f"p{period}" if period > 1 else f"s{population}"
+
+
+def _strips(cells: Shape) -> str:
+    """Return the cells in extended Wechsler format, or "" if that is sure to be too long."""
+    xs, ys = zip(*cells, strict=True)
+    left, top = min(xs), min(ys)
+    if max(max(xs) - left, max(ys) - top) > _MOST_ZEROS * _LONGEST_WRITTEN:
+        return ""
+    strips: list[dict[int, int]] = [{} for _ in range((max(ys) - top) // _STRIP_ROWS + 1)]
+    for x, y in cells:
+        strip, row = divmod(y - top, _STRIP_ROWS)
+        strips[strip][x - left] = strips[strip].get(x - left, 0) | 1 << row
+    texts = []
+    for columns in strips:
+        text, last = "", -1
+        for column in sorted(columns):
+            runs, zeros = divmod(column - last - 1, _MOST_ZEROS)
+            text += "yz" * runs + (
+                ("", "0", "w", "x")[zeros] if zeros < 4 else "y" + _DIGITS[zeros - 4]
+            )
+            text, last = text + _DIGITS[columns[column]], column
+        texts.append(text)
+    return "z".join(texts)
 
 
 def read_apgcode(code: re.Match[str], limits: Limits) -> Pattern:

@@ -1,0 +1,105 @@
+"""`life identify` and `life census`: what a pattern is, and what it leaves."""
+
+from typing import Annotated
+
+import typer
+
+from lifecore.life.analysis.census import census as take_census
+from lifecore.life.analysis.identify import identify as find_identity
+from lifecore.text import counted, escape_controls
+from lifectl.common.options import JsonFlag
+from lifectl.common.output import Json, print_json, say, table
+from lifectl.life.options import count, option_groups
+from lifectl.life.subject import Subject, pattern_or_world
+from lifeservice.settings import limits
+
+app = typer.Typer()
+
+_OUTCOMES = {
+    "grows": "It grows for ever, so it never settles.",
+    "explodes": "It is exploding, so it was given up.",
+    "unsettled": "It has not settled. To try for longer, give a larger -n.",
+}
+
+
+@app.command(epilog="Examples:\n\nlifectl life identify weekender\n\nlifectl life identify a.rle")
+@option_groups(subject=pattern_or_world)
+def identify(
+    subject: Subject,
+    n: Annotated[
+        str | None,
+        typer.Option("-n", metavar="GENERATIONS", help="How many to try; 100,000 by default."),
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Say what a pattern is: its class, apgcode, period and speed."""
+    generations = count(n, "-n")
+    found = find_identity(subject.board(), generations, limits())
+    if as_json:
+        print_json(found)
+    else:
+        say(_identity_text(found))
+
+
+@app.command(epilog="Examples:\n\nlifectl life census acorn\n\nlifectl life census --world soup")
+@option_groups(subject=pattern_or_world)
+def census(
+    subject: Subject,
+    n: Annotated[
+        str | None,
+        typer.Option("-n", metavar="GENERATIONS", help="How many to try; a million by default."),
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Run a pattern until it settles, and count the objects that it leaves."""
+    generations = count(n, "-n")
+    found = take_census(subject.board(), generations, limits())
+    if as_json:
+        print_json(found)
+    else:
+        say(_census_text(escape_controls(subject.name)[:60].replace("\n", " "), found))
+
+
+def _identity_text(found: Json) -> str:
+    box, speed = found["box"], found["speed"]
+    facts = {
+        "class": found["class"],
+        "name": found["common_name"],
+        "apgcode": found["apgcode"],
+        "period": found["period"] and f"{found['period']:,}",
+        "speed": speed and f"{speed}, moving {found['dx']:,}, {found['dy']:,} in each period",
+        "heat": found["heat"] and f"{found['heat']:,g}",
+        "lifespan": found["lifespan"] and f"{found['lifespan']:,}",
+        "population": f"{found['population']:,}",
+        "box": box and "{width:,} x {height:,}, from {left},{top}".format_map(box),
+    }
+    text = table([(label, value) for label, value in facts.items() if value])
+    if found["class"] == "methuselah":
+        return f"{text}\nTo count what it leaves, use: lifectl life census"
+    if found["class"] != "unknown":
+        return text
+    if found["lifespan"] is not None:
+        return f"{text}\nIt is several objects that move apart. To count them: lifectl life census"
+    return (
+        f"{text}\nIt did not repeat, settle or grow steadily. To try for longer, give a larger -n."
+    )
+
+
+def _census_text(name: str, found: Json) -> str:
+    objects, total = found["objects"], sum(found["objects"].values())
+    contents = f"{counted(total, 'object')}, {counted(found['population'], 'cell')} in all"
+    if found["lifespan"] is None:
+        lines = [_OUTCOMES[found["outcome"]], f"At generation {found['generation']:,}: {contents}."]
+    elif found["population"]:
+        lines = [f"{name} settles at generation {found['lifespan']:,}: {contents}."]
+    else:
+        lines = [f"{name} is gone at generation {found['lifespan']:,}."]
+    if objects:
+        width = len(f"{max(objects.values()):,}")
+        rows = [
+            (f"{n:>{width},}", found["names"].get(code, ""), code) for code, n in objects.items()
+        ]
+        lines.append(table(rows))
+    if others := found["other_cells"]:
+        lines.append(f"Cells in no object that would repeat alone: {others:,}.")
+    return "\n".join(lines)

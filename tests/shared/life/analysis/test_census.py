@@ -1,0 +1,70 @@
+import pytest
+
+from lifecore.errors import BadInput
+from lifecore.life.analysis.census import census
+from tests.shared.life.analysis.boards import CASES, LIMITS, board
+
+
+def counted(pattern, n=None, **options):
+    return census(board(pattern, **options), n, LIMITS)
+
+
+@pytest.mark.parametrize("name", CASES["methuselahs"])
+def test_a_methuselah_has_its_lifespan_and_its_objects(name):
+    case = CASES["methuselahs"][name]
+    found = counted(case["rle"])
+    assert (found["lifespan"], found["objects"]) == (case["lifespan"], case["objects"])
+
+
+def test_the_soups_leave_their_objects():
+    for case in CASES["soups"]:
+        found = counted(f"soup:{case['seed']}")
+        if any(code.startswith("yl") for code in case["objects"]):
+            assert (found["outcome"], found["lifespan"]) == ("grows", None)
+        else:
+            assert found["objects"] == case["objects"], case["seed"]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "objects"),
+    [
+        ("2ob2o$2ob2o!", {"xs4_33": 2}),
+        ("aircraft-carrier", {"xs6_39c": 1}),
+        ("traffic-light", {"xp2_7": 4}),
+        ("pulsar", {"xp3_co9nas0san9oczgoldlo0oldlogz1047210127401": 1}),
+    ],
+)
+def test_a_cluster_is_split_only_where_its_parts_need_no_company(pattern, objects):
+    found = counted(pattern)
+    assert (found["lifespan"], found["objects"]) == (0, objects)
+
+
+def test_an_oscillator_of_a_rare_period_and_distant_parts_is_one_object():
+    assert "xp46_033y133zzzckgsxsgkczz0cc" in counted("soup:n_GcpqZ62YqD3310086454")["objects"]
+
+
+def test_a_glider_on_a_distant_collision_course_is_waited_for():
+    hit, missed = (f"bo$2bo$3o2000${x}b2o${x}b2o!" for x in (2000, 2020))
+    assert counted(hit)["lifespan"] > 7900
+    assert counted(hit, 1000)["outcome"] == "unsettled"
+    assert counted(missed)["lifespan"] == 0
+
+
+def test_it_says_when_the_generations_run_out():
+    assert counted("r-pentomino", 1102)["lifespan"] is None
+    assert counted("r-pentomino", 1103)["lifespan"] == 1103
+
+
+def test_an_object_across_the_edge_of_a_torus_is_whole():
+    found = counted("x = 16, y = 16, rule = B3/S23:T16,16\no14bo15$o14bo!")
+    assert (found["lifespan"], found["objects"], found["other_cells"]) == (0, {"xs4_33": 1}, 0)
+    assert counted("glider", size="20x20", topology="torus")["objects"] == {"xq4_153": 1}
+
+
+def test_a_glider_that_meets_an_edge_leaves_a_block():
+    assert counted("glider", size="20x20", topology="bounded")["objects"] == {"xs4_33": 1}
+
+
+def test_other_families_are_refused():
+    with pytest.raises(BadInput, match="two-state"):
+        counted("glider", rule="B2/S/3")

@@ -1,0 +1,73 @@
+import re
+
+import pytest
+
+from lifecore.life.analysis.identify import identify
+from lifecore.life.analysis.names import NAMES
+from lifecore.life.analysis.objects import as_object
+from lifecore.life.formats.apgcode import apgcode
+from lifecore.life.rules.block import IDENTITY
+from lifecore.life.rules.rule import LIFE
+from lifecore.life.rules.text import parse_rule
+from lifecore.life.seeding.library import BUILT_IN
+from tests.shared.life.analysis.boards import LIMITS, board
+from tests.shared.life.formats.loading import points
+
+
+def identified(pattern, n=None, **options):
+    return identify(board(pattern, **options), n, LIMITS)
+
+
+@pytest.mark.parametrize("each", BUILT_IN, ids=lambda each: each.name)
+def test_a_built_in_pattern_is_what_its_description_says(each):
+    found = identified(each.name, 300 if each.kind == "unknown" else None)
+    assert found["class"] == each.kind
+    for field, claim in [
+        ("period", r"(?:period|glider every) (\d+)"),
+        ("speed", r"at (\S*c/\d+)"),
+        ("lifespan", r"(?:take|after) ([\d,]+) gen"),
+    ]:
+        if said := re.search(claim, each.description):
+            assert said[1] == (f"{found[field]:,}" if field == "lifespan" else str(found[field]))
+
+
+def test_a_glider():
+    found = identified("glider")
+    assert (found["apgcode"], found["common_name"]) == ("xq4_153", "glider")
+    assert (found["period"], found["dx"], found["dy"], found["heat"]) == (4, 1, 1, 4)
+    assert identified("glider", size="32x32", topology="torus")["speed"] == "c/4"
+
+
+def test_an_oscillator_s_box_holds_every_phase():
+    box = identified("blinker")["box"]
+    assert (box["width"], box["height"]) == (3, 3)
+
+
+def test_a_switch_engine_has_its_whole_period():
+    assert [identified("switch-engine")[key] for key in ("period", "speed")] == [288, "c/12"]
+
+
+def test_a_ship_of_several_states_has_a_speed_and_no_code():
+    found = identified("x = 2, y = 2, rule = /2/3\n2A$2B!")
+    assert (found["class"], found["speed"], found["apgcode"]) == ("spaceship", "c", None)
+
+
+def test_every_named_code_reads_back_as_itself():
+    for code in (code for code in NAMES if code[0] == "x"):
+        assert as_object(LIFE, frozenset(points(board(code).cells)), 200).apgcode == code
+
+
+def test_a_code_is_minimised_over_the_rule_s_own_symmetries():
+    bent, rule = [(0, 0), (1, 0), (0, 1)], parse_rule("B2/S34H")[0]
+    mirrored = [(-x, y) for x, y in bent]
+    assert apgcode([bent], 1, False, LIFE.symmetries) == apgcode(
+        [mirrored], 1, False, LIFE.symmetries
+    )
+    assert apgcode([bent], 1, False, rule.symmetries) != apgcode(
+        [mirrored], 1, False, rule.symmetries
+    )
+
+
+@pytest.mark.parametrize(("gap", "text"), [(1, "0"), (2, "w"), (4, "y0"), (39, "yz"), (43, "yzy0")])
+def test_runs_of_zeros_are_shortened(gap, text):
+    assert apgcode([[(0, 0), (gap + 1, 0)]], 1, False, [IDENTITY]) == f"xs2_1{text}1"
