@@ -50,18 +50,21 @@ def cases():
         parse_rule(text)[0]
         for text in ("B3/S2-i34q", "/2/3", "345/2/4", "R5,C0,M1,S34..58,B34..45,NM")
     )
+    larger_than_life = "Larger than Life", "r5b34t45s34t58"
     return [
         Case("B3/S2-i34q", tlife, 5, 2048, 128, "QuickLife", "b3s2-i34q"),
         Case("a random isotropic rule", isotropic, 1.5, 2048, 128, "QuickLife"),
         Case("a random MAP rule", MooreRule(bytes(outcomes)), 1.5, 2048, 128, "QuickLife"),
         Case("Brian's Brain", brain, 20, 1024, 64, "Generations", "g3b2s"),
         Case("Star Wars", wars, 20, 1024, 64, "Generations", "g4b2s345"),
-        Case("Bosco's rule", bosco, 2, 2048, 32, "Larger than Life", "r5b34t45s34t58", 0.5),
+        # A thin soup of Bosco's rule soon dies out, which a peer that skips empty space gains by.
+        Case("Bosco's rule, 35% alive", bosco, 2, 2048, 32, *larger_than_life),
+        Case("Bosco's rule, 50% alive", bosco, 2, 2048, 32, *larger_than_life, density=0.5),
     ]
 
 
 def rows() -> Iterator[Row]:
-    session = lifelib_session([case.lifelib_rule for case in cases() if case.lifelib_rule])
+    session = lifelib_session(dict.fromkeys(filter(None, (c.lifelib_rule for c in cases()))))
     for case in cases():
         yield family_row(case, session)
     yield twisted_row()
