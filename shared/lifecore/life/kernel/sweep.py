@@ -15,13 +15,13 @@ from lifecore.life.compiled import RULES_KEPT, MachineCode, cpu_features, intrin
 from lifecore.life.kernel.families.band import ARGUMENTS, Vectors
 from lifecore.life.kernel.families.moore import write_moore_sweep
 from lifecore.life.kernel.families.ranged import write_range_sweep
-from lifecore.life.kernel.families.tree import edges, write_tree_circuit, write_tree_lookup
+from lifecore.life.kernel.families.tree import circuit_size, write_tree_circuit, write_tree_lookup
 from lifecore.life.rules.range_rule import RangeRule
 from lifecore.life.rules.rule import MooreRule, Rule
 from lifecore.life.rules.tree_rule import as_tree
 
 LANE_CHOICES = (1, 2, 4, 8)
-_MOST_EDGES = 600  # A circuit for a larger tree takes too long to compile.
+_LARGEST_CIRCUIT = 600  # A circuit for a larger tree takes too long to compile.
 _LOOKUP_COST = 1000
 
 
@@ -44,7 +44,7 @@ class Sweep:
         elif isinstance(rule, RangeRule):
             design = rule.half_widths, rule.birth_spans, rule.survival_spans, rule.states
             code = MachineCode(write_range_sweep, ARGUMENTS, vectors, *design)
-        elif edges((tree := as_tree(rule)).levels) <= _MOST_EDGES:
+        elif circuit_size((tree := as_tree(rule)).levels) <= _LARGEST_CIRCUIT:
             code = MachineCode(write_tree_circuit, ARGUMENTS, vectors, tree.order, tree.levels)
         else:
             self._table = tree.nodes
@@ -67,8 +67,8 @@ def relative_cost(rule: Rule) -> float:
         return rule.planes + (0 if rule.totalistic else 4)
     if isinstance(rule, RangeRule):
         return rule.planes * 4 * rule.range
-    size = edges(as_tree(rule).levels)
-    return 2 * rule.planes + size / 5 if size <= _MOST_EDGES else _LOOKUP_COST
+    size = circuit_size(as_tree(rule).levels)
+    return 2 * rule.planes + size / 5 if size <= _LARGEST_CIRCUIT else _LOOKUP_COST
 
 
 def _call_sweep(

@@ -8,7 +8,7 @@ from lifecore.life.cells.multistate import from_states
 from lifecore.life.engines import reference
 from lifecore.life.kernel import bordered
 from lifecore.life.kernel.grid import cells_of, grid_of
-from lifecore.life.kernel.stepper import Stepper, step
+from lifecore.life.kernel.stepper import Stepper, relative_cost, step
 from lifecore.life.kernel.strips import STRIP_WORDS
 from lifecore.life.kernel.trace import Counters
 from lifecore.life.rules.range_rule import RangeRule
@@ -134,3 +134,8 @@ def test_the_fingerprint_tells_states_apart():
         _, trace = leap(Stepper(rule), states, 0, counters=Counters.FINGERPRINT)
         marks.add(int(trace.fingerprints[0]))
     assert len(marks) == 15
+
+
+def test_a_tree_of_few_nodes_and_many_scattered_states_is_looked_up():
+    assert relative_cost(random_tree(256, 5, 2)) == relative_cost(FAMILIES["large tree"])
+    assert relative_cost(FAMILIES["small tree"]) < relative_cost(FAMILIES["large tree"])

@@ -15,9 +15,14 @@ from lifecore.life.rules.block import Offset
 from lifecore.life.rules.tree_rule import Level
 
 
-def edges(levels: Sequence[Level]) -> int:
-    """Return how many different ways lead down from a node, over all nodes."""
-    return sum(len(level) + int(np.count_nonzero(np.diff(np.sort(level)))) for level in levels)
+def circuit_size(levels: Sequence[Level]) -> int:
+    """Return about how large a tree's circuit is, counted in the ways down from its nodes.
+
+    With many states, telling which way a state leads can cost more than following the ways.
+    """
+    ways = sum(len(level) + int(np.count_nonzero(np.diff(np.sort(level)))) for level in levels)
+    changes = sum(int(np.count_nonzero(np.diff(level))) for level in levels)
+    return max(ways, changes // 2)
 
 
 def write_tree_circuit(
