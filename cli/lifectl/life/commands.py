@@ -1,7 +1,6 @@
 """The `life` group. A command's module is imported only when it is run or described."""
 
 from collections.abc import Iterator, Mapping
-from importlib.util import find_spec
 from typing import Any
 
 import typer
@@ -20,7 +19,6 @@ _MODULES = {
     "patterns": "patterns",
     "rules": "rule_families",
 }
-_MODULES = {name: each for name, each in _MODULES.items() if find_spec(f"lifectl.life.{each}")}
 
 
 class _Commands(Mapping[str, Command]):

@@ -105,6 +105,8 @@ def _ahead(board: Board, generations: int, every: int | None) -> Samples:
             bar({"done": samples[-1][0] - first if samples else 0, "total": generations})
 
         engine = open_engine(board, limits(), usable_cores(), report)
+        if hasattr(engine, "goal"):
+            engine.goal = wanted[-1]  # So that a pattern that explodes is refused early.
         for generation in wanted:
             engine.advance(generation - engine.generation)
             samples.append((generation, engine.population()))

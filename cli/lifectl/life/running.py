@@ -16,13 +16,14 @@ from lifectl.life.options import (
     OUTPUT,
     Fields,
     GenerationsOption,
+    UntilSettledFlag,
     UntilStableFlag,
     count,
     option_groups,
     pattern_and_grid,
     picture_options,
 )
-from lifectl.life.stepping import run_headless, run_in_viewer
+from lifectl.life.stepping import find_lifespan, run_headless, run_in_viewer
 from lifectl.life.subject import specified
 from lifeservice.settings import usable_cores
 
@@ -41,6 +42,7 @@ def run(
     picture: Fields,
     n: GenerationsOption = None,
     until_stable: UntilStableFlag = False,
+    until_settled: UntilSettledFlag = False,
     output: Annotated[str | None, OUTPUT] = None,
     cores: Annotated[
         str | None, typer.Option("--threads", metavar="T", help="By default, one for each core.")
@@ -50,10 +52,12 @@ def run(
 ) -> None:
     """Run a pattern or a soup in this process: no server, and nothing stored.
 
-    On a terminal, with none of -n, --until-stable, -o and --json, it opens the viewer.
+    On a terminal, with none of -n, an --until option, -o and --json, it opens the viewer.
     """
     generations, asked = count(n, "-n"), _threads(cores)
-    if generations is None and until_stable:
+    if until_stable and until_settled:
+        raise BadInput("Give --until-stable or --until-settled, not both.")
+    if generations is None and (until_stable or until_settled):
         generations = UNTIL_STABLE_GENERATIONS
     display = None
     if output is not None or picture:
@@ -61,6 +65,13 @@ def run(
 
         display = FileDisplay.checked("-" if output is None else output, picture, as_json)
     spec = specified(fields)
+
+    if watch:
+        require_terminal()
+    lifespan = None
+    if until_settled and generations is not None:
+        lifespan = find_lifespan(spec, generations)
+        generations = generations if lifespan is None else lifespan - spec.generation
 
     if watch or (is_capable() and generations is None and not (display or as_json)):
         require_terminal()
@@ -82,12 +93,16 @@ def run(
         deliver(display.draw(FinishedRun(spec, result.kept, result.board, drawn, threads)), output)
 
     world = {**result.as_json(), "seed": spec.seed}
+    if until_settled:
+        world["lifespan"] = lifespan
     if as_json:
         print_json(world)
         return
     lines = [f"{summary.headline(world)}, in {result.seconds:,.3f} s"]
     if until_stable:
         lines.append(summary.stability(world))
+    if until_settled:
+        lines.append(summary.settling(lifespan))
     if spec.seed is not None and fields["seed"] is None:
         lines.append(summary.seed_line(spec.seed))
     (notice if output == "-" else say)("\n".join(lines))

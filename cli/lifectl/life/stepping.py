@@ -46,6 +46,13 @@ class RunResult:
         }
 
 
+def find_lifespan(spec: WorldSpec, most: int) -> int | None:
+    """Return the generation at which the world settles, if it does within that many."""
+    from lifecore.life.analysis.settling import settling_generation  # A plain run starts sooner.
+
+    return settling_generation(spec.board(), most, limits())
+
+
 def run_headless(
     spec: WorldSpec, generations: int, until_stable: bool, threads: int, keep: int | None = None
 ) -> RunResult:

@@ -42,7 +42,7 @@ def render(snapshot: "Snapshot") -> str:
         case {"type": "StepFinished", "data": {"reason": reason}} if (
             reason == "settled" or "until_settled" in sought
         ):
-            lines.append(settling(reason == "settled"))
+            lines.append(settling(world["generation"] if reason == "settled" else None))
         case {"type": "StepFinished"} if sought or world["period"]:
             lines.append(stability(world))
     return "\n".join(lines)
@@ -84,10 +84,12 @@ def seed_line(seed: int) -> str:
     return f"Its seed is {seed}."
 
 
-def settling(has_settled: bool) -> str:
+def settling(generation: int | None) -> str:
     """Say what --until-settled found."""
-    if has_settled:
-        return "It has settled. To see what is left, use: lifectl life census"
+    if generation is not None:
+        return (
+            f"It settles at generation {figure(generation)}. To list its objects, use life census."
+        )
     return "It has not settled. To try for longer, give a larger -n."
 
 

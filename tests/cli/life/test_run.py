@@ -183,3 +183,9 @@ def test_patterns_are_searched_by_words(life):
     found = life("patterns", "oscillator", "period 15").out
     assert "pentadecathlon" in found and "blinker" not in found
     assert "Try fewer words" in life("patterns", "teapot", "gun").err
+
+
+@pytest.mark.parametrize(("words", "end", "lifespan"), [([], 1103, 1103), (["-n", 500], 500, None)])
+def test_until_settled_stops_at_the_lifespan(life, words, end, lifespan):
+    result = world(life, "r-pentomino", "--until-settled", *words)
+    assert (result["generation"], result["lifespan"]) == (end, lifespan)

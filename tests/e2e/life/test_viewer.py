@@ -5,6 +5,9 @@ import signal
 
 import pytest
 
+from lifectl.life.drawing.camera import Camera
+from lifectl.life.drawing.stored import StoredWorld
+from lifectl.life.viewer import service
 from lifeservice import Command
 from tests.cli.life.boards import board_of
 from tests.support.processes import LIFECTL, Lifectl, eventually
@@ -217,3 +220,20 @@ def test_a_stroke_is_one_edit_that_others_see_and_anyone_can_undo(lifectl, clien
         bystander.press("g1000\r")
         terminal.shows("gen 1,000  pop 5 ")
         assert client.verify("w") is None
+
+
+def test_a_small_world_is_stepped_ahead_until_someone_else_changes_it(client, monkeypatch):
+    client.new_world("w", "glider")
+    opened, open_engine = [], service.open_engine
+    monkeypatch.setattr(service, "open_engine", lambda *a: opened.append(a) or open_engine(*a))
+    source = service.ServiceSource(client, StoredWorld(client, "w"))
+
+    def population_after(steps):
+        for _ in range(steps):
+            source.move(1, lambda: None, lambda: None)
+            source.close()
+        return source.frame(Camera(80, 22).fitted).population
+
+    assert (population_after(4), len(opened)) == (5, 1)
+    client.paste("w", "block", (50, 0))
+    assert (population_after(4), len(opened)) == (9, 2)

@@ -17,6 +17,7 @@ from lifeservice.settings import limits
 _SMALL_GRID, _SMALL_POPULATION = 1 << 20, 1 << 14
 _LEAD_SECONDS = 0.25
 _CLOSE_SECONDS = 2
+_EVENTS_IN_A_STEP = 2
 _NOT_OURS = "Someone else is stepping this world. The viewer follows their step."
 
 
@@ -33,7 +34,7 @@ class ServiceSource:
         self._shown = world.watcher.history.latest
         self._preview: Engine | None = None
         self._version = 0
-        """The version that the preview goes on from. Any other is someone else's doing."""
+        """The version that the steps sent so far lead to. A later one is someone else's doing."""
         self._unsent = 0
         self._sent: str | None = None
         self._sent_at = 0.0
@@ -139,19 +140,11 @@ class ServiceSource:
         if self._sent and (entity.busy or entity.pending):
             return
         if self._sent:
-            self._answered(self._client.outcome(self._sent))  # It may have failed.
-        if entity.version > self._version:
-            self._drop_preview()
-        self._send()
-
-    def _answered(self, outcome: Snapshot) -> None:
-        if outcome.events and outcome.events[0]["version"] != self._version + 1:
-            self._drop_preview()
-        self._sent, self._version = None, outcome.state["version"]
-
-    def _drop_preview(self) -> None:
-        if self._preview:
+            self._client.outcome(self._sent)  # It has been answered, but may have failed.
+        self._sent = None
+        if self._preview and entity.version > self._version:
             self._preview, self._unsent = None, 0
+        self._send()
 
     def _change(self, command: Command, on_wait: OnWait) -> Snapshot | str:
         """Send an edit after the steps that have been shown. Return its outcome, or why not."""
@@ -171,6 +164,7 @@ class ServiceSource:
             step = Command(self._name, "step", {"generations": self._unsent}, "world")
             self._sent = store(self._client, step)
             self._unsent, self._sent_at = 0, time.monotonic()
+            self._version += _EVENTS_IN_A_STEP
 
     def _await_step(self, on_wait: OnWait) -> str | None:
         self._send()
@@ -181,8 +175,7 @@ class ServiceSource:
         except Refused:
             self._sent = self._preview = None
             raise
-        if self._sent:  # Unless a frame that was taken meanwhile has seen the answer.
-            self._answered(outcome)
+        self._sent = None
         if any(event["data"].get("reason") == "cancelled" for event in outcome.events):
             self._preview = None
             return "The step was cancelled."
