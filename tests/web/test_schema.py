@@ -8,12 +8,20 @@ import pytest
 
 SCHEMATHESIS = Path(sys.executable).with_name("schemathesis")
 CONFIGURATION = """
+[parameters]
+"query.timeout" = 60
+
 [checks.positive_data_acceptance]
 # A schema cannot say which texts are rules, times or patterns, so what fits it may be bad input.
 expected-statuses = ["2xx", "304", "400", "404", "409", "412", "413"]
 
 [checks.negative_data_rejection]
 expected-statuses = ["400", "401", "404", "405", "413", "422"]
+
+[[operations]]
+# A command's fields are parsed as on the command line, so "5" serves for 5.
+include-operation-id = ["create", "send"]
+checks.negative_data_rejection.enabled = false
 
 [[operations]]
 include-path-regex = "^/api/worlds/"

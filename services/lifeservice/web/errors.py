@@ -7,6 +7,7 @@ from fastapi import Request
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, Response
+from starlette.routing import compile_path
 
 from lifecore.errors import BadInput, LifectlError
 from lifecore.life.limits import OverLimit
@@ -85,10 +86,19 @@ async def handle_error(request: Request, error: Exception) -> Response:
             advice = f"{request.method} {quote(request.url.path)}: {error.detail}."
             kind = NotFound if status == 404 else BadInput
             response = error_response(kind(f"{advice} For the routes, see /openapi.json"), status)
-            response.headers.update(error.headers or {})
+            if status == 405:
+                response.headers["Allow"] = _allowed_methods(request)
             return response
     message = f"This is a fault in lifectl: {type(error).__name__}. The server's output says where."
     return error_response(LifectlError(message, stored=None))
+
+
+def _allowed_methods(request: Request) -> str:
+    """Starlette would name only the methods of the first route that has the path."""
+    for template, operations in request.app.openapi()["paths"].items():
+        if compile_path(template)[0].match(request.url.path):
+            return ", ".join(operations).upper()
+    return "GET"
 
 
 def _first_problem(error: RequestValidationError) -> str:

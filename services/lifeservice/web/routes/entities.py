@@ -13,6 +13,7 @@ from lifeservice.web.context import CallDependency
 from lifeservice.web.errors import JsonResponse
 from lifeservice.web.models import Json
 from lifeservice.web.routes.commands import state_response
+from lifeservice.web.routes.parameters import Several
 from lifeservice.web.streams import LINES_RESPONSE, json_lines
 
 router = APIRouter(tags=["entities"])
@@ -80,7 +81,7 @@ async def delete(call: CallDependency, name: str) -> None:
 async def events(
     call: CallDependency,
     name: str,
-    type: Annotated[list[str] | None, Query()] = None,
+    type: Several = (),
     since: str | None = None,
     until: str | None = None,
 ) -> Response:

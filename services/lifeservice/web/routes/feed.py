@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from typing import Annotated
 
-from fastapi import APIRouter, Header, Query, Response
+from fastapi import APIRouter, Header, Response
 
 from lifecore.errors import BadInput
 from lifecore.quantities import parse_count
@@ -13,11 +13,10 @@ from lifeservice.web.context import CallDependency
 from lifeservice.web.errors import JsonResponse
 from lifeservice.web.following import Record, Selection, server_sent_event
 from lifeservice.web.models import Count, Json
+from lifeservice.web.routes.parameters import Several
 from lifeservice.web.streams import EVENT_STREAM, JSON_LINES, event_stream, json_lines
 
 router = APIRouter(tags=["feed"])
-
-Several = Annotated[list[str] | None, Query()]
 
 
 @router.get(
@@ -29,8 +28,8 @@ async def all_events(
     call: CallDependency,
     after: Count = 0,
     limit: Count | None = None,
-    kind: Several = None,
-    type: Several = None,
+    kind: Several = (),
+    type: Several = (),
     name: str | None = None,
     since: str | None = None,
     until: str | None = None,
@@ -48,7 +47,7 @@ async def all_events(
     async with aclosing(client.all_events(end, **filters)) as records:
         await anext(records, None)  # Bad filters are refused while a status can still say so.
     uid = name and (await client.entity(name)).uid
-    selection = Selection(tuple(kind or ()), tuple(type or ()), uid)
+    selection = Selection(kind, type, uid)
     # The shared reader knows nothing of times or counts.
     is_alone = bool(since or until) or limit is not None
 

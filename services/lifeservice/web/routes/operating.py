@@ -4,7 +4,6 @@ import asyncio
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
-from fastapi.responses import PlainTextResponse
 
 from lifeservice import LifectlError, Unreachable
 from lifeservice.web.context import CallDependency
@@ -27,7 +26,7 @@ async def health(call: CallDependency) -> Response:
     return JsonResponse({"healthy": True})
 
 
-@router.get("/metrics", response_class=PlainTextResponse)
+@router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
 async def metrics(call: CallDependency) -> Response:
     """Give the service's metrics in Prometheus's text format."""
     return Response(await call.client.metrics(), media_type="text/plain; version=0.0.4")

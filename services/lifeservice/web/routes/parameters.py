@@ -1,4 +1,4 @@
-"""Query parameters that the routes for worlds and for patterns share."""
+"""Query parameters that several routes share."""
 
 from typing import Annotated, Any
 
@@ -9,6 +9,7 @@ from lifeservice.web import limits
 from lifeservice.web.frames import FRAME_TYPE, Window
 from lifeservice.web.models import Count
 
+Several = Annotated[tuple[str, ...], Query(description="Repeatable.")]
 Generation = Annotated[Count | None, Query(description="By default, the latest.")]
 Selection = Annotated[str | None, Query(description="X,Y,W,H: only these cells, on the plane.")]
 Coordinate = Annotated[int | None, Query(ge=-(1 << 80), le=1 << 80)]
