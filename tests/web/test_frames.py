@@ -84,3 +84,11 @@ def test_a_pattern_that_is_not_stored_has_a_frame(http):
     assert "glider" in [each["name"] for each in http.get("/api/patterns").json()]
     _, pixels = decoded(http.post("/api/patterns/frame", json={"pattern": "glider"}))
     assert pixels.tolist() == [[0, 1, 0], [0, 0, 1], [1, 1, 1]]
+
+
+def test_a_pattern_or_a_part_of_a_world_is_identified_and_counted(http, client):
+    assert http.post("/api/patterns/identity", json={"pattern": "blinker"}).json()["period"] == 2
+    client.new_world("w", "block")
+    client.paste("w", "beehive", (10, 0))
+    counted = http.get("/api/worlds/w/census", params={"box": "5,-5,20,20"}).json()
+    assert (counted["objects"], counted["names"]) == ({"xs6_696": 1}, {"xs6_696": "beehive"})

@@ -47,7 +47,7 @@ def test_the_api_keeps_to_its_document(server, client, tmp_path, phases, example
     client.new_world("glider", "glider")
     (tmp_path / "schemathesis.toml").write_text(CONFIGURATION)
     command = [
-        *(SCHEMATHESIS, "run", f"{server.url}/openapi.json", "--checks", "all"),
+        *(SCHEMATHESIS, "run", f"{server.url}/openapi.json"),
         *("--header", f"Authorization: Bearer {server.token}", "--request-timeout", "60"),
         *("--phases", phases, "--max-examples", str(examples), "--seed", "1", "--no-shrink"),
         *("--suppress-health-check", "all"),

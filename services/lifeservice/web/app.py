@@ -17,6 +17,7 @@ from lifeservice.web.context import Shared
 from lifeservice.web.errors import STATUSES, JsonResponse, handle_error
 from lifeservice.web.models import Error
 from lifeservice.web.routes import (
+    analysis,
     commands,
     entities,
     feed,
@@ -44,7 +45,7 @@ def create_app(shared: Shared, access: Access) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.shared = shared
-    for subject in (commands, entities, worlds, patterns, feed, pets, searches):
+    for subject in (commands, entities, worlds, patterns, analysis, feed, pets, searches):
         app.include_router(subject.router, prefix="/api")
     app.include_router(operating.router)
 

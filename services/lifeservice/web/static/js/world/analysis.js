@@ -54,7 +54,7 @@ export function showCensus(editor) {
     const total = Object.values(objects).reduce((sum, count) => sum + count, 0);
     const about =
       lifespan === null
-        ? "It was still changing after the generations tried."
+        ? `At generation ${number(found.generation)} it had ${counted(found.other_cells, "cell")} besides these objects.`
         : `${counted(total, "object")} of ${counted(population, "cell")} in all.`;
     return [h("p", "verdict", verdict), h("p", "muted", about), h("div", "gallery", ...tiles)];
   });
