@@ -30,9 +30,12 @@ export function keepDrawn(canvas, editor) {
       draw(context, editor);
     });
   }
-  for (const channel of [view.frames, view.camera.changes, editor.changes]) {
-    channel.listen(ask, view.signal);
-  }
+  let drawn = view.frame;
+  view.frames.listen((frame) => {
+    if (frame !== drawn) ask();
+    drawn = frame;
+  }, view.signal);
+  for (const channel of [view.camera.changes, editor.changes]) channel.listen(ask, view.signal);
   const observer = new ResizeObserver(() => {
     if (canvas.clientWidth) view.camera.resize(canvas.clientWidth, canvas.clientHeight);
   });

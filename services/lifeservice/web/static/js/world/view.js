@@ -4,12 +4,13 @@ import { worldFrame } from "../pictures/frames.js";
 import { ApiError } from "../service/api.js";
 import { Channel, coalesced } from "../tasks.js";
 import { themeChanges } from "../ui/theme.js";
+import { clamp } from "./camera.js";
 
 /** @import {Frame} from "../pictures/frames.js" */
 /** @import {Json} from "../types.js" */
 /** @import {Camera} from "./camera.js" */
 
-const RUNNING_MS = 70;
+const [QUICKEST_POLL_MS, SLOWEST_POLL_MS] = [70, 500];
 const SLOW_MS = 500;
 
 export class View {
@@ -30,6 +31,8 @@ export class View {
   #canReuse = false;
   #isCentring = false;
   #timer = 0;
+  /** @type {{at: number, took: number} | null} The running step's last round, as it was seen. */
+  #round = null;
 
   /**
    * @param {string} name
@@ -95,7 +98,7 @@ export class View {
   }
 
   async #load() {
-    const { camera, generation } = this;
+    const { camera, generation, frame: before } = this;
     const window = camera.window();
     const { isFollowing } = camera;
     const corner = isFollowing ? { left: null, top: null } : {};
@@ -119,11 +122,22 @@ export class View {
     this.#asked = isFollowing ? { ...camera.window(), scale: window.scale } : window;
     if (!camera.isServedBy(this.#asked)) this.refresh();
     this.frames.tell(this.frame);
+    this.#askAgainIfRunning(this.frame.latest !== before.latest, performance.now() - start);
+  }
+
+  /**
+   * A step's rounds are not events, so they are polled for: twice a round, and less if it is costly.
+   * @param {boolean} hasAdvanced
+   * @param {number} took
+   */
+  #askAgainIfRunning(hasAdvanced, took) {
+    const [now, { running }] = [performance.now(), this.frame.facts];
     clearTimeout(this.#timer);
-    if (this.frame.facts.running && !document.hidden) {
-      // A step's rounds are not events. Costly frames are asked for less often, to spare the step.
-      const took = performance.now() - start;
-      this.#timer = setTimeout(this.refresh, Math.max(RUNNING_MS - took, took));
-    }
+    const waited = now - (this.#round?.at ?? now);
+    if (!running) this.#round = null;
+    else if (hasAdvanced || !this.#round) this.#round = { at: now, took: waited };
+    if (!this.#round || document.hidden) return;
+    const period = clamp(Math.max(this.#round.took, waited) / 2, QUICKEST_POLL_MS, SLOWEST_POLL_MS);
+    this.#timer = setTimeout(this.refresh, Math.max(period - took, took));
   }
 }
