@@ -23,6 +23,7 @@ from lifecore.life.seeding.options import specify
 from lifecore.quantities import as_count, as_integer
 from lifecore.text import quote
 from lifecore.world.edits import misfit
+from lifeservice.cancellation import check_cancelled
 from lifeservice.files import read_file, write_file
 from lifeservice.rule_files import RuleFiles
 from lifeservice.settings import limits
@@ -158,11 +159,17 @@ class Pattern:
 
     def identify(self, generations: int | None = None) -> Json:
         """Return what the pattern is, as `lifectl life identify --json` does."""
-        raise NotImplementedError
+        from lifecore.life.analysis.identify import identify
+
+        most = as_count(generations, "generations")
+        return identify(self._board, most, limits(), check_cancelled)
 
     def census(self, generations: int | None = None) -> Json:
         """Return its lifespan and its final objects, as `lifectl life census --json` does."""
-        raise NotImplementedError
+        from lifecore.life.analysis.census import census
+
+        most = as_count(generations, "generations")
+        return census(self._board, most, limits(), check_cancelled)
 
     # Output
 
