@@ -177,6 +177,14 @@ def test_code_still_runs_when_the_cache_cannot_be_written(sums):
     assert (written.load(), written.load()) == (1, 2)
 
 
+def test_code_still_runs_for_a_user_with_no_home_folder(sums, monkeypatch):
+    for name in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "HOME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("pwd.getpwuid", {}.__getitem__)
+    written = Written()
+    assert (written.load(), written.load()) == (1, 2)
+
+
 def test_a_file_under_another_key_or_from_another_user_is_not_used(sums, monkeypatch):
     disk.write("one", b"code")
     shutil.copy(sums.parent / "cache/lifectl/one.code", sums.parent / "cache/lifectl/two.code")

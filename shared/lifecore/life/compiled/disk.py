@@ -17,6 +17,7 @@ from platformdirs import user_cache_path
 _MOST_FILES = 4000  # Each rule adds a few, of about 10 kB.
 _SUFFIX = ".code"
 _CHECKSUM_BYTES = 32
+_UNUSABLE = (OSError, RuntimeError)  # The second is for a user with no home folder.
 _COMPILER = ("compiler", "functions", "loading", "writing")
 
 
@@ -28,7 +29,7 @@ def read(key: str) -> bytes | None:
             if os.fstat(file.fileno()).st_uid not in (0, os.getuid()):
                 return None
             checksum, contents = file.read(_CHECKSUM_BYTES), file.read()
-    except OSError:
+    except _UNUSABLE:
         return None
     return contents if checksum == _checksum(key, contents) else None
 
@@ -37,8 +38,8 @@ def write(key: str, contents: bytes) -> None:
     """Keep the contents if the folder allows it. If not, each process compiles for itself."""
     import tempfile
 
-    folder = _folder()
-    with suppress(OSError):
+    with suppress(*_UNUSABLE):
+        folder = _folder()
         folder.mkdir(0o700, parents=True, exist_ok=True)
         handle, name = tempfile.mkstemp(_SUFFIX, "partial-", folder)
         try:

@@ -57,7 +57,7 @@ def cpu_features() -> list[str]:
         return str(_kept(cpu_features, (), lambda: compiler.cpu_features())).split(",")
 
 
-def _kept(function: Any, variant: object, build: Callable[[], object]) -> Any:
+def _kept(function: Any, variant: object, build: Callable[[], Any]) -> Any:
     key = reachable_hash(function, variant, _target())
     if kept := disk.read(key):
         return marshal.loads(kept)
