@@ -10,7 +10,7 @@ from starlette.datastructures import Headers
 from lifeservice.web import limits
 from lifeservice.web.access import Access
 from lifeservice.web.errors import Forbidden
-from tests.support.processes import Lifectl
+from tests.support.processes import Lifectl, eventually
 from tests.web.serving import serving
 
 
@@ -104,3 +104,12 @@ def test_the_token_can_be_fixed_and_a_taken_port_is_explained(lifectl, server):
         own.process.terminate()
         assert own.process.communicate()[1] == ""
     assert "--port 0" in lifectl("serve", "--port", server.port, status=2).stderr
+
+
+def test_listening_beyond_loopback_warns_and_open_starts_a_browser(lifectl, tmp_path):
+    (browser := tmp_path / "browser").write_text(f'#!/bin/sh\necho "$1" > {tmp_path}/opened\n')
+    browser.chmod(0o755)
+    runner, opened = Lifectl(lifectl.home, BROWSER=str(browser)), tmp_path / "opened"
+    with serving(runner, "--host", "0.0.0.0", "--open", stderr=subprocess.PIPE) as own:
+        assert "TLS" in own.process.stderr.readline()
+        assert eventually(lambda: opened.exists() and opened.read_text()) == f"{own.link}\n"

@@ -3,8 +3,10 @@
 import json
 import signal
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from itertools import islice
+from subprocess import PIPE
 
 from lifeservice import Command
 from lifeservice.web import limits
@@ -91,3 +93,20 @@ def test_a_second_server_shares_the_store_and_sigterm_ends_its_streams(lifectl, 
             second.process.send_signal(signal.SIGTERM)
             assert list(records) == []
         assert second.process.wait(10) == 0
+
+
+def test_ctrl_c_answers_a_waiting_request_and_its_step_goes_on(lifectl, client):
+    client.new_world("w", size=(1024, 1024), seed=1, reseed=True)
+    step = {
+        "json": {"command": "step", "generations": 10**8},
+        "headers": {"Idempotency-Key": "long"},
+    }
+    with serving(lifectl, stderr=PIPE) as own, own.http() as http, ThreadPoolExecutor() as threads:
+        waiting = threads.submit(http.post, "/api/entities/w/commands", **step)
+        eventually(lambda: client.entity("w").busy)
+        own.process.send_signal(signal.SIGINT)
+        answer = waiting.result()
+        assert (answer.status_code, answer.json()["error"]["stored"]) == (503, None)
+        assert (own.process.communicate()[1], own.process.returncode) == ("", 0)
+    client.cancel("w")
+    assert client.outcome("long").events[-1]["data"]["reason"] == "cancelled"

@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Request
 
-from lifeservice import AsyncClient, TimedOut
+from lifeservice import AsyncClient, Unreachable
 from lifeservice.web import limits
 from lifeservice.web.errors import TooLarge
 from lifeservice.web.following import Follower
@@ -25,7 +25,8 @@ class Shared:
         self.streams = Slots("open streams", limits.STREAMS)
         self.waits = Slots("requests that wait for a worker", limits.WAITS)
         self.computations = Slots("computations", limits.COMPUTATIONS, limits.QUEUED_COMPUTATIONS)
-        self.stopping = asyncio.Event()
+        self.stopped: asyncio.Future[None] = asyncio.Future()
+        """Done when the server is stopping. Whatever still waits then ends."""
 
 
 class Call:
@@ -56,10 +57,12 @@ class Call:
     async def _while_connected(self, work: Coroutine[Any, Any, Result]) -> Result:
         task, watch = asyncio.create_task(work), asyncio.create_task(self._disconnection())
         try:
-            await asyncio.wait((task, watch), return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait(
+                (task, watch, self.shared.stopped), return_when=asyncio.FIRST_COMPLETED
+            )
             if task.done():
                 return task.result()
-            raise TimedOut("The client went away.", stored=None)
+            raise Unreachable("The server is stopping. Send the request again.", stored=None)
         finally:
             task.cancel()
             watch.cancel()

@@ -1,5 +1,6 @@
 """Listening on a port, and serving until a signal comes."""
 
+import asyncio
 import socket
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from lifeservice.web.access import Access, choose_token
 from lifeservice.web.app import create_app
 from lifeservice.web.context import Shared
 
+_GRACE_SECONDS = 0.5  # Then streams end, and requests that wait are answered 503.
 _DRAIN_SECONDS = 3
 
 
@@ -51,7 +53,7 @@ class _Server(uvicorn.Server):
         self._on_ready()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._shared.stopping.set()  # Event streams would otherwise hold it up.
+        asyncio.get_running_loop().call_later(_GRACE_SECONDS, self._shared.stopped.set_result, None)
         await super().shutdown(sockets)
 
 

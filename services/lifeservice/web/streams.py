@@ -51,9 +51,8 @@ class Stream(StreamingResponse):
             await _send_chunk(send, chunk)
 
     async def _keep_alive(self, send: Send) -> None:
-        while not self._shared.stopping.is_set():
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._shared.stopping.wait(), _KEEP_ALIVE_SECONDS)
+        while not self._shared.stopped.done():
+            await asyncio.wait([self._shared.stopped], timeout=_KEEP_ALIVE_SECONDS)
             await _send_chunk(send, _KEEP_ALIVE)
 
 

@@ -94,6 +94,20 @@ def test_a_pet_is_cared_for_seen_in_the_past_and_followed_through_a_rename(page,
     expect(page.get_by_text("max has been deleted.")).to_be_visible()
 
 
+def test_a_search_runs_and_an_object_opens_with_its_soup(page, client):
+    press(page, "New search")
+    page.get_by_label("Soups to start with").fill("20")
+    press(page, "Start")
+    expect(page.locator(".facts dd").first).to_have_text("20")
+    page.locator(".objects .tile[title=xs4_33]").click()
+    expect(page.locator("dialog h2")).to_have_text("Block")
+    seed = client.show("search").state["samples"]["xs4_33"][0]
+    page.locator("dialog .gallery .tile").first.click()
+    expect(page.locator("#generation")).to_have_text("0")
+    (world,) = client.states("world")
+    assert world["digest"] == client.new_world("same", f"soup:{seed}").state["digest"]
+
+
 def test_the_feed_is_live_and_metadata_stays_text(page, client):
     page.get_by_role("link", name="Feed").click()
     expect(page.get_by_text("Command worker")).to_be_visible()
