@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any
 
 from fastapi.sse import format_sse_event
@@ -15,6 +16,7 @@ from lifeservice import AsyncClient, LifectlError
 Record = dict[str, Any]
 
 _KEPT_RECORDS = 1024
+_FOLLOWED_RECORDS = 64
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,16 @@ class Selection:
 
 def server_sent_event(record: Record) -> bytes:
     return format_sse_event(data_str=json.dumps(record), id=str(record["position"]))
+
+
+async def first(
+    limit: int | None, records: AsyncGenerator[Record, None]
+) -> AsyncGenerator[Record, None]:
+    """Yield up to `limit` records, or all, and then close their source."""
+    async with aclosing(records):
+        while limit != 0 and (record := await anext(records, None)):
+            yield record
+            limit = limit and limit - 1
 
 
 class Follower:
@@ -92,14 +104,21 @@ class Follower:
     async def _read(self, after: int) -> None:
         try:
             with suppress(LifectlError):  # The streams end, and hear the cause as they reconnect.
-                async with aclosing(self._client.all_events(after, follow=True)) as records:
-                    async for record in records:
-                        self._kept.append((record, server_sent_event(record)))
-                        if len(self._kept) > _KEPT_RECORDS:
-                            self._floor = self._kept.popleft()[0]["position"]
-                        self._wake()
+                # Following fetches a record at a time, so a plain read catches up with a burst.
+                for limit, follow in cycle([(_FOLLOWED_RECORDS, True), (None, False)]):
+                    records = first(limit, self._client.all_events(after, follow=follow))
+                    async with aclosing(records):
+                        async for record in records:
+                            after = record["position"]
+                            self._keep(record)
         finally:
             self._wake()
+
+    def _keep(self, record: Record) -> None:
+        self._kept.append((record, server_sent_event(record)))
+        if len(self._kept) > _KEPT_RECORDS:
+            self._floor = self._kept.popleft()[0]["position"]
+        self._wake()
 
     def _wake(self) -> None:
         self._changed.set()

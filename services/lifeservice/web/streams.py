@@ -16,6 +16,7 @@ JSON_LINES = "application/x-ndjson"
 EVENT_STREAM = "text/event-stream"
 LINES_RESPONSE: dict[int | str, dict[str, Any]] = {200: {"content": {JSON_LINES: {}}}}
 
+_CHUNK_BYTES = 1 << 16
 _KEEP_ALIVE_SECONDS = 10
 _KEEP_ALIVE = b": open\n\n"
 
@@ -58,9 +59,14 @@ class Stream(StreamingResponse):
 
 def json_lines(shared: Shared, values: AsyncGenerator[Any, None]) -> Stream:
     async def lines() -> AsyncGenerator[bytes, None]:
+        chunk = bytearray()
         async with aclosing(values):
             async for value in values:
-                yield json.dumps(value).encode() + b"\n"
+                chunk += json.dumps(value).encode() + b"\n"
+                if len(chunk) >= _CHUNK_BYTES:
+                    yield bytes(chunk)
+                    chunk.clear()
+        yield bytes(chunk)
 
     return Stream(shared, lines(), JSON_LINES)
 

@@ -11,7 +11,7 @@ from lifecore.quantities import parse_count
 from lifeservice.web import limits
 from lifeservice.web.context import CallDependency
 from lifeservice.web.errors import JsonResponse
-from lifeservice.web.following import Record, Selection, server_sent_event
+from lifeservice.web.following import Selection, first, server_sent_event
 from lifeservice.web.models import Count, Json
 from lifeservice.web.routes.parameters import Several
 from lifeservice.web.streams import EVENT_STREAM, JSON_LINES, event_stream, json_lines
@@ -38,7 +38,7 @@ async def all_events(
     """List the feed's records after a position. With `Accept: text/event-stream`, follow it."""
     client, filters = call.client, Json(kind=kind, type=type, name=name, since=since, until=until)
     if EVENT_STREAM not in call.request.headers.get("accept", ""):
-        return json_lines(call.shared, _first(limit, client.all_events(after, **filters)))
+        return json_lines(call.shared, first(limit, client.all_events(after, **filters)))
 
     after = parse_count(last_event_id, "Last-Event-ID") if last_event_id else after
     end = await client.position()
@@ -52,7 +52,7 @@ async def all_events(
     is_alone = bool(since or until) or limit is not None
 
     async def follow(position: int) -> AsyncGenerator[bytes, None]:
-        stored = _first(limit, client.all_events(position, **filters, follow=is_alone))
+        stored = first(limit, client.all_events(position, **filters, follow=is_alone))
         async with aclosing(stored):
             async for record in stored:
                 position = record["position"]
@@ -63,15 +63,6 @@ async def all_events(
                     yield chunk
 
     return event_stream(call.shared, follow(after))
-
-
-async def _first(
-    limit: int | None, records: AsyncGenerator[Record, None]
-) -> AsyncGenerator[Record, None]:
-    async with aclosing(records):
-        while limit != 0 and (record := await anext(records, None)):
-            yield record
-            limit = limit and limit - 1
 
 
 @router.get("/position", response_model=Json)

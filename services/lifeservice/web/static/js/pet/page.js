@@ -151,6 +151,9 @@ function meter(pet, stat) {
     "aria-valuemax": most,
   };
   const figure = h("span", "muted", `${number(value)}/${number(most)}`);
-  const filled = bar(Number(value) / Number(most), pet.warnings[stat]);
+  const filled = bar(
+    Number(value) / Number(most),
+    pet.stage === "dead" ? "spent" : pet.warnings[stat],
+  );
   return h("div", attributes, h("div", "row spread", label(stat), figure), filled);
 }
