@@ -1,0 +1,185 @@
+"""Running soups until their populations are steady and their objects will not meet."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lifecore.life.analysis.soups.passes import GENERATIONS, SIDE, TILES_A_SIDE, lowest_bit
+from lifecore.life.analysis.soups.shapes import (
+    MOST_FOUND,
+    NO_OBJECT,
+    TOO_LARGE,
+    UNKNOWN,
+    Shapes,
+    find_objects,
+    look_up,
+    may_collide,
+)
+from lifecore.life.analysis.soups.universe import (
+    RIM,
+    Numbers,
+    Universe,
+    active_tile,
+    advance,
+    clear,
+    erase,
+    has_escaped,
+    place,
+    velocity,
+    wake,
+)
+from lifecore.life.compiled import compiled, inlined
+
+UNDECIDED, EXPLOSIVE = -3, -4
+"""What stands for a soup's lifespan if it has none."""
+
+SAMPLES = 3
+EXPLOSIVE_CELLS, EXPLOSIVE_FACTOR = 20_000, 16
+_MOST_PASSES = 15_000
+_SHORT_LAG, _LONG_LAG, _REMEMBERED = 6, 30, 32  # In passes. Every common period divides a lag.
+_LOOK_EVERY = 7  # Passes: so a ship is seen at every offset from the tiles.
+_LARGEST_SHIP = 48
+_WORK_A_CALL = 2_000_000  # Tile passes: some hundredths of a second.
+
+
+class Counts(NamedTuple):
+    objects: Numbers
+    samples: Numbers
+    """For each slot of `Shapes`: how often it was found, and in which soups first, or -1."""
+    lifespans: Numbers
+    populations: Numbers
+    """The soup's population after each of the last passes."""
+
+
+@compiled
+def run_soups(
+    universe: Universe,
+    shapes: Shapes,
+    counts: Counts,
+    codes: tuple[int, int],
+    cells: tuple[Numbers, Numbers, Numbers],
+    soup: int,
+) -> tuple[int, bool]:
+    """Run soups from one on. Return the next to run, and whether that met an unknown shape.
+
+    `cells` are all their xs and ys, and where each soup's begin.
+    """
+    xs, ys, starts = cells
+    work = 0
+    while soup < len(starts) - 1 and work < _WORK_A_CALL:
+        count = place(universe, xs, ys, starts[soup], starts[soup + 1])
+        population = starts[soup + 1] - starts[soup]
+        lifespan, found, used, passes = _run(universe, shapes, counts, codes, count, population)
+        clear(universe, used)
+        if lifespan == UNKNOWN:
+            return soup, True
+        counts.lifespans[soup] = lifespan
+        for index in range(found):
+            slot = shapes.found[index, 0]
+            counts.objects[slot] += 1
+            samples = counts.samples[slot]
+            for rank in range(SAMPLES if samples[SAMPLES - 1] < 0 else 0):
+                if samples[rank] < 0 or samples[rank] == soup:
+                    samples[rank] = soup
+                    break
+        soup, work = soup + 1, work + passes
+    return soup, False
+
+
+@inlined
+def _run(
+    universe: Universe,
+    shapes: Shapes,
+    counts: Counts,
+    codes: tuple[int, int],
+    count: int,
+    population: int,
+) -> tuple[int, int, int, int]:
+    """Return a soup's lifespan, and the numbers of its objects, its tiles and its tile passes."""
+    history, explosive = counts.populations, max(EXPLOSIVE_CELLS, EXPLOSIVE_FACTOR * population)
+    for index in range(_REMEMBERED):
+        history[index] = -1
+    history[0] = population
+    used, work, escaped = count, 0, 0
+    # For each lag: for how many passes the population has repeated, and after how many to count.
+    short, short_goal, short_window, long, long_goal = 0, 0, 1, 0, 0
+    window = recording = 0
+    for turn in range(1, _MOST_PASSES):
+        stepped, work = count, work + count + 1
+        count, used, gained = advance(
+            universe, codes[1] if recording else codes[0], turn, count, used
+        )
+        population += gained
+        history[turn % _REMEMBERED] = population
+        short, long = short + 1, long + 1
+        if population != history[(turn - _SHORT_LAG) & _REMEMBERED - 1]:
+            short, short_goal, short_window = 0, _SHORT_LAG, 1
+        if population != history[(turn - _LONG_LAG) & _REMEMBERED - 1]:
+            long, long_goal = 0, _LONG_LAG
+        if population > explosive:
+            return EXPLOSIVE, 0, used, work
+        if turn % _LOOK_EVERY == 0:
+            for index in range(count):
+                column, row = divmod(
+                    np.uint64(active_tile(universe, turn + 1, index)), np.uint64(TILES_A_SIDE)
+                )
+                if min(column, row) < RIM or max(column, row) >= TILES_A_SIDE - RIM:
+                    return UNDECIDED, 0, used, work
+            if not recording:
+                escaped = _remove_ships(universe, shapes, turn, stepped, used, escaped)
+            if escaped < 0:
+                return UNKNOWN if escaped == UNKNOWN else UNDECIDED, 0, used, work
+
+        if recording:
+            recording -= 1
+            if recording:
+                continue
+            found = find_objects(universe, shapes, used, escaped, GENERATIONS * window)
+            if found == UNKNOWN or found == TOO_LARGE:
+                return UNKNOWN if found == UNKNOWN else UNDECIDED, 0, used, work
+            if found != NO_OBJECT and not may_collide(shapes, escaped, found):
+                steady = max(short + _SHORT_LAG if short else 0, long + _LONG_LAG if long else 0)
+                return max(turn + 1 - steady, 0) * GENERATIONS, found, used, work
+            if found == NO_OBJECT and window == short_window:
+                short_window, short_goal = short_window * _SHORT_LAG, short
+        elif short >= short_goal and short_window <= _SHORT_LAG:
+            window, recording, short_goal = short_window, short_window, 2 * short
+        elif long >= long_goal:
+            window, recording, long_goal = _LONG_LAG, _LONG_LAG, 2 * long
+        if recording:
+            for index in range(used):
+                tile = np.int64(universe.used[index])
+                erase(universe.envelope, tile)
+                count = wake(universe, tile, turn + 1, 1, count, used)[0]
+    return UNDECIDED, 0, used, work
+
+
+@compiled
+def _remove_ships(
+    universe: Universe, shapes: Shapes, turn: int, stepped: int, used: int, escaped: int
+) -> int:
+    """Move the ships that have escaped to `found`. Return its length, or why that failed."""
+    for index in range(stepped):
+        tile = active_tile(universe, turn, index)
+        if 0 < universe.populations[tile] <= _LARGEST_SHIP:
+            universe.velocities[tile] = velocity(universe, tile, index)
+    for index in range(stepped):
+        tile = active_tile(universe, turn, index)
+        if escaped < 0 or not universe.velocities[tile] or not has_escaped(universe, tile, used):
+            continue
+        low, high, columns = SIDE, 0, 0
+        for y in range(SIDE):
+            shapes.live[y] = shapes.envelope[y] = row = np.int64(universe.rows[SIDE * tile + y])
+            if row:
+                low, high, columns = min(low, y), y, columns | row
+        slot = look_up(shapes, low, high, lowest_bit(columns), GENERATIONS)
+        if slot == UNKNOWN or escaped == MOST_FOUND:
+            escaped = UNKNOWN if slot == UNKNOWN else TOO_LARGE
+        elif slot >= 0:
+            # It stays in the soup's population, and the tiles that it leaves are awake already.
+            erase(universe.rows, tile)
+            universe.populations[tile] = 0
+            shapes.found[escaped, 0], escaped = slot, escaped + 1
+    for index in range(stepped):
+        universe.velocities[active_tile(universe, turn, index)] = 0
+    return escaped

@@ -1,0 +1,183 @@
+"""A square of tiles in which one small pattern runs. Only the tiles near a change are stepped."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifecore.life.analysis.soups.passes import (
+    COLUMN,
+    GENERATIONS,
+    SIDE,
+    TILES_A_SIDE,
+    call_pass,
+    lowest_bit,
+)
+from lifecore.life.compiled import compiled, inlined
+
+Numbers = NDArray[np.int64]
+Unsigned = NDArray[np.uint32]
+
+RIM = 4
+"""How many tiles at each edge stay empty: more than a pattern can cross between two looks."""
+ROOM = (TILES_A_SIDE // 2 - 2 * RIM) * SIDE
+"""How far from the origin a pattern's cells may start."""
+
+_TILES = TILES_A_SIDE**2
+_ORIGIN = TILES_A_SIDE // 2 * SIDE + GENERATIONS
+_TOP, _BOTTOM = (1 << GENERATIONS) - 1, (1 << GENERATIONS) - 1 << SIDE - GENERATIONS
+
+
+class Universe(NamedTuple):
+    """Tile t has the rows from SIDE * t on. The tile below it is t + 1."""
+
+    rows: Unsigned
+    envelope: Unsigned
+    """The cells that have been alive since recording began."""
+    uncounted: Unsigned
+    populations: Unsigned
+    woken: Unsigned
+    """The last pass for which each tile was woken, or 0."""
+    velocities: Unsigned
+    """Not 0 for a tile that has just been seen to hold only spaceships."""
+    active: Unsigned
+    """Two lists of tiles, for the even and for the odd passes."""
+    used: Unsigned
+    """The list of tiles that have ever been woken."""
+    before: Unsigned
+    changes: Unsigned
+
+    @staticmethod
+    def empty() -> "Universe":
+        widths = (SIDE, SIDE, SIDE, 1, 1, 1, 2, 1, SIDE, 4)
+        return Universe(*(np.zeros(width * _TILES, np.uint32) for width in widths))
+
+
+@inlined
+def active_tile(universe: Universe, turn: int, index: int) -> int:
+    return np.int64(universe.active[np.uint64((turn & 1) * _TILES + index)])
+
+
+@inlined
+def wake(
+    universe: Universe, tile: int, turn: int, is_wanted: int, count: int, used: int
+) -> tuple[int, int]:
+    """List a tile for a pass if `is_wanted` is 1. Return the lengths of that list and of `used`.
+
+    It has no branch, since none could be predicted.
+    """
+    at = np.uint64(tile)
+    last = np.int64(universe.woken[at])
+    universe.active[np.uint64((turn & 1) * _TILES + count)] = tile
+    universe.used[np.uint64(used)] = tile
+    universe.woken[at] = max(last, turn * is_wanted)
+    return count + (is_wanted & (last != turn)), used + (is_wanted & (last == 0))
+
+
+@compiled
+def place(universe: Universe, xs: Numbers, ys: Numbers, first: int, stop: int) -> int:
+    """Put some cells in an empty universe. Return how many tiles that wakes for pass 1."""
+    count = 0
+    for index in range(first, stop):
+        column, x = divmod(np.uint64(xs[index] + _ORIGIN), np.uint64(SIDE))
+        row = column * np.uint64(COLUMN) + np.uint64(ys[index] + _ORIGIN)
+        universe.rows[row] |= 1 << np.int64(x)
+        tile = np.int64(row // np.uint64(SIDE))
+        universe.populations[tile] += 1
+        if universe.populations[tile] == 1:
+            for near in range(9):
+                step = (near // 3 - 1) * TILES_A_SIDE + near % 3 - 1
+                count = wake(universe, tile + step, 1, 1, count, count)[0]
+    return count
+
+
+@compiled
+def clear(universe: Universe, used: int) -> None:
+    for index in range(used):
+        tile = universe.used[index]
+        if universe.populations[tile]:
+            erase(universe.rows, tile)
+        erase(universe.envelope, tile)
+        universe.populations[tile] = universe.woken[tile] = 0
+
+
+@inlined
+def erase(rows: Unsigned, tile: int) -> None:
+    first = np.uint64(SIDE * np.int64(tile))
+    for y in range(SIDE):
+        rows[first + np.uint64(y)] = 0
+
+
+@inlined
+def advance(
+    universe: Universe, code: int, turn: int, count: int, used: int
+) -> tuple[int, int, int]:
+    """Make a pass. Return the lengths of the next list and of `used`, and the cells gained."""
+    changes = universe.changes
+    call_pass(
+        code,
+        universe.rows.ctypes.data,
+        universe.envelope.ctypes.data,
+        universe.active.ctypes.data + 4 * (turn & 1) * _TILES,
+        count,
+        universe.before.ctypes.data,
+        changes.ctypes.data,
+    )
+    woken = gained = 0
+    for index in range(count):
+        tile = active_tile(universe, turn, index)
+        population = changes[np.uint64(4 * index + 3)]
+        gained += np.int64(population) - np.int64(universe.populations[np.uint64(tile)])
+        universe.populations[np.uint64(tile)] = population
+        for side in range(3):
+            changed = np.int64(changes[np.uint64(4 * index + side)])
+            near = tile + (0, -TILES_A_SIDE, TILES_A_SIDE)[side]
+            woken, used = wake(universe, near, turn + 1, np.int64(changed != 0), woken, used)
+            woken, used = wake(
+                universe, near - 1, turn + 1, np.int64(changed & _TOP != 0), woken, used
+            )
+            woken, used = wake(
+                universe, near + 1, turn + 1, np.int64(changed & _BOTTOM != 0), woken, used
+            )
+    return woken, used, gained
+
+
+@inlined
+def velocity(universe: Universe, tile: int, index: int) -> int:
+    """Return 16 * (dx + 8) + dy + 8 if the last pass only moved a tile's cells, and else 0."""
+    old, new = universe.before[SIDE * index : SIDE * (index + 1)], universe.rows[SIDE * tile :]
+    was = now = 0
+    while was < SIDE - 1 and not old[was]:
+        was += 1
+    while not new[now]:
+        now += 1
+    if not old[was]:
+        return 0
+    left, later = lowest_bit(np.int64(old[was])), lowest_bit(np.int64(new[now]))
+    if max(abs(later - left), abs(now - was)) > GENERATIONS or (later == left and now == was):
+        return 0
+    for y in range(SIDE - min(was, now)):
+        first = np.int64(old[was + y]) if was + y < SIDE else 0
+        second = np.int64(new[now + y]) if now + y < SIDE else 0
+        if first << later != second << left:
+            return 0
+    return 16 * (later - left + 8) + now - was + 8
+
+
+@inlined
+def has_escaped(universe: Universe, tile: int, used: int) -> bool:
+    """Return whether a tile of ships is clear of, and ahead of, all that does not move with it."""
+    own = np.int64(universe.velocities[tile])
+    dx, dy = np.sign(own // 16 - 8), np.sign(own % 16 - 8)
+    column, row = divmod(tile, TILES_A_SIDE)
+    across, down, aslant = dx != 0, dy != 0, dx != 0 and dy != 0
+    for index in range(used):
+        other = np.int64(universe.used[index])
+        if universe.populations[other] and universe.velocities[other] != own:
+            x, y = other // TILES_A_SIDE - column, other % TILES_A_SIDE - row
+            across &= x * dx < 0
+            down &= y * dy < 0
+            aslant &= x * dx + y * dy < -1
+            if max(abs(x), abs(y)) < 2 or not (across or down or aslant):
+                return False
+    return True
