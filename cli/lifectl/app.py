@@ -16,6 +16,7 @@ from lifectl.common.typer_internals import HELP_OPTIONS, Command, Context, skip_
 _MODULES = {
     "pet": "lifectl.pet.commands",
     "life": "lifectl.life.commands",
+    "search": "lifectl.search.commands",
     **dict.fromkeys(
         ("kinds", "new", "send", "show", "list", "rename", "delete"), "lifectl.commands.entities"
     ),
@@ -28,7 +29,7 @@ _MODULES = {
     **dict.fromkeys(("up", "down", "worker", "status", "metrics"), "lifectl.commands.service"),
     **dict.fromkeys(("backup", "restore"), "lifectl.commands.backup"),
 }
-_GROUPS = ("pet", "life", "projection")
+_GROUPS = ("pet", "life", "search", "projection")
 _PLACE_OPTIONS = ("--url", "--scratch-url", "--home")
 
 

@@ -6,9 +6,10 @@ from lifecore.text import escape_controls
 from lifectl.common.output import Json
 from lifectl.life import summary
 from lifectl.pet import display
+from lifectl.search import summary as search_summary
 from lifeservice import Snapshot
 
-_RENDERERS = {"pet": display.render, "world": summary.render}
+_RENDERERS = {"pet": display.render, "world": summary.render, "search": search_summary.render}
 _DATA_WIDTH = 100
 
 

@@ -32,12 +32,18 @@ if TYPE_CHECKING:
 Builder = Callable[..., "Command"]
 News = Callable[["Client", "Snapshot"], str]
 """Sees the state that a command led to, and returns what to tell before it is shown."""
+Remark = Callable[["Command", "Snapshot"], str]
+"""Returns what to say after the state, in the light of the command that led to it."""
 Watch = Callable[["Client", str], OnProgress]
 """Given an entity's name before its command is stored, returns what is to see the progress."""
 
 
 def sends_command(
-    render: Renderer, if_interrupted: str = "", news: News | None = None, watch: Watch | None = None
+    render: Renderer,
+    if_interrupted: str = "",
+    news: News | None = None,
+    watch: Watch | None = None,
+    remark: Remark | None = None,
 ) -> Callable[[Builder], Any]:
     """Turn a function that builds a `Command` into one that Typer runs to send it.
 
@@ -70,6 +76,8 @@ def sends_command(
             if news and (text := news(client, snapshot)) and not as_json:
                 notice(text)
             show(snapshot, render, as_json)
+            if remark and not as_json and (text := remark(command, snapshot)):
+                say(text)
 
     def decorate(build: Builder) -> Any:
         own = signature(build).parameters
