@@ -5,8 +5,10 @@ from collections.abc import AsyncGenerator, Callable, Coroutine, Generator, Iter
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextvars import copy_context
 from functools import partial, wraps
+from itertools import islice
 from pathlib import Path
 from threading import Event
+from time import monotonic
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from lifeservice.api.client import Client
@@ -20,7 +22,7 @@ Result = TypeVar("Result")
 
 # Threads are made as needed. Most of them only wait, so asyncio's own pool is far too small.
 _threads = ThreadPoolExecutor(max_workers=4096, thread_name_prefix="lifectl")
-_END: Any = object()
+_BATCH_SECONDS = 0.02
 
 
 async def in_thread(call: Callable[[], Result], begun: list[Future[Any]] | None = None) -> Result:
@@ -48,8 +50,22 @@ def _awaited(
     return call
 
 
+def _take(items: Iterator[Result], most: int) -> tuple[list[Result], Exception | None]:
+    """Return up to `most` items that come within a moment, and any error that ended them."""
+    taken, deadline = [], monotonic() + _BATCH_SECONDS
+    try:
+        for item in islice(items, most):
+            taken.append(item)
+            if monotonic() > deadline:
+                break
+    except Exception as error:
+        return taken, error
+    return taken, None
+
+
 def _iterated(
     method: Callable[Concatenate[Client, Arguments], Iterator[Result]],
+    at_once: int = 512,
 ) -> Callable[Concatenate["AsyncClient", Arguments], AsyncGenerator[Result, None]]:
     @wraps(method)
     async def iterate(
@@ -64,8 +80,13 @@ def _iterated(
                 items.close()
 
         try:
-            while (item := await in_thread(partial(next, items, _END), latest)) is not _END:
-                yield item
+            # Changing threads for each item is slow, but one that follows must not wait for more.
+            take = partial(_take, items, 1 if kwargs.get("follow") else at_once)
+            while any(batch := await in_thread(take, latest)):
+                for item in batch[0]:
+                    yield item
+                if batch[1]:
+                    raise batch[1]
         finally:
             await asyncio.shield(asyncio.wrap_future(_threads.submit(close)))
 
@@ -160,8 +181,8 @@ class AsyncClient:
     entities = _iterated(Client.entities)
     events = _iterated(Client.events)
     commands = _iterated(Client.commands)
-    tail = _iterated(Client.tail)
+    tail = _iterated(Client.tail, at_once=1)
     replay = _iterated(Client.replay)
     all_events = _iterated(Client.all_events)
-    alerts = _iterated(Client.alerts)
-    subscribe = _iterated(Client.subscribe)
+    alerts = _iterated(Client.alerts, at_once=1)
+    subscribe = _iterated(Client.subscribe, at_once=1)

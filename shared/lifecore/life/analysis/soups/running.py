@@ -135,9 +135,9 @@ def _run(
             if recording:
                 continue
             found = find_objects(universe, shapes, used, escaped, GENERATIONS * window)
-            if found == UNKNOWN or found == TOO_LARGE:
+            if found < 0 and found != NO_OBJECT:
                 return UNKNOWN if found == UNKNOWN else UNDECIDED, 0, used, work
-            if found != NO_OBJECT and not may_collide(shapes, escaped, found):
+            if found >= 0 and not may_collide(shapes, escaped, found):
                 steady = max(short + _SHORT_LAG if short else 0, long + _LONG_LAG if long else 0)
                 return max(turn + 1 - steady, 0) * GENERATIONS, found, used, work
             if found == NO_OBJECT and window == short_window:

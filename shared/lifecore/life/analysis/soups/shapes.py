@@ -35,7 +35,7 @@ class Shapes(NamedTuple):
     envelope: Numbers
     """The shape that was last looked up, as rows."""
     missed: Numbers
-    """If that was unknown: its slot, its hash, its first and last row, and the longest period allowed."""
+    """If that was unknown: its slot, hash, first and last row, and longest possible period."""
     found: Numbers
     """The objects of one soup, each as a slot and the left, top, right and bottom of its box."""
     seeds: Numbers
