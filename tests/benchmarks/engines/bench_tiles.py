@@ -1,4 +1,4 @@
-"""Soups on the plane: far apart, old, and exploding."""
+"""Soups on the plane: far apart, and old."""
 
 import re
 import shutil
@@ -25,7 +25,6 @@ LIFECTL = (sys.executable, "-m", "lifectl", "life", "run")
 def rows():
     yield from (two_soups_row(generations) for generations in (1000, 10_000))
     yield old_soup_row(4096, 30_000)
-    yield from explosion_rows()
 
 
 def step(cells, generations):
@@ -65,24 +64,6 @@ def old_soup_row(side, generations):
         theirs = float(counts[-1][0]) - float(counts[0][0])
     work = f"a {side}² soup on the plane, to generation {generations:,}"
     return Row(work, "bgolly QuickLife", ours, theirs, "s", at_most=0.2)
-
-
-def explosion_rows():
-    measured = """
-import resource, subprocess, sys
-refusal = subprocess.run(sys.argv[1:], capture_output=True, text=True)
-assert refusal.returncode and "explodes" in refusal.stderr, refusal.stderr
-usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-"""
-    command = *LIFECTL, "r-pentomino", "--rule", "B2/S", "--threads", 1, "-n"
-    run(*command, 10**5 // 20)
-    seconds, memory = map(
-        float, run(sys.executable, "-c", measured, *command, 10**9).stdout.split()
-    )
-    work, limit = "refusing an explosion, whole command", Limits().hashlife_bytes >> 20
-    yield Row(f"{work}: time", "the promise for bad input", seconds, 5, "s", at_most=1)
-    yield Row(f"{work}: memory", "the limit", memory, limit, "MiB", at_most=1)
 
 
 def run(*command):

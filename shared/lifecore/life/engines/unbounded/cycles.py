@@ -62,6 +62,11 @@ class CycleSearch:
         self._ages = {self._start.fingerprint(): 0}
         self._found: tuple[Snapshot, Cycle] | None = None
 
+    @property
+    def age(self) -> int:
+        """How many generations have been searched."""
+        return self._now.age
+
     def run(self, generations: int) -> tuple[int, Immutable, Cycle | None]:
         """Go at most that far. Return how far it went, the cells there, and why it stopped."""
         before, goal = self._now, self._now.age + generations

@@ -15,7 +15,7 @@ from lifecore.life.engines.memory import TooLarge
 from lifecore.life.engines.tiled.conversion import count_squares
 from lifecore.life.engines.unbounded.direct import Direct, direct, estimate
 from lifecore.life.engines.unbounded.growth import Growth, explodes
-from lifecore.life.engines.unbounded.selector import EngineSelector
+from lifecore.life.engines.unbounded.selector import EngineSelector, regular_cost
 from lifecore.life.limits import Limits
 from lifecore.life.stopping import CheckStop, never_stop
 
@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from lifecore.life.engines.unbounded.cycles import CycleSearch
 
 _UNAFFORDABLE = 1 << 80
-_RATE_GENERATIONS = 64
+_RATE_GENERATIONS = _SHORTEST_PIECE = 64
+_SMALL = 1 / 2048  # of the memory
 
 
 class Method(Enum):
@@ -107,6 +108,31 @@ class UnboundedEngine:
             self._direct().step(goal - self.generation)
 
     def seek_cycle(self, generations: int) -> Cycle | None:
+        goal, fullness = self.generation + generations, self._direct_estimate(0)[1]
+        while True:
+            # In pieces, so that an explosion is seen in time. A large world takes shorter ones.
+            age = self._search.age if self._search else 0
+            piece = max(3 * age if fullness < _SMALL else age // 4, _SHORTEST_PIECE)
+            if cycle := self._seek(min(piece, goal - self.generation)):
+                return cycle
+            fullness = self._direct_estimate(0)[1]
+            last = self._growth.last_to_fit(self.generation, fullness, max(goal, self.goal))
+            if last is not None and not self._is_regular(piece):
+                raise explodes(self._limits, last)
+            if self.generation == goal:
+                return None
+
+    def _is_regular(self, generations: int) -> bool:
+        """Return whether HashLife can go that much further for far less than direct steps."""
+        if not self._can_hash:
+            return False
+        try:
+            self._hashed().after(generations, regular_cost(self._direct_estimate(generations)[0]))
+        except OverBudget:
+            return False
+        return True
+
+    def _seek(self, generations: int) -> Cycle | None:
         search, self._search = self._search or self._new_search(), None
         stepped, cells, cycle = search.run(generations)
         generation = self.generation + stepped

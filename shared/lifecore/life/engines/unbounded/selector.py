@@ -111,6 +111,11 @@ class EngineSelector:
         self._peak_rate = 0
 
 
+def regular_cost(direct_cost: int) -> int:
+    """Return the most that HashLife may spend on a pattern that direct steps cannot follow."""
+    return _LAST_BUDGET // 4 + direct_cost // _LAST_HANDICAP
+
+
 def _busy_area(cells: Cells) -> int:
     """Return roughly the area that HashLife would have to work through.
 

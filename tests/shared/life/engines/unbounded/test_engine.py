@@ -194,11 +194,12 @@ def test_cells_too_far_apart_for_tiles_go_to_hashlife(methods_used):
     assert (cells.population(), methods_used) == (9, [[Method.HASHLIFE, 4]])
 
 
-def test_an_explosion_is_refused_long_before_it_fills_the_memory(monkeypatch):
+@pytest.mark.parametrize("call", ["advance", "seek_cycle"])
+def test_an_explosion_is_refused_long_before_it_fills_the_memory(monkeypatch, call):
     monkeypatch.setattr(selector, "_LAST_BUDGET", 10**8)
     engine = engine_for(soup_board(50, SEEDS), hashlife_bytes=1 << 24)
     with pytest.raises(BadInput, match=r"explodes: at about generation [34],\d00 .*HASHLIFE_BYTES"):
-        engine.advance(10**6)
+        getattr(engine, call)(10**6)
     assert engine.generation < 1500
 
 
