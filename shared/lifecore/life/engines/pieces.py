@@ -1,12 +1,9 @@
 """Converting a large box of cells a piece at a time, so that the work can be stopped."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from lifecore.life.cells.bitmap import Bitmap
 from lifecore.life.cells.geometry import Box
 from lifecore.life.stopping import CheckStop
-
-Window = Callable[[Box], Bitmap]
 
 _SIDE = 4096  # A whole number of words and of HashLife's leaves, and tens of milliseconds' work.
 
@@ -17,13 +14,3 @@ def pieces(box: Box, check_stop: CheckStop) -> Iterator[Box]:
         for left in range(box.left, box.right, _SIDE):
             check_stop()
             yield Box(left, top, _SIDE, _SIDE).overlap(box)
-
-
-def window_in_pieces(window: Window, box: Box, check_stop: CheckStop) -> Bitmap:
-    """Return the same as `window(box)`, but ask for it a piece at a time."""
-    if max(box.width, box.height) <= _SIDE:
-        return window(box)
-    bitmap = Bitmap.empty(box)
-    for piece in pieces(box, check_stop):
-        bitmap.paste(window(piece))
-    return bitmap

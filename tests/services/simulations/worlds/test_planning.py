@@ -53,6 +53,6 @@ def test_blocks_stay_put_unless_moving_gains_much():
 
 @pytest.mark.parametrize("speed", [50e9, 100e9, 300e9])
 def test_blocks_move_to_a_width_that_the_kernel_need_not_pad(speed):
-    nine_across = choose_blocks(HUGE, alike(63, speed), None)
-    assert shape(nine_across) == (9, 7)
-    assert shape(choose_blocks(HUGE, alike(64, speed), nine_across)) == (8, 8)
+    padded = choose_blocks(HUGE, alike(63, speed), None)
+    assert len(padded.tasks) == 63
+    assert shape(choose_blocks(HUGE, alike(64, speed), padded)) == (8, 8)

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from lifecore.errors import BadInput
 from lifecore.life.cells.geometry import Box
-from lifeservice.errors import Refused
+from lifeservice import Command
+from lifeservice.errors import Failed, Refused
 from lifeservice.simulations.worlds.commands import cancel_request, seed_for
 from lifeservice.simulations.worlds.stepping import planning
 from lifeservice.simulations.worlds.stepping.geometry import Geometry
@@ -163,3 +164,24 @@ def test_a_repeated_creation_matches_even_with_a_chosen_seed(pool):
         pool.create(spec(seed=2), id="key")
     with pytest.raises(Refused, match="already named"):
         pool.create(spec())
+
+
+@pytest.mark.parametrize(
+    ("most", "generation", "reason"), [(5000, 1103, "settled"), (500, 500, "done")]
+)
+def test_a_step_stops_where_the_world_settles(pool, most, generation, reason):
+    world = pool.create(spec("r-pentomino"))
+    pool.step(20)
+    pool.lose_scratch()
+    id = pool.client.store(Command("w", "step", {"generations": most - 20, "until_settled": True}))
+    assert agrees(pool.finish(id), engine_at(world, generation))
+    assert pool.client.outcome(id).events[-1]["data"]["reason"] == reason
+    assert pool.client.verify("w") is None
+
+
+def test_a_world_whose_objects_cannot_be_told_apart_fails_to_settle(pool):
+    pool.create(spec(size="30x20", rule="/2/3"))
+    id = pool.client.store(Command("w", "step", {"until_settled": True}))
+    with pytest.raises(Failed, match="use lifectl life identify"):
+        pool.finish(id)
+    assert pool.head.view["generation"] == 0

@@ -7,7 +7,7 @@ workers and exchange only their halos, do better. Like `planning`, this is only 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from lifecore.life.kernel.strips import STRIP_WORDS, padded
+from lifecore.life.kernel.strips import padded
 from lifecore.world.facts import Definition
 from lifecore.world.layout import chunk_count
 from lifeservice.simulations.worlds.stepping import planning
@@ -33,7 +33,6 @@ _NARROWEST, _LOWEST = 4096, 512
 _BLOCK_BYTES = 64 << 20  # A block has two buffers, where a slice has four.
 _PACKING_SPEED = 200e6  # Bytes a second that a worker compresses and its neighbour expands.
 _EXCHANGE_SECONDS = 0.002
-_SEVERAL_STRIPS = 1.15  # What it costs the kernel when a row is too long for one.
 _MOVING_GAIN = 1.04  # A worker that keeps its block need not read it again.
 _GROWING_GAIN = 1.02  # A gain from more workers is surer than one from timings, which are noisy.
 
@@ -118,8 +117,7 @@ def _block_seconds(geometry: Geometry, blocks: Blocks, speeds: Mapping[str, floa
     upright_seams = across - 1 + geometry.wraps if across > 1 else 0
     # Halos above and below shrink as they are used. Those at the sides do not.
     widest = 64 * max(right - left for left, right in pairwise(blocks.columns))
-    width: float = padded(widest + (2 * EXCHANGE_INTERVAL if upright_seams else 0))
-    width *= _SEVERAL_STRIPS if width > 64 * STRIP_WORDS else 1
+    width = padded(widest + (2 * EXCHANGE_INTERVAL if upright_seams else 0))
     stepping = max(
         width * (len(layout.rows_in(blocks.chunks(task))) + EXCHANGE_INTERVAL) / speeds[worker]
         for task, worker in enumerate(blocks.workers)

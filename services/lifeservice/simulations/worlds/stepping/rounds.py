@@ -28,7 +28,7 @@ class BaseRound(Record, frozen=True):
     workers: tuple[str, ...] = ()
     generations: int = 0
     searching: bool = False
-    """Whether it looks for the first generation that repeats an earlier one."""
+    """Whether it looks for the first generation that repeats an earlier one, or has settled."""
 
     lockstep: ClassVar[bool] = False
     """Whether the tasks must all run at once, each on its own worker, so none can be redone."""

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _UNAFFORDABLE = 1 << 80
 _RATE_GENERATIONS = _SHORTEST_PIECE = 64
-_SMALL = 1 / 2048  # of the memory
+_WATCHED = 1 / 2048, 1 / 16  # Shares of the memory between which an explosion is foreseen.
 
 
 class Method(Enum):
@@ -110,9 +110,10 @@ class UnboundedEngine:
     def seek_cycle(self, generations: int) -> Cycle | None:
         goal, fullness = self.generation + generations, self._direct_estimate(0)[1]
         while True:
-            # In pieces, so that an explosion is seen in time. A large world takes shorter ones.
+            # In pieces, so that an explosion is seen in time. They are short while one would show.
             age = self._search.age if self._search else 0
-            piece = max(3 * age if fullness < _SMALL else age // 4, _SHORTEST_PIECE)
+            is_watched = _WATCHED[0] < fullness < _WATCHED[1]
+            piece = max(age // 4 if is_watched else 3 * age, _SHORTEST_PIECE)
             if cycle := self._seek(min(piece, goal - self.generation)):
                 return cycle
             fullness = self._direct_estimate(0)[1]

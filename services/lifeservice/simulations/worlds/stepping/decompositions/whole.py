@@ -2,6 +2,7 @@
 
 from time import monotonic
 
+from lifecore.life.analysis.settling import settling_generation
 from lifecore.life.engines.choice import open_engine
 from lifecore.life.engines.protocol import Engine
 from lifecore.life.engines.step_size import StepSize
@@ -28,7 +29,11 @@ class Undivided(Decomposition[Whole]):
         round, engine = self.round, self._engine(cache)
         cache.check_stop()
         started = monotonic()
-        cycle = cache.step_size.run(engine, round.generations, round.seconds, round.searching)
+        cycle, settled = None, False
+        if round.searching and self.step.until_settled:
+            settled = self._settle(engine, cache)
+        else:
+            cycle = cache.step_size.run(engine, round.generations, round.seconds, round.searching)
         seconds = monotonic() - started
 
         board = engine.board()
@@ -46,13 +51,23 @@ class Undivided(Decomposition[Whole]):
             layout=layout,
             recent=board.reseeding.recent if board.reseeding else (),
             cycle=cycle,
+            settled=settled,
         )
 
     def combine(self, state: RunState) -> Stepped:
         (result,) = state.results().values()
-        return self.counted(
-            Stepped(self.written_grid([result]), throughput.measure(state), result.cycle)
-        )
+        grid, measured = self.written_grid([result]), throughput.measure(state)
+        return self.counted(Stepped(grid, measured, result.cycle, settled=result.settled))
+
+    def _settle(self, engine: Engine, cache: WorkerCache) -> bool:
+        """Step to where the world has settled, and return True; or else to the goal.
+
+        That generation is known only from later ones, so the whole step is one round.
+        """
+        most, goal = self.round.generations, self.step.goal
+        found = settling_generation(engine.board(), most, limits(), cache.check_stop)
+        engine.advance((goal if found is None else min(found, goal)) - engine.generation)
+        return engine.generation == found
 
     def _engine(self, cache: WorkerCache) -> Engine:
         """Return the engine that the last round left in the cache, or else a new one."""
