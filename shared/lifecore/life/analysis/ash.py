@@ -80,7 +80,7 @@ class Ash:
     def may_collide(self) -> bool:
         """Return whether a spaceship's box will come within reach of another object's box."""
         copies = self.copies
-        if not any(each.dx or each.dy for each, _ in copies):
+        if not any(each.moves for each, _ in copies):
             return False
         boxes = np.concatenate([_moving_boxes(*each) for each in copies], axis=2)
         low, high, velocity = boxes

@@ -35,6 +35,10 @@ class Object:
     def period(self) -> int:
         return len(self.phases)
 
+    @property
+    def moves(self) -> bool:
+        return bool(self.dx or self.dy)
+
     @cached_property
     def envelope(self) -> Points:
         """Every cell that is alive in the course of one period, its end included."""
@@ -43,7 +47,14 @@ class Object:
     @cached_property
     def apgcode(self) -> str:
         shapes = frozenset(map(at_origin, self.phases[:: len(_tables(self.rule))]))
-        return _apgcode(self.rule, shapes, self.period, bool(self.dx or self.dy))
+        return _apgcode(self.rule, shapes, self.period, self.moves)
+
+    def trail(self, generations: int) -> Points:
+        """Return every cell that is alive now, or would have been in so many generations before."""
+        steps = (divmod(-back, self.period) for back in range(generations + 1))
+        return frozenset(
+            chain(*(moved(self.phases[phase], n * self.dx, n * self.dy) for n, phase in steps))
+        )
 
 
 def moved(cells: Points, dx: int, dy: int) -> Points:

@@ -16,7 +16,7 @@ import numpy as np
 from lifecore.errors import BadInput
 from lifecore.life.analysis.clusters import coordinates, keys_of
 from lifecore.life.analysis.growth import linear_growth_code
-from lifecore.life.analysis.objects import Points, separate
+from lifecore.life.analysis.objects import Point, Points, separate
 from lifecore.life.analysis.settling import fate
 from lifecore.life.analysis.soups.passes import pass_code
 from lifecore.life.analysis.soups.running import (
@@ -179,8 +179,10 @@ class _Runner(local):
         slot, key, low, high, period = shapes.missed.tolist()
         live, envelope = (_points(rows[low : high + 1]) for rows in (shapes.live, shapes.envelope))
         objects = separate(self._rule, live, period) or ()
-        # One that strays from its envelope when alone was being held in by its neighbours.
-        is_object = objects and all(o.dx or o.dy or o.envelope <= envelope for o in objects)
+        # With another past than it would have had alone, it is new, or held in by its neighbours.
+        # A ship that has been seen to escape comes with no past.
+        past = frozenset[Point]().union(*(each.trail(period) for each in objects))
+        is_object = objects and (envelope == past or (envelope == live and objects[0].moves))
         shapes.keys[slot], shapes.velocities[slot] = key, np.nan
         self._codes[slot] = [each.apgcode for each in objects]
         if is_object:
