@@ -15,7 +15,7 @@ from lifecore.life.cells.levels import Places, group_places
 from lifecore.life.cells.multistate import from_planes
 from lifecore.life.cells.protocol import Cells
 from lifecore.life.cells.tree import in_cells, in_nodes
-from lifecore.life.engines.memory import out_of_memory, table_bytes
+from lifecore.life.engines.memory import out_of_memory, spare_bytes, table_bytes
 from lifecore.life.engines.tiled import visits
 from lifecore.life.engines.tiled.conversion import NODE_LEVEL, as_trees, batches, count_squares
 from lifecore.life.engines.tiled.copying import Corners, copy_in, copy_out
@@ -153,7 +153,8 @@ class TiledPlane:
         keys = self._tiles.keys[np.flatnonzero(self._are_live(self._agenda.state[BUFFER]))]
         if not len(keys):
             return Bitmap.empty(NOWHERE)
-        box, room = _box_of(keys), min(_MOST_EMPTINESS * len(keys), self._most) * SIDE**2
+        affordable = 8 * spare_bytes(self._limits, table_bytes(self._limits)) // self._planes
+        box, room = _box_of(keys), min(_MOST_EMPTINESS * len(keys) * SIDE**2, affordable)
         if box.area > max(room, _SMALL_BITMAP):
             return self._trees(SIDE * (keys % ROW), SIDE * (keys // ROW))
         return self.window(self._placed(box))
