@@ -83,15 +83,23 @@ class DenseStepper:
         self, cells: Cells, bounds: Box, generations: int, generation: int = 0
     ) -> Bitmap | MultiState:
         """Step cells that all lie within `bounds`."""
-        box = self.reach(bounds, generations)
+        box, first = self.reach(bounds, generations), cells.planes[0]
         check_box(replace(box, height=box.height * self._rule.planes), self._limits)
         if not self._grid_box.width:
             # The kernel works in whole vectors, so the rest of the last one is room for free.
             slack = -box.width % _VECTOR_CELLS
-            box = Box(box.left - slack // 2, box.top, box.width + slack, box.height)
+            # If it can also start where a word of the cells does, they need no shifting.
+            shift = (box.left - first.box.left) % 64 if isinstance(first, Bitmap) else 0
+            box = Box(
+                box.left - (shift if shift <= slack else 0), box.top, box.width + slack, box.height
+            )
         grid = np.zeros((box.height, self._rule.planes * words_for(box.width)), np.uint64)
-        for piece in pieces(box, self._check_stop):
-            for target, plane in zip(planes_of(grid, self._rule, box), cells.planes, strict=False):
+        for target, plane in zip(planes_of(grid, self._rule, box), cells.planes, strict=False):
+            if isinstance(plane, Bitmap) and not (box.left - plane.box.left) % 64:
+                target.paste(plane)
+                target.clear_padding()
+                continue
+            for piece in pieces(box, self._check_stop):
                 target.paste(plane.window(piece))
         parts = threads_for(box, self._threads)
         grid, _ = self._stepper.advance(
@@ -112,21 +120,14 @@ def bounds_from_edges(bitmap: Bitmap) -> Box:
     if top is None:
         return NOWHERE
     words = words[top : len(words) - (_first_live(words[::-1]) or 0)]
-    (first, west), (last, east) = _first_column(words), _first_column(words[:, ::-1])
-    left = 64 * first + (west & -west).bit_length() - 1
-    right = 64 * (words.shape[1] - 1 - last) + east.bit_length()
-    return Box(box.left + left, box.top + top, right - left, len(words))
-
-
-def _first_column(words: Words) -> tuple[int, int]:
-    """Return the first column of words with a live cell, and all its words or-ed together."""
-    merged = (int(np.bitwise_or.reduce(column)) for column in words.T)
-    return next((index, bits) for index, bits in enumerate(merged) if bits)
+    columns = int.from_bytes(np.bitwise_or.reduce(words, axis=0).tobytes(), "little")
+    left = (columns & -columns).bit_length() - 1
+    return Box(box.left + left, box.top + top, columns.bit_length() - left, len(words))
 
 
 def _first_live(rows: Words) -> int | None:
     for start in range(0, len(rows), DEPTH):
-        live = rows[start : start + DEPTH].any(axis=1)
+        live = np.bitwise_or.reduce(rows[start : start + DEPTH], axis=1) != 0
         if live.any():
             return start + int(live.argmax())
     return None

@@ -19,7 +19,9 @@ def dense(rule, topology):
 @pytest.mark.parametrize("rule", FAMILIES.values(), ids=FAMILIES)
 def test_a_box_that_follows_the_cells_equals_the_reference(rule, topology):
     cells = from_states(random_states(rule, 11, 9), -5, -4)
-    ours = dense(rule, topology).advance(cells, cells.bounds(), 4, generation=3)
+    ours, stepper = cells, dense(rule, topology)
+    for generation, generations in ((3, 1), (4, 3)):
+        ours = stepper.advance(ours, ours.bounds(), generations, generation)
     expected = reference.advance(Board(cells, rule, topology, generation=3), 4).cells
     assert ours.bounds() == expected.bounds()
     assert np.array_equal(ours.states(ours.bounds()), expected.states(ours.bounds()))
