@@ -16,6 +16,7 @@ from lifecore.world.boards import rule_of
 from lifecore.world.decider import WORLD
 from lifeservice.jobs.board import SERVER_ERRORS, Superseded
 from lifeservice.jobs.heartbeats import live_workers
+from lifeservice.jobs.obstacles import report_server_error
 from lifeservice.jobs.queues import SLICES
 from lifeservice.jobs.worker import Pause, current_worker
 from lifeservice.runtime.command_handler import handle_commands
@@ -25,7 +26,6 @@ from lifeservice.simulations.worlds.stepping import block_planning, planning
 from lifeservice.simulations.worlds.stepping.decompositions import decomposition_of
 from lifeservice.simulations.worlds.stepping.decompositions.base import HaloTimeout, WorkerCache
 from lifeservice.simulations.worlds.stepping.geometry import Geometry
-from lifeservice.simulations.worlds.stepping.manager import report_obstacle
 from lifeservice.simulations.worlds.stepping.rounds import Round
 from lifeservice.simulations.worlds.stepping.run import (
     Cancelled,
@@ -71,7 +71,7 @@ def work(stores: Stores, uid: object = None, *_: object) -> Iterator[Pause]:
             yield from _Job(stores, head).run(state)
         return
     except SERVER_ERRORS as error:
-        report_obstacle(stores, uid, error)
+        report_server_error(stores.scratch, error, uid)
         raise
     except Superseded:
         pass

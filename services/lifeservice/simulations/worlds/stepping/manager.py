@@ -8,7 +8,6 @@ from collections.abc import Collection
 from lifecore.world.commands import Finish
 from lifecore.world.facts import GenerationSummary, Reason
 from lifecore.world.state import Running, World
-from lifeservice.errors import Unreachable
 from lifeservice.jobs import obstacles
 from lifeservice.jobs.board import SERVER_ERRORS
 from lifeservice.jobs.heartbeats import SLICES, live_workers
@@ -40,18 +39,12 @@ class StepManager:
             if completion:
                 RunStore(stores.scratch, head.uid).discard_unversioned_run()
         except SERVER_ERRORS as error:
-            report_obstacle(stores, head.uid, error)
+            obstacles.report_server_error(stores.scratch, error, head.uid)
             raise
         return completion
 
     def abandon(self, head: Head, state: World) -> Finish:
         return Finish(**dict(state.now), reason="failed")
-
-
-def report_obstacle(stores: Stores, uid: str, error: Exception) -> None:
-    """Tell the clients that wait for this world's step which server's error holds it up."""
-    cause = error.message if isinstance(error, Unreachable) else f"A server answered: {error}"
-    obstacles.report(stores.scratch, cause, uid)
 
 
 def _poll(stores: Stores, head: Head, world: World) -> Completion | None:
