@@ -28,6 +28,10 @@ include-path-regex = "^/api/worlds/"
 parameters = { "path.name" = "glider", "path.other" = "glider" }
 
 [[operations]]
+include-path-regex = "^/api/searches/"
+parameters = { "path.name" = "soups" }
+
+[[operations]]
 include-path-regex = "^/api/pets/"
 parameters = { "path.name" = "rex" }
 
@@ -40,10 +44,11 @@ parameters = { "path.name" = "rex" }
 
 @pytest.mark.parametrize(
     ("phases", "examples"),
-    [("examples,fuzzing", 4), pytest.param("coverage,fuzzing", 50, marks=pytest.mark.slow)],
+    [("fuzzing", 3), pytest.param("examples,coverage,fuzzing", 50, marks=pytest.mark.slow)],
 )
 def test_the_api_keeps_to_its_document(server, client, tmp_path, phases, examples):
     client.new_pet("rex")
+    client.new_search("soups")
     client.new_world("glider", "glider")
     (tmp_path / "schemathesis.toml").write_text(CONFIGURATION)
     command = [

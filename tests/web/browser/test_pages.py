@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.processes import Lifectl, free_port
@@ -60,8 +61,11 @@ def test_a_world_comes_from_the_library_a_soup_text_or_a_dropped_file(page, clie
     assert create("d")["population"] == 4
 
 
-def test_more_tabs_than_a_browser_has_connections_all_see_the_command_line(page, server, lifectl):
-    tabs = [page.context.new_page() for _ in range(6)]
+# Seven tabs are more than a browser has connections.
+@pytest.mark.parametrize("others", [1, pytest.param(6, marks=pytest.mark.slow)])
+def test_every_tab_sees_what_the_command_line_does(open_page, server, lifectl, others):
+    page = open_page()
+    tabs = [page.context.new_page() for _ in range(others)]
     for tab in tabs:
         tab.goto(server.url)
         expect(tab.get_by_role("heading", name="Start something")).to_be_visible()

@@ -114,10 +114,9 @@ def test_a_stamp_lands_as_it_was_shown_and_the_keys_alone_can_do_it(page, client
     eventually(lambda: lit() == wanted)
 
 
-def test_a_selection_is_identified_counted_copied_pasted_and_exported(open_page, client):
+def test_a_selection_is_identified_counted_copied_pasted_and_exported(page, client):
     client.new_world("w", "glider")
     client.paste("w", "block", (8, 0))
-    page = open_page(permissions=["clipboard-read", "clipboard-write"])
     show(page, "w")
     page.keyboard.press("c")
     expect(page.locator("dialog .tile span")).to_have_text([re.compile("block|glider")] * 2)

@@ -1,5 +1,6 @@
 """The routes that identify a world or a pattern, and count the objects that it settles into."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
@@ -7,6 +8,8 @@ from fastapi import APIRouter, Query, Response
 from lifecore.life.analysis.census import census
 from lifecore.life.analysis.identify import identify
 from lifecore.life.board import Board
+from lifecore.life.limits import Limits
+from lifecore.life.stopping import CheckStop
 from lifeservice.cancellation import check_cancelled
 from lifeservice.settings import limits
 from lifeservice.web.context import CallDependency
@@ -20,56 +23,38 @@ router = APIRouter(tags=["analysis"])
 Tried = Annotated[Count | None, Query(description="The most generations to try.")]
 
 
-@router.get("/worlds/{name}/identity", response_model=Json)
-async def identify_world(
-    call: CallDependency,
-    name: str,
-    generation: Generation = None,
-    box: Selection = None,
-    generations: Tried = None,
-) -> Response:
-    """Say what a world, or a part of it, is."""
-    found = await with_world(
-        call, name, generation, box, lambda board, _: _identify(board, generations)
+def _add_routes(
+    path: str, analyse: Callable[[Board, int | None, Limits, CheckStop], Json], gives: str
+) -> None:
+    """Offer an analysis of a stored world, and of a pattern in the request."""
+
+    def run(board: Board, generations: int | None) -> Response:
+        return JsonResponse(analyse(board, generations, limits(), check_cancelled))
+
+    @router.get(
+        f"/worlds/{{name}}/{path}", response_model=Json, name=f"world_{path}", description=gives
     )
-    return JsonResponse(found)
+    async def of_world(
+        call: CallDependency,
+        name: str,
+        generation: Generation = None,
+        box: Selection = None,
+        generations: Tried = None,
+    ) -> Response:
+        return await with_world(
+            call, name, generation, box, lambda board, _: run(board, generations)
+        )
 
-
-@router.get("/worlds/{name}/census", response_model=Json)
-async def count_world(
-    call: CallDependency,
-    name: str,
-    generation: Generation = None,
-    box: Selection = None,
-    generations: Tried = None,
-) -> Response:
-    """Give the lifespan and the final objects of a world, or of a part of it."""
-    found = await with_world(
-        call, name, generation, box, lambda board, _: _census(board, generations)
+    @router.post(
+        f"/patterns/{path}", response_model=Json, name=f"pattern_{path}", description=gives
     )
-    return JsonResponse(found)
+    async def of_pattern(
+        call: CallDependency, body: PatternSource, generations: Tried = None
+    ) -> Response:
+        return await with_pattern(call, body, lambda board: run(board, generations))
 
 
-@router.post("/patterns/identity", response_model=Json)
-async def identify_pattern(
-    call: CallDependency, body: PatternSource, generations: Tried = None
-) -> Response:
-    """Say what a pattern is."""
-    found = await with_pattern(call, body, lambda board: _identify(board, generations))
-    return JsonResponse(found)
-
-
-@router.post("/patterns/census", response_model=Json)
-async def count_pattern(
-    call: CallDependency, body: PatternSource, generations: Tried = None
-) -> Response:
-    """Give a pattern's lifespan and final objects."""
-    return JsonResponse(await with_pattern(call, body, lambda board: _census(board, generations)))
-
-
-def _identify(board: Board, generations: int | None) -> Json:
-    return identify(board, generations, limits(), check_cancelled)
-
-
-def _census(board: Board, generations: int | None) -> Json:
-    return census(board, generations, limits(), check_cancelled)
+_add_routes("identity", identify, "Say what it is, as `lifectl life identify --json` does.")
+_add_routes(
+    "census", census, "Give its lifespan and objects, as `lifectl life census --json` does."
+)

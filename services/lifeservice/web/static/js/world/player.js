@@ -181,7 +181,10 @@ export class Player {
     this.#unsaved++;
     this.#savedAt = performance.now();
     try {
-      await inTurn(this.view.name, () => stepTo(this.view.name, target, this.speed));
+      const { view } = this;
+      const isThere = await inTurn(view.name, () => stepTo(view.name, target, this.speed));
+      // From here the view follows the present, even if a step comes before the next frame.
+      if (isThere && !this.#clock && view.generation === target) view.generation = null;
       await rest;
     } catch (error) {
       this.#clock = null;
@@ -217,6 +220,7 @@ export class Player {
 }
 
 /**
+ * Returns whether the world is now at that generation, and not past it.
  * @param {string} name
  * @param {bigint} target
  * @param {number} speed Stored with the step, so that other tabs can play it as fast.
@@ -225,10 +229,11 @@ async function stepTo(name, target, speed) {
   for (;;) {
     const { state } = await json(path`entities/${name}/status`);
     const generations = target - BigInt(state.generation);
-    if (generations <= 0n) return;
+    if (generations <= 0n) return generations === 0n;
     const step = { command: "step", generations, metadata: { speed } };
     try {
-      return await outcome(await store(path`entities/${name}/commands`, step, state.version));
+      await outcome(await store(path`entities/${name}/commands`, step, state.version));
+      return true;
     } catch (error) {
       if (!(error instanceof ApiError && error.code === "conflict")) throw error;
     }
