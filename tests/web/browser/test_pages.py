@@ -103,7 +103,7 @@ def test_a_search_runs_and_an_object_opens_with_its_soup(page, client):
     page.get_by_label("Soups to start with").fill("20")
     press(page, "Start")
     expect(page.locator(".facts dd").first).to_have_text("20")
-    page.locator(".objects .tile[title=xs4_33]").click()
+    page.get_by_title("block: xs4_33").click()
     expect(page.locator("dialog h2")).to_have_text("Block")
     seed = client.show("search").state["samples"]["xs4_33"][0]
     page.locator("dialog .gallery .tile").first.click()

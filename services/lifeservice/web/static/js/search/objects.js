@@ -45,7 +45,7 @@ export function objectPicture(apgcode, signal) {
 export function objectTile({ apgcode, common_name, count }, signal, onclick) {
   const counter = h("small", "muted");
   const parts = [objectPicture(apgcode, signal), h("span", {}, common_name ?? apgcode), counter];
-  const attributes = { class: "tile", title: apgcode };
+  const attributes = { class: "tile", title: common_name ? `${common_name}: ${apgcode}` : apgcode };
   const element = onclick
     ? h("button", { ...attributes, type: "button", onclick }, ...parts)
     : h("div", attributes, ...parts);

@@ -35,7 +35,7 @@ export function searchPage(visit) {
     if (shownSoups === `${soups.map((each) => each.seed)}`) return;
     shownSoups = `${soups.map((each) => each.seed)}`;
     const tiles = soups.map(({ seed, lifespan }) =>
-      soupTile(search, seed, signal, `${brief(lifespan)} generations`),
+      soupTile(search, seed, signal, `lasts ${brief(lifespan)}`),
     );
     fill(longest, ...tiles);
   }, signal);
