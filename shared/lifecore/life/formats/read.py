@@ -34,7 +34,8 @@ _DBLIFE = re.compile(
 )
 _HEADERLESS_RLE = re.compile(
     r"(?:[\d.*A-Za-z]*+|[\d.*bo\s]*+)\$"  # it has rows
-    r"|(?=[bo]*+\d|[bo]++[ \t]*!)(?=[\d\s]*+[bo])[\dbo\s]++(?:!|\Z)",  # or is one row
+    r"|(?-i:(?:[\d.]*+[p-y]?[A-X])++)!\s*+\Z"  # or is one row of states
+    r"|(?=[bo]*+\d|[bo]++[ \t]*!)(?=[\d\s]*+[bo])[\dbo\s]++(?:!|\Z)",  # or of b and o
     re.I | re.A,
 )
 _MARKUP = re.compile(r"<(?:br|p|div|pre|span|code|a|td|table|title|script|meta)\b[^<>]*>", re.I)

@@ -24,6 +24,7 @@ PIECES = [
         b"|"
     ),
     *b"#CXRLE| Pos=|Gen=|[code]|[/code]|```|xs4_|!Rule:|4 1 0 0 1|\x1f\x8b|\xff\xfe".split(b"|"),
+    *b"#MCell|#L |#BOARD 9x8|2k@!|/2/256|:K5*,4|Super|yO|pA|F|1 0 2 0 1".split(b"|"),
     *(bytes([byte]) for byte in b"\n\n\n  bo$!.*O#-,>019yz\xb2"),
     str(2**62).encode(),
     "\u0663".encode(),

@@ -135,6 +135,7 @@ def test_odd_but_clear_files_keep_their_cells_and_rule(text):
         ("[M2]\n*$\n4 1 0", "truncated", 3),
         ("[M2]\n*$\n4 1 0 0 0\n.*$", "truncated", 4),
         ("[M2]\n1 0 1 256 0", "state 256", 2),
+        ("[M2]\n1 0 1 9999999999 0", "state 9999999999", 2),
         ("[M2]\n1 0 1 1 0\n*$\n4 2 0 0 0", "damaged", 4),
         ("[M2]\n#FRAMES 2 1 1\n*$", "timeline", 2),
         ("yl144_1_16_afb5f3db909e60548f086e22ee3353ac", "no cells", None),

@@ -76,7 +76,7 @@ def test_states_that_the_rule_lacks_never_vanish_in_silence():
         (rle("LifeHistory", "ABF!"), {}, "LifeHistory", [1, 2, 6]),
         (rle("LifeHistory", "ABCF!"), {"rule": "HighLife"}, "B36/S23", [1, 0, 1]),
         (rle("LifeSuper", "AHpA!"), {"marks": True}, "B3/S23", [1, 0, 1]),
-        ("ABF$!", {"rule": "tlifeHistory"}, "B3/S2-i34qHistory", [1, 2, 6]),
+        ("ABF!", {"rule": "tlifeHistory"}, "B3/S2-i34qHistory", [1, 2, 6]),
         ("3o!", {"rule": "LifeHistory", "marks": True}, "LifeHistory", [1, 1, 1]),
     ],
 )

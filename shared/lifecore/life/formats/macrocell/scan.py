@@ -102,7 +102,8 @@ def _branch(text: Text, at: int, nodes: Nodes, row: int) -> tuple[int, int, int]
         if place == 0:
             level, fault = number, END if 1 <= number <= DEEPEST else BAD_LEVEL
         elif level == 1:
-            nodes.contents[row, place - 1], fault = number, END if number < 256 else BAD_STATE
+            fault = END if number < 256 else BAD_STATE
+            nodes.contents[row, place - 1] = number & 255
         elif number >= row:
             fault = UNDEFINED
         else:
