@@ -19,8 +19,11 @@ def census(
     ash, lifespan = found.ash, found.lifespan
     generation = ash.generation if lifespan is None else board.generation + lifespan
     other_cells = sum(len(cells) * len(places) for cells, places in ash.rest)
+    other_cells += found.explosive_population
     objects = ash.counts()
-    unsettled = "grows" if found.growth else "explodes" if found.is_explosive else "unsettled"
+    unsettled = (
+        "grows" if found.growth else "explodes" if found.explosive_population else "unsettled"
+    )
     return {
         "lifespan": None if lifespan is None else generation,
         "population": ash.population_at(generation) + other_cells,

@@ -61,6 +61,8 @@ class _Study:
             found = fate(board, most, self._limits, self._check_stop)
             if growth := found.growth:
                 return {"class": "puffer" if growth.dx or growth.dy else "gun", **growth._asdict()}
+            if found.explosive_population:
+                return {"class": "unknown"}
             if found.lifespan:
                 return {"class": "methuselah", "lifespan": board.generation + found.lifespan}
             velocities = {(o.dx / o.period, o.dy / o.period) for o, _ in found.ash.copies}

@@ -32,7 +32,6 @@ from lifecore.life.board import Board
 from lifecore.life.cells.geometry import PLANE
 from lifecore.life.cells.protocol import Cells
 from lifecore.life.editing.transforms import placed
-from lifecore.life.engines.choice import open_engine
 from lifecore.life.kernel.sweep import native_lanes
 from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import MooreRule, Rule
@@ -42,7 +41,6 @@ from lifecore.life.stopping import CheckStop, never_stop
 LONGEST = 10
 MOST_GENERATIONS = 120_000
 _SOUPS_AT_ONCE = 2048
-_MOST_READINGS, _PERIODS_READ = 15_000, 12
 
 
 @dataclass
@@ -114,14 +112,9 @@ def _count_alone(rule: Rule, cells: Cells, index: int, tally: Tally, check_stop:
     if found.lifespan is not None:
         tally.add_lifespans([(found.lifespan, index)])
     elif found.growth:
-        engine, populations = open_engine(board, Limits(), check_stop=check_stop), []
-        engine.advance(found.ash.generation)
-        for _ in range(min(_PERIODS_READ * found.growth.period, _MOST_READINGS)):
-            engine.advance(1)
-            populations.append(engine.population())
-        objects[linear_growth_code(populations) or "zz_LINEAR"] = 1
+        objects[linear_growth_code(found.populations) or "zz_LINEAR"] = 1
     else:
-        objects["zz_EXPLOSIVE" if found.is_explosive else "PATHOLOGICAL"] = 1
+        objects["zz_EXPLOSIVE" if found.explosive_population else "PATHOLOGICAL"] = 1
     for code, count in objects.items():
         tally.add(code, count, [index])
 

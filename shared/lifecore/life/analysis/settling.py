@@ -1,6 +1,6 @@
 """Running a pattern until it is only objects that never meet, or is seen to grow for ever."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import lcm
 
@@ -42,7 +42,10 @@ class Fate:
     ash: Ash
     lifespan: int | None = None
     growth: Growth | None = None
-    is_explosive: bool = False
+    explosive_population: int = 0
+    """Its population, if it was given up for that. Then no objects were sought."""
+    populations: Sequence[int] = ()
+    """Those of some consecutive generations, in which any growth showed."""
 
 
 def can_separate(board: Board) -> bool:
@@ -93,18 +96,21 @@ class _Run:
     def on_the_plane(self, most: int) -> Fate:
         """Look for the end at ever longer intervals, first by the population and then by cells."""
         engine, first = self._engine(self._start), self._start.generation
-        explosive = max(_EXPLOSIVE_CELLS, _EXPLOSIVE_FACTOR * engine.population())
+        explosive = min(max(_EXPLOSIVE_CELLS, _EXPLOSIVE_FACTOR * engine.population()), MOST_CELLS)
         goal = read_at = 0
         while True:
             # Objects are run alone from an even generation, which matters under B0.
             engine.advance(max(first + goal - engine.generation, 0))
             engine.advance(engine.generation % 2)
             board, age = engine.board(), engine.generation - first
-            is_last = goal == most or engine.population() > explosive
+            if (population := engine.population()) > explosive:
+                return Fate(Ash(board.generation, [], []), explosive_population=population)
+            is_last = goal == most
             periods, lag = [*_SHORT_PERIODS, _STRIDE] if self._is_steady(engine) else [], None
             if is_last or age >= 2 * read_at:
                 read_at, readings = age, _READINGS + age // _GENERATIONS_A_READING
-                lag = steady_lag(self._populations(engine, min(readings, _MOST_READINGS)))
+                populations = self._populations(engine, min(readings, _MOST_READINGS))
+                lag = steady_lag(populations)
                 periods += (
                     [lcm(lag[0], 2) * times for times in (1, 2)] if lag and not lag[1] else []
                 )
@@ -116,9 +122,9 @@ class _Run:
                     lifespan = self._first_generation_of(ash) - first
                     return Fate(ash, lifespan if lifespan <= most else None)
             growth = lag and lag[1] > 0 and self._source(board, lag[0])
-            if growth or is_last or engine.population() > MOST_CELLS:
+            if growth or is_last:
                 ash = self._ash(board, _SHORT_PERIODS[0])
-                return Fate(ash, None, growth or None, is_explosive=not growth and goal < most)
+                return Fate(ash, None, growth or None, populations=populations)
             self._earlier = [self._start, *self._earlier[1:][-1:], board]
             goal = min(max(age * 3 // 2, engine.generation - first), most)
 

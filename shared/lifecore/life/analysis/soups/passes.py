@@ -10,9 +10,13 @@ from collections.abc import Sequence
 from functools import lru_cache, reduce
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from lifecore.life.compiled import (
     RULES_KEPT,
     MachineCode,
+    alloca_once_value,
     for_range,
     get_or_insert_function,
     intrinsic,
@@ -26,7 +30,9 @@ SIDE, GENERATIONS = 24, 4
 TILES_A_SIDE = 255  # Not a power of two, or neighbouring columns would share cache sets.
 COLUMN = SIDE * TILES_A_SIDE
 _WINDOW = SIDE + 2 * GENERATIONS
-_ARGUMENTS = 6
+TABLE_WIDTH = 16
+_NEIGHBOURS = [TILES_A_SIDE * x + y for x in (0, -1, 1) for y in (0, -1, 1)]
+_ARGUMENTS = 8
 
 
 @lru_cache(maxsize=RULES_KEPT)
@@ -36,29 +42,38 @@ def pass_code(rule: MooreRule, lanes: int) -> tuple[MachineCode, MachineCode]:
     return plain, recording
 
 
-@intrinsic
-def call_pass(
-    _: Any, code: Any, rows: Any, envelope: Any, tiles: Any, count: Any, before: Any, changes: Any
-) -> Any:
-    """Step `count` tiles. All but that are addresses.
+def neighbour_table() -> NDArray[np.int16]:
+    """Return, for each set of the nine `_NEIGHBOURS` as bits, the steps to them."""
+    table = np.zeros((1 << len(_NEIGHBOURS), TABLE_WIDTH), np.int16)
+    for bits, row in enumerate(table):
+        steps = [step for bit, step in enumerate(_NEIGHBOURS) if bits >> bit & 1]
+        row[: len(steps)] = steps
+    return table.ravel()
 
-    For each tile, `before` gets its old rows, and `changes` four numbers: its rows that changed,
-    those that did so within four cells of its left edge, of its right edge, and its population.
+
+@intrinsic
+def call_pass(_: Any, code: Any, count: Any, addresses: Any) -> Any:
+    """Step `count` tiles, given the addresses of the arrays that `_write` names.
+
+    `before` gets each tile's old rows. `results` gets the number of tiles to wake, the cells
+    gained, and those tiles, with repeats.
     """
 
     def emit(context: Any, b: ir.IRBuilder, signature: Any, arguments: Any) -> None:
         kind = ir.FunctionType(ir.VoidType(), [ir.IntType(64)] * _ARGUMENTS)
-        b.call(b.inttoptr(arguments[0], kind.as_pointer()), arguments[1:])
+        arrays = [b.extract_value(arguments[2], index) for index in range(_ARGUMENTS - 1)]
+        b.call(b.inttoptr(arguments[0], kind.as_pointer()), [arguments[1], *arrays])
 
-    return types.void(*[types.int64] * 7), emit
+    return types.void(types.int64, types.int64, addresses), emit
 
 
 def _write(
     b: ir.IRBuilder, arguments: Sequence[ir.Value], table: bytes, lanes: int, records: int
 ) -> None:
-    rows, envelope, tiles, count, before, changes = arguments
+    count, tiles, rows, envelope, populations, neighbours, before, results = arguments
     half, word = ir.IntType(32), ir.IntType(64)
     window, core = ir.VectorType(half, _WINDOW), ir.VectorType(half, SIDE)
+    woken, gained = alloca_once_value(b, word(0)), alloca_once_value(b, half(0))
 
     def at(base: ir.Value, offset: ir.Value, kind: ir.Type, more: int = 0) -> ir.Value:
         return b.inttoptr(b.add(base, b.shl(b.add(offset, word(more)), word(2))), kind.as_pointer())
@@ -87,6 +102,7 @@ def _write(
             place = at(envelope, top, core)
             b.store(b.or_(b.load(place, align=4), inner(reduce(b.or_, history))), place, align=4)
 
+    row, short_row = (ir.VectorType(ir.IntType(bits), TABLE_WIDTH) for bits in (32, 16))
     # No tile is written until all have been read.
     with for_range(b, count) as loop:
         place = at(rows, first_row(loop.index), core)
@@ -94,14 +110,31 @@ def _write(
         old, new = b.load(place, align=4), b.load(spare, align=4)
         b.store(new, place, align=4)
         b.store(old, spare, align=4)
-        margin = (1 << GENERATIONS) - 1
-        results = [
-            b.icmp_unsigned("!=", b.and_(b.xor(old, new), core(mask)), core(0))
-            for mask in (-1, margin, margin << SIDE - GENERATIONS)
-        ]
-        numbers = [b.zext(b.bitcast(each, ir.IntType(SIDE)), half) for each in results]
-        for index, number in enumerate([*numbers, _population(b, new)]):
-            b.store(number, at(changes, b.shl(loop.index, word(2)), half, index))
+        tile = b.load(at(tiles, loop.index, half))
+        population, kept = _population(b, new), at(populations, b.zext(tile, word), half)
+        b.store(b.add(b.load(gained), b.sub(population, b.load(kept))), gained)
+        b.store(population, kept)
+        # A table lists the neighbours to wake, since no branch here could be predicted.
+        bits, listed = _neighbours_reached(b, b.xor(old, new)), b.load(woken)
+        steps = b.load(at(neighbours, b.mul(bits, word(TABLE_WIDTH // 2)), short_row), align=2)
+        own = _picked(b, b.insert_element(row(None), tile, half(0)), [0] * TABLE_WIDTH)
+        b.store(b.add(own, b.sext(steps, row)), at(results, listed, row, 2), align=4)
+        b.store(b.add(listed, b.ctpop(bits)), woken)
+    for index, value in enumerate((b.trunc(b.load(woken), half), b.load(gained))):
+        b.store(value, at(results, word(index), half))
+
+
+def _neighbours_reached(b: ir.IRBuilder, changed: ir.Value) -> ir.Value:
+    """Return as bits which of `_NEIGHBOURS` have one of a tile's changed cells in their window."""
+    word, margin = ir.IntType(64), (1 << GENERATIONS) - 1
+    sides, bits = (-1, margin, margin << SIDE - GENERATIONS), word(0)
+    for column, across in enumerate(sides):
+        is_changed = b.icmp_unsigned("!=", b.and_(changed, changed.type(across)), changed.type(0))
+        rows = b.zext(b.bitcast(is_changed, ir.IntType(SIDE)), word)
+        for row, down in enumerate(sides):
+            is_reached = b.icmp_unsigned("!=", b.and_(rows, word(down)), word(0))
+            bits = b.or_(bits, b.shl(b.zext(is_reached, word), word(3 * column + row)))
+    return bits
 
 
 def _generations(b: ir.IRBuilder, logic: Logic, start: ir.Value) -> list[ir.Value]:

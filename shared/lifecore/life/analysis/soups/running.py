@@ -8,7 +8,6 @@ from lifecore.life.analysis.soups.passes import GENERATIONS, SIDE, TILES_A_SIDE,
 from lifecore.life.analysis.soups.shapes import (
     MOST_FOUND,
     NO_OBJECT,
-    TOO_LARGE,
     UNKNOWN,
     Shapes,
     find_objects,
@@ -127,16 +126,16 @@ def _run(
                     return UNDECIDED, 0, used, work
             if not recording:
                 escaped = _remove_ships(universe, shapes, turn, stepped, used, escaped)
-            if escaped < 0:
-                return UNKNOWN if escaped == UNKNOWN else UNDECIDED, 0, used, work
+            if escaped == UNKNOWN:
+                return UNKNOWN, 0, used, work
 
         if recording:
             recording -= 1
             if recording:
                 continue
             found = find_objects(universe, shapes, used, escaped, GENERATIONS * window)
-            if found < 0 and found != NO_OBJECT:
-                return UNKNOWN if found == UNKNOWN else UNDECIDED, 0, used, work
+            if found == UNKNOWN:
+                return UNKNOWN, 0, used, work
             if found >= 0 and not may_collide(shapes, escaped, found):
                 steady = max(short + _SHORT_LAG if short else 0, long + _LONG_LAG if long else 0)
                 return max(turn + 1 - steady, 0) * GENERATIONS, found, used, work
@@ -150,7 +149,7 @@ def _run(
             for index in range(used):
                 tile = np.int64(universe.used[index])
                 erase(universe.envelope, tile)
-                count = wake(universe, tile, turn + 1, 1, count, used)[0]
+                count = wake(universe, tile, turn + 1, count, used)[0]
     return UNDECIDED, 0, used, work
 
 
@@ -158,7 +157,7 @@ def _run(
 def _remove_ships(
     universe: Universe, shapes: Shapes, turn: int, stepped: int, used: int, escaped: int
 ) -> int:
-    """Move the ships that have escaped to `found`. Return its length, or why that failed."""
+    """Move the ships that have escaped to `found`. Return its length, or UNKNOWN."""
     for index in range(stepped):
         tile = active_tile(universe, turn, index)
         if 0 < universe.populations[tile] <= _LARGEST_SHIP:
@@ -173,9 +172,9 @@ def _remove_ships(
             if row:
                 low, high, columns = min(low, y), y, columns | row
         slot = look_up(shapes, low, high, lowest_bit(columns), GENERATIONS)
-        if slot == UNKNOWN or escaped == MOST_FOUND:
-            escaped = UNKNOWN if slot == UNKNOWN else TOO_LARGE
-        elif slot >= 0:
+        if slot == UNKNOWN:
+            escaped = UNKNOWN
+        elif slot >= 0 and escaped < MOST_FOUND:
             # It stays in the soup's population, and the tiles that it leaves are awake already.
             erase(universe.rows, tile)
             universe.populations[tile] = 0

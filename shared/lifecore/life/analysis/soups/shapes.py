@@ -14,8 +14,8 @@ from lifecore.life.analysis.soups.universe import Numbers, Universe, Unsigned
 from lifecore.life.compiled import compiled, inlined
 
 SLOTS = 1 << 16
-UNKNOWN, NO_OBJECT, TOO_LARGE = -1, -2, -3
-"""What a lookup returns in place of a slot."""
+UNKNOWN, NO_OBJECT = -1, -2
+"""What a lookup returns in place of a slot. A shape that is too large to hold is no object."""
 
 HEIGHT = 128
 MOST_FOUND = 4096
@@ -97,7 +97,7 @@ def find_objects(universe: Universe, shapes: Shapes, used: int, first: int, peri
                     continue
                 bit = lowest_bit(np.int64(universe.uncounted[row]))
             if count == MOST_FOUND:
-                return TOO_LARGE
+                return NO_OBJECT
             slot = _take(universe, shapes, row, bit, reach, period, count)
             if slot < 0:
                 break
@@ -142,7 +142,7 @@ def _take(
             near = (near | near << 1 | near >> 1) & cells
             if near != region[y]:
                 if near & _EDGES or not 8 < y < HEIGHT - 8:
-                    return TOO_LARGE
+                    return NO_OBJECT
                 region[y], columns, grows = near, columns | near, True
                 if y > high:
                     high, region[y + 3], region[y + 4] = y, 0, 0

@@ -12,6 +12,7 @@ from lifecore.life.analysis.soups.passes import (
     TILES_A_SIDE,
     call_pass,
     lowest_bit,
+    neighbour_table,
 )
 from lifecore.life.compiled import compiled, inlined
 
@@ -25,7 +26,6 @@ ROOM = (TILES_A_SIDE // 2 - 2 * RIM) * SIDE
 
 _TILES = TILES_A_SIDE**2
 _ORIGIN = TILES_A_SIDE // 2 * SIDE + GENERATIONS
-_TOP, _BOTTOM = (1 << GENERATIONS) - 1, (1 << GENERATIONS) - 1 << SIDE - GENERATIONS
 
 
 class Universe(NamedTuple):
@@ -45,12 +45,15 @@ class Universe(NamedTuple):
     used: Unsigned
     """The list of tiles that have ever been woken."""
     before: Unsigned
-    changes: Unsigned
+    results: Unsigned
+    neighbours: NDArray[np.int16]
 
     @staticmethod
     def empty() -> "Universe":
-        widths = (SIDE, SIDE, SIDE, 1, 1, 1, 2, 1, SIDE, 4)
-        return Universe(*(np.zeros(width * _TILES, np.uint32) for width in widths))
+        widths = (SIDE, SIDE, SIDE, 1, 1, 1, 2, 1, SIDE, 10)
+        return Universe(
+            *(np.zeros(width * _TILES, np.uint32) for width in widths), neighbour_table()
+        )
 
 
 @inlined
@@ -59,19 +62,13 @@ def active_tile(universe: Universe, turn: int, index: int) -> int:
 
 
 @inlined
-def wake(
-    universe: Universe, tile: int, turn: int, is_wanted: int, count: int, used: int
-) -> tuple[int, int]:
-    """List a tile for a pass if `is_wanted` is 1. Return the lengths of that list and of `used`.
-
-    It has no branch, since none could be predicted.
-    """
-    at = np.uint64(tile)
-    last = np.int64(universe.woken[at])
+def wake(universe: Universe, tile: int, turn: int, count: int, used: int) -> tuple[int, int]:
+    """List a tile for a pass, once. Return the lengths of that list and of `used`."""
+    last = universe.woken[np.uint64(tile)]
     universe.active[np.uint64((turn & 1) * _TILES + count)] = tile
     universe.used[np.uint64(used)] = tile
-    universe.woken[at] = max(last, turn * is_wanted)
-    return count + (is_wanted & (last != turn)), used + (is_wanted & (last == 0))
+    universe.woken[np.uint64(tile)] = turn
+    return count + (last != turn), used + (last == 0)
 
 
 @compiled
@@ -87,7 +84,7 @@ def place(universe: Universe, xs: Numbers, ys: Numbers, first: int, stop: int) -
         if universe.populations[tile] == 1:
             for near in range(9):
                 step = (near // 3 - 1) * TILES_A_SIDE + near % 3 - 1
-                count = wake(universe, tile + step, 1, 1, count, count)[0]
+                count = wake(universe, tile + step, 1, count, count)[0]
     return count
 
 
@@ -113,33 +110,21 @@ def advance(
     universe: Universe, code: int, turn: int, count: int, used: int
 ) -> tuple[int, int, int]:
     """Make a pass. Return the lengths of the next list and of `used`, and the cells gained."""
-    changes = universe.changes
-    call_pass(
-        code,
+    results = universe.results
+    addresses = (
+        universe.active[(turn & 1) * _TILES :].ctypes.data,
         universe.rows.ctypes.data,
         universe.envelope.ctypes.data,
-        universe.active.ctypes.data + 4 * (turn & 1) * _TILES,
-        count,
+        universe.populations.ctypes.data,
+        universe.neighbours.ctypes.data,
         universe.before.ctypes.data,
-        changes.ctypes.data,
+        results.ctypes.data,
     )
-    woken = gained = 0
-    for index in range(count):
-        tile = active_tile(universe, turn, index)
-        population = changes[np.uint64(4 * index + 3)]
-        gained += np.int64(population) - np.int64(universe.populations[np.uint64(tile)])
-        universe.populations[np.uint64(tile)] = population
-        for side in range(3):
-            changed = np.int64(changes[np.uint64(4 * index + side)])
-            near = tile + (0, -TILES_A_SIDE, TILES_A_SIDE)[side]
-            woken, used = wake(universe, near, turn + 1, np.int64(changed != 0), woken, used)
-            woken, used = wake(
-                universe, near - 1, turn + 1, np.int64(changed & _TOP != 0), woken, used
-            )
-            woken, used = wake(
-                universe, near + 1, turn + 1, np.int64(changed & _BOTTOM != 0), woken, used
-            )
-    return woken, used, gained
+    call_pass(code, count, addresses)
+    woken = 0
+    for index in range(2, 2 + results[0]):
+        woken, used = wake(universe, results[np.uint64(index)], turn + 1, woken, used)
+    return woken, used, np.int64(np.int32(results[1]))
 
 
 @inlined
