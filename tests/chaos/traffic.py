@@ -13,14 +13,22 @@ from pathlib import Path
 from lifeservice import Client, Command, NotFound, Unreachable
 
 PETS = ("ann", "bob")
-COUNTER = "tally"
+COUNTER, EDITED = "tally", "edited"
 WORLDS = {
     "blocks": {"size": (2048, 2048), "topology": "torus", "seed": 1},
     "sliced": {"size": (2048, 2048), "seed": 3, "reseed": True},
     "reseeding": {"size": (48, 48), "seed": 2, "reseed": True},
     "plane": {"pattern": "acorn"},
 }
-SHARES = {"action": 24, "file": 4, "step": 6, "plug-in": 4, "throwaway": 1, "rebuild": 0.5}
+SHARES = {
+    "action": 24,
+    "file": 4,
+    "step": 6,
+    "edit": 3,
+    "plug-in": 4,
+    "throwaway": 1,
+    "rebuild": 0.5,
+}
 ACTIONS = ("feed", "clean", "wait")
 
 
@@ -34,6 +42,8 @@ def operation(id):
         return kind, dice.choice(["totals", "records"]), []
     if kind == "plug-in":
         return kind, COUNTER, ["add"]
+    if kind == "edit":
+        return kind, EDITED, ["edit", 2]
     if kind == "step":
         return kind, dice.choice(list(WORLDS)), dice.randint(1, 600)
     count = 1 if kind == "action" else dice.randint(2, 1500)
@@ -50,6 +60,11 @@ def perform(client, id, acknowledge):
         client.store(Command(name, work[0]), id=id)
         acknowledge()
         client.outcome(id)
+    elif kind == "edit":
+        paste = Command(name, "paste", {"pattern": "block", "xy": (99, 99), "mode": "xor"}, "world")
+        client.store_batch([paste, Command(name, "step", {"generations": 2}, "world")], id=id)
+        acknowledge()
+        assert client.summary(id).applied == 2
     elif kind == "throwaway":
         fork_rename_and_delete(client, name)
         acknowledge()
