@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from lifecore.text import escape_controls
 
 if TYPE_CHECKING:
-    from lifeservice import Snapshot
+    from lifeservice import Command, Snapshot
 
 World = Mapping[str, Any]
 
@@ -24,7 +24,6 @@ def render(snapshot: "Snapshot") -> str:
     world = snapshot.state
     lines = [f"{world['name']}: {headline(world)}"]
     latest = snapshot.events[-1] if snapshot.events else {}
-    sought = {name for event in snapshot.events[-2:] for name in _GOALS if event["data"].get(name)}
     match latest:
         case {"type": "Created"} if world["seed"] is not None:
             lines.append(seed_line(world["seed"]))
@@ -39,13 +38,21 @@ def render(snapshot: "Snapshot") -> str:
             lines.append(CANCELLED)
         case {"type": "StepFinished", "data": {"reason": "failed"}}:
             lines.append("The step failed. The world can go on from here.")
-        case {"type": "StepFinished", "data": {"reason": reason}} if (
-            reason == "settled" or "until_settled" in sought
-        ):
-            lines.append(settling(world["generation"] if reason == "settled" else None))
-        case {"type": "StepFinished"} if sought or world["period"]:
+        case {"type": "StepFinished", "data": {"reason": "settled"}}:
+            lines.append(settling(world["generation"]))
+        case {"type": "StepFinished"} if world["period"]:
             lines.append(stability(world))
     return "\n".join(lines)
+
+
+def ran_out(step: "Command", snapshot: "Snapshot") -> str:
+    """Say so if a step with an --until option took all its generations and found nothing."""
+    world, ending = snapshot.state, snapshot.events[-1]["data"] if snapshot.events else {}
+    if ending.get("reason") != "done":
+        return ""
+    if step.fields["until_settled"]:
+        return settling(None)
+    return stability(world) if step.fields["until_stable"] and not world["period"] else ""
 
 
 def table(worlds: Sequence[World]) -> str:

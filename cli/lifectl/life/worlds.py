@@ -33,7 +33,9 @@ def new(name: Name, fields: Fields) -> Command:
 
 @app.command(epilog="Example: lifectl life step soup -n 1000")
 @sends_command(
-    summary.render, "The step is still running. To end it, run: lifectl life cancel {name}"
+    summary.render,
+    "The step is still running. To end it, run: lifectl life cancel {name}",
+    remark=summary.ran_out,
 )
 def step(
     name: Name,

@@ -22,7 +22,7 @@ def finished(reason):
         ([{"type": "Created", "data": {}}], ["Its seed is 7."]),
         ([SEEKING], ["Stepping at most 1,000 more."]),
         ([finished("done")], []),
-        ([SEEKING, finished("done")], ["It has not become stable."]),
+        ([SEEKING, finished("done")], []),
         ([finished("cancelled")], ["The step was cancelled. The world can go on from here."]),
     ],
 )

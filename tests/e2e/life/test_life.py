@@ -79,3 +79,14 @@ def test_ctrl_c_leaves_the_step_running_and_cancel_ends_it(lifectl, client):
     reached = client.outcome("long").state["generation"]
     assert lifectl.json("life", "step", "w", "--no-wait")["stored"]
     assert client.step("w").state["generation"] == reached + 2
+
+
+def test_a_step_says_whether_it_found_what_it_was_sent_for(lifectl, client):
+    client.new_world("r", "r-pentomino")
+    for option, n, finding in [
+        ("--until-stable", 5, "use --until-settled"),
+        ("--until-settled", 5, "It has not settled."),
+        ("--until-settled", 5000, "It settles at generation 1,103."),
+    ]:
+        assert finding in lifectl("life", "step", "r", option, "-n", n).stdout
+    assert len(lifectl("life", "step", "r").stdout.splitlines()) == 1
