@@ -40,6 +40,15 @@ def test_a_rebirth_goes_on_from_the_grave_and_is_the_default_pet_again(lifectl, 
     assert client.rebirth("bo", preset="companion").state["turn_seconds"] == 600
 
 
+def test_a_new_tick_at_a_rebirth_keeps_the_other_rules(client):
+    lay(client, "rex", preset="easy")
+    while not client.act("wait").state["cause"]:
+        pass
+    old, new = client.show("rex").state, client.rebirth("rex", tick="1h").state
+    assert (new["turn_seconds"], new["max_need"]) == (3600, old["max_need"])
+    assert client.pet_stats()["longest_lives"][1]["turn_seconds"] == 3600
+
+
 def test_a_fork_inside_a_turn_has_all_of_the_turn(client):
     bury(client, "rex")
     assert client.fork("rex", "twin", at=client.show("rex").state["version"] - 1).state["cause"]
@@ -103,7 +112,10 @@ def test_watch_tells_of_each_need_once_and_a_restart_loses_nothing(lifectl, clie
 def test_a_new_watcher_begins_with_what_is_due(client):
     lay(client, "rex", "wait wait feed")
     wait(client, "rex", 6)
-    assert [alert["remedy"] for alert in client.alerts(follow=False)][1:] == ["play"]
+    alerts = list(client.alerts(follow=False))
+    assert [alert["need"] for alert in alerts] == ["waste", "boredom"]
+    # An alert gives the safe remedy, as the pet's card does, whichever need it tells of.
+    assert {alert["remedy"] for alert in alerts} == {client.show("rex").state["remedy"]}
 
 
 def test_the_prompt_creates_nothing_and_is_right_while_the_service_is_stopped(own_lifectl):

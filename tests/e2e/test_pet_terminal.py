@@ -72,8 +72,11 @@ def test_a_signal_leaves_the_terminal_as_it_was_found(lifectl, number, status):
 
 def test_an_error_leaves_the_terminal_as_it_was_found(lifectl, client):
     with playing(lifectl) as game:
+        game.press("f")
+        game.shows("wiggles")
         client.delete("tama")
         assert game.ends() == 1
+        assert "was applied" not in game.output
         assert "no pet named" in game.output.rpartition("\x1b[?1049l")[2]
 
 

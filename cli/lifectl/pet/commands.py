@@ -95,7 +95,7 @@ def rebirth(
         typer.Option(
             metavar="|".join(_PRESETS),
             autocompletion=lambda: _PRESETS,
-            help="New rules. With no option it keeps those of its last life.",
+            help="New rules. Without this or --rules, it keeps those of its last life.",
         ),
     ] = None,
     rules: RulesOption = None,

@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 from lifecore.pet.forecast import NEEDS
 from lifectl.common.output import Json
 from lifectl.common.terminal import printable
+from lifectl.pet import times
 
 _BARS = "▁▂▃▄▅▆▇█"
 _CHART_COLUMNS = 64
@@ -22,7 +23,8 @@ def diary_text(diary: Json) -> str:
 def _line(diary: Json, entry: Json) -> str:
     when = f"age {entry['age']:<5,}"
     if diary["turn_seconds"]:
-        when = f"{datetime.fromisoformat(entry['time']).astimezone():%a %d %b %H:%M}"
+        form = "%a %d %b %H:%M" + ":%S" * (diary["turn_seconds"] < 60)
+        when = datetime.fromisoformat(entry["time"]).astimezone().strftime(form)
     return f"{when}  {entry['text']}"
 
 
@@ -34,7 +36,8 @@ def _chart(diary: Json) -> str:
     samples = diary["needs"]
     columns = min(len(samples), _CHART_COLUMNS)
     edges = [len(samples) * column // columns for column in range(columns + 1)]
-    lines = [f"Needs from age 0 to {samples[-1]['turn']:,} (a full bar is fatal)"]
+    age = times.age(diary | {"age": samples[-1]["turn"]})
+    lines = [f"Needs from the egg to {age} (a full bar is fatal)"]
     for need in NEEDS:
         peaks = (
             max(sample[need] for sample in samples[start:end]) for start, end in pairwise(edges)

@@ -149,8 +149,8 @@ def egg(*, wiggling: bool, cracked: bool) -> list[str]:
     return _lines(_CRACKED_EGG if cracked else _WIGGLING_EGG if wiggling else _EGG)
 
 
-def grave(age: int, *, flowers: bool) -> list[str]:
-    carved = f"{age:^7}" if age < 10**7 else "ancient"
+def grave(age: str, *, flowers: bool) -> list[str]:
+    carved = f"{age:^7}" if len(age) <= 7 else "ancient"
     return _lines(_GRAVE.replace("AGE", carved).replace("F", "@" if flowers else " "))
 
 

@@ -57,7 +57,7 @@ def _picture(snapshot: Snapshot) -> list[str]:
     pet = snapshot.state
     latest = snapshot.events[-1]["type"] if snapshot.events else ""
     if pet["stage"] == "dead":
-        return faces.grave(pet["age"], flowers=pet["cause"] == "old_age")
+        return faces.grave(times.carved_age(pet), flowers=pet["cause"] == "old_age")
     if pet["stage"] == "egg":
         return faces.egg(
             wiggling=latest == "Warmed", cracked=0 < pet["age"] == pet["hatch_age"] - 1
@@ -128,20 +128,20 @@ def _advice(snapshot: Snapshot, in_game: bool) -> list[str]:
     if pet["stage"] == "dead":
         return [] if in_game else [f"For a new egg, run: lifectl pet rebirth {pet['name']}"]
     lines = [
-        f"{complaint} Remedy: {action if in_game else f'lifectl pet {action} ' + pet['name']}"
-        for complaint, action in _complaints(pet)
+        f"{text} Remedy: {action if in_game else f'lifectl pet {action} ' + pet['name']}"
+        if action
+        else text
+        for text, action in _complaints(pet)
     ]
-    if pet["asleep"] and not pet["care_wakes"]:
-        lines.append("It ignores all care until it wakes, at full energy.")
+    if pet["outlook"] == "doomed":
+        lines.append("No care can take it to old age any more.")
     if due := care_due(pet):
-        need, time = due
-        lines.append(
-            f"It will be {COMPLAINTS[need, 'warning']} by {times.moment(time, date.today())}."
-        )
+        moment = times.moment(due[1], date.today(), pet["turn_seconds"])
+        lines.append(f"It will be {COMPLAINTS[due[0], 'warning']} by {moment}.")
     return lines
 
 
-def _complaints(pet: Json) -> list[tuple[str, str]]:
+def _complaints(pet: Json) -> list[tuple[str, str | None]]:
     """Return each complaint with its remedy. The first remedy is the one that is safe."""
     complaints = {}
     for stat in worst_first(pet):
@@ -150,6 +150,9 @@ def _complaints(pet: Json) -> list[tuple[str, str]]:
         danger = " and will soon die" if level == "critical" else ""
         text = f"{mark} {pet['name']} is {COMPLAINTS[stat, level]}{danger}."
         complaints[REMEDIES[stat]] = _paint(text, colour)
+    if pet["asleep"] and not pet["care_wakes"]:
+        ignored = "It ignores all care until it wakes, at full energy."
+        return [*((text, None) for text in complaints.values()), (ignored, pet["remedy"])]
     if (safe := pet["remedy"]) not in (None, obvious := next(iter(complaints), None)):
         caution = _paint(f"To {obvious} first would shorten its life.", bold=True)
         complaints = {safe: f"{complaints.pop(safe, '!')} {caution}", **complaints}

@@ -59,13 +59,10 @@ def current(name: str | None, url: str | None, home: str | None) -> "View | None
 def line(pet: "View", template: str) -> str:
     worst = next(iter(worst_first(pet)), None)
     seconds = pet["age"] * pet["turn_seconds"]
+    need = COMPLAINTS[worst, pet["warnings"][worst]] if worst else ""
     fields = pet | {
         "face": _face(pet, worst),
-        "need": "dead"
-        if pet["cause"]
-        else COMPLAINTS[worst, pet["warnings"][worst]]
-        if worst
-        else "",
+        "need": "dead" if pet["cause"] else "paused" if pet["paused"] else need,
         "age": duration(seconds) if pet["turn_seconds"] else pet["age"],
     }
     text = _FIELD.sub(lambda field: str(fields[field[1]]), template)

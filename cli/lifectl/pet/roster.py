@@ -48,7 +48,7 @@ def hall_of_fame(stats: Json) -> str:
             f"  {place}.",
             life["name"] + (f", generation {life['generation']}" * (life["generation"] > 1)),
             life["species"] or "egg",
-            f"age {life['age']:,}",
+            times.age(life),
             f"died of {life['cause'].replace('_', ' ')}" if life["cause"] else "alive",
         ]
         for place, life in enumerate(stats["longest_lives"], 1)

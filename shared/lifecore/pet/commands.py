@@ -17,6 +17,8 @@ class Rebirth(Frozen, frozen=True):
 
     type: Literal["Rebirth"] = "Rebirth"
     rules: Rules | None = None
+    turn_seconds: float | None = None
+    """A new tick for the rules of its last life."""
 
 
 class Feed(Frozen, frozen=True):

@@ -38,6 +38,8 @@ def decide(pet: Pet | None, command: Command, now: int) -> list[Event] | Refusal
             )
         case Rebirth() if pet.stage == "dead":
             rules = command.rules or pet.rules
+            if command.turn_seconds is not None:
+                rules = rules.model_copy(update={"turn_seconds": command.turn_seconds})
             return [Reborn(rules=rules, next_turn_at=_first_tick(rules, now))]
         case Rebirth():
             return Refusal("{name} is still alive.", "For another egg: lifectl pet new NAME")

@@ -42,7 +42,7 @@ def left_alone(pet: "View", now: int) -> "View":
     as_egg = min(due, _turns_to_hatch(pet))
     fatal = [_turns_to_reach(pet, need, pet["max_need"]) for need in NEEDS]
     turns = min(due, pet["lifespan"] - pet["age"], *filter(None, fatal))
-    later = pet | {"age": pet["age"] + turns, "remedy": None}
+    later: View = pet | {"age": pet["age"] + turns, "remedy": None, "outlook": None}
     later["next_turn_at"] += turns * _turn_ms(pet)
     if later["age"] >= pet["hatch_age"]:
         later["stage"] = "adult"

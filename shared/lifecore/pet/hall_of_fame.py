@@ -9,14 +9,14 @@ from lifecore.projection import Projection, Record
 Json = dict[str, Any]
 
 _PLACES = 5
-_NEW_LIFE = {"generation": 1, "age": 0, "species": None, "cause": None}
+_NEW_LIFE = {"generation": 1, "age": 0, "species": None, "cause": None, "turn_seconds": 0}
 
 
 def evolve(pet: Json | None, record: Record) -> Json | None:
     """Return a pet's document, its name and its lives, after a record of the feed."""
     data = record["data"]
     if record["type"] == "Created":
-        return {"name": record["name"], "lives": [dict(_NEW_LIFE)]}
+        return {"name": record["name"], "lives": [_new_life(1, data)]}
     if record["type"] == "Forked":  # Its earlier lives are its parent's.
         state = _NEW_LIFE | data["state"]
         life = {key: state[key] for key in _NEW_LIFE}
@@ -35,8 +35,12 @@ def evolve(pet: Json | None, record: Record) -> Json | None:
         case "Died":
             life["cause"] = data["cause"]
         case "Reborn":
-            pet["lives"].append(_NEW_LIFE | {"generation": life["generation"] + 1})
+            pet["lives"].append(_new_life(life["generation"] + 1, data))
     return pet
+
+
+def _new_life(generation: int, data: Json) -> Json:
+    return _NEW_LIFE | {"generation": generation, "turn_seconds": data["rules"]["turn_seconds"]}
 
 
 LIVES = Projection(key=lambda record: record["uid"], evolve=evolve, kinds=["pet"])

@@ -1,7 +1,7 @@
 """The best next action, found by playing ahead with the reducers that run the real game."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, reduce
 from typing import Literal
 
@@ -29,22 +29,22 @@ class Hint:
     turns: int
 
 
-def safe_action(pet: Pet, preferred: Sequence[Action]) -> Action:
-    """Return the first preferred action that costs the pet no life, or else one that does not.
+def advice(pet: Pet, preferred: Sequence[Action]) -> Hint:
+    """Return a hint with the first preferred action that costs the pet no life, if there is one.
 
-    A pet that nothing can save gets the first.
+    It always has an action: a doomed pet gets the first, and one that ignores care gets `wait`.
     """
-    return _safe_action(pet.but(next_turn_at=None, paused_at=None, generation=1), *preferred)
+    return _advice(pet.but(next_turn_at=None, paused_at=None, generation=1), *preferred)
 
 
 @lru_cache(maxsize=1024)
-def _safe_action(pet: Pet, *preferred: Action) -> Action:
+def _advice(pet: Pet, *preferred: Action) -> Hint:
     if pet.asleep and not pet.rules.care_wakes:
-        return preferred[0]  # Every action comes to the same.
+        preferred = ("wait",)
     found = hint(pet, preferred)
     if found.outlook == "unknown":
         found = hint(pet)
-    return found.action or preferred[0]
+    return replace(found, action=found.action or preferred[0])
 
 
 def hint(pet: Pet, preferred: Sequence[Action] = ()) -> Hint:

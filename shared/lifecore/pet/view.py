@@ -3,18 +3,21 @@
 from typing import Any
 
 from lifecore.pet.forecast import REMEDIES, warnings, worst_first
-from lifecore.pet.hint import safe_action
+from lifecore.pet.hint import advice
 from lifecore.pet.state import Pet
 
 
 def view(pet: Pet) -> dict[str, Any]:
     shown = vitals(pet)
     obvious: list[Any] = [REMEDIES[stat] for stat in worst_first(shown)]
-    return shown | {"remedy": safe_action(pet, obvious) if obvious else None}
+    if not obvious:
+        return shown | {"remedy": None, "outlook": None}
+    found = advice(pet, obvious)
+    return shown | {"remedy": found.action, "outlook": found.outlook}
 
 
 def vitals(pet: Pet) -> dict[str, Any]:
-    """Return all of the view but the remedy, which takes a search."""
+    """Return all of the view but the remedy and the outlook, which take a search."""
     rules = pet.rules
     shown = {
         "stage": pet.stage,

@@ -8,6 +8,7 @@ import pytest
 from lifecore.pet.decider import PET
 from lifecore.pet.events import Died, Evolved, FellAsleep, Waited
 from lifecore.pet.rules import Species
+from lifecore.pet.words import COMPLAINTS
 from lifectl.pet import faces
 from lifectl.pet.display import display_for, naive, render
 from lifectl.pet.game import animation
@@ -81,7 +82,11 @@ def test_every_listed_game_can_be_drawn_and_warns_before_a_death_by_neglect():
             frames.append(render(after(pet, word)))
             pet = play(pet, word)
         if pet.cause in remedies:
-            assert f"Remedy: lifectl pet {remedies[pet.cause]} rex" in frames[-2]
+            remedy = "wait" if "ignores all care" in frames[-2] else remedies[pet.cause]
+            assert f"rex is {COMPLAINTS[pet.cause, 'critical']}" in frames[-2] or (
+                f"rex is {COMPLAINTS[pet.cause, 'warning']}" in frames[-2]
+            )
+            assert f"Remedy: lifectl pet {remedy} rex" in frames[-2]
 
 
 @pytest.mark.parametrize(
@@ -157,6 +162,12 @@ def test_the_first_remedy_is_the_safe_one_and_says_why():
     assert advice[1].endswith("Remedy: lifectl pet feed rex")
 
 
+def test_a_sleeper_is_only_waited_for_and_a_doomed_pet_is_said_to_be():
+    text = render(seen(adult(FellAsleep(), hunger=11, energy=0)))
+    assert text.count("Remedy") == 1
+    assert text.endswith("Remedy: lifectl pet wait rex\nNo care can take it to old age any more.")
+
+
 def companion(turns):
     noon = int(datetime(2030, 1, 7, 12).timestamp() * 1000)
     pet = egg("companion").but(next_turn_at=noon)
@@ -169,6 +180,7 @@ def test_a_real_time_pet_has_its_age_and_next_need_in_human_time():
     text = render(seen(companion(150)))
     assert "rex: basic, 25 hours old" in text
     assert text.endswith("It will be hungry by 22:00 on 2030-01-08.")
+    assert "|2 days |" in render(seen(companion(400)))
     assert "It hatches in 30 minutes." in render(seen(companion(0)))
 
 

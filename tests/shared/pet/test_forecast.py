@@ -10,6 +10,8 @@ from lifecore.pet.presets import PRESETS
 from lifecore.pet.view import vitals
 from tests.shared.pet.games import ACTIONS, egg, given, play
 
+NO_ADVICE = {"remedy": None, "outlook": None}
+
 
 def random_pet(chance):
     rates = {stat: chance.choice([-1, 0, 0, 1, 2]) for stat in NEEDS}
@@ -20,11 +22,11 @@ def random_pet(chance):
 
 
 def check(pet):
-    start, first_due = vitals(pet) | {"remedy": None}, None
+    start, first_due = vitals(pet) | NO_ADVICE, None
     assert left_alone(start, 999) == start
     while (now := PET.next_tick(pet)) is not None:
         pet = given(*PET.tick(pet), pet=pet)
-        shown = vitals(pet) | {"remedy": None}
+        shown = vitals(pet) | NO_ADVICE
         if pet.stage == "dead":  # Nobody asks whether it fell asleep as it died.
             shown["asleep"] = left_alone(start, now)["asleep"]
         assert left_alone(start, now) == left_alone(start, now + 999) == shown

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from lifectl.common.output import Json
-from lifectl.pet import faces
+from lifectl.pet import faces, times
 from lifectl.pet.pretty import mood_of
 from lifeservice import Snapshot
 
@@ -61,7 +61,7 @@ def picture(snapshot: Snapshot, frame: int) -> list[str]:
     pet = snapshot.state
     latest = snapshot.events[-1]["type"] if snapshot.events else ""
     if pet["stage"] == "dead":
-        return faces.grave(pet["age"], flowers=pet["cause"] == "old_age")
+        return faces.grave(times.carved_age(pet), flowers=pet["cause"] == "old_age")
     if pet["stage"] == "egg":
         is_wiggling = frame % 2 == 0 and (frame % 8 == 6 or (latest == "Warmed" and frame < 4))
         is_cracked = 0 < pet["age"] == pet["hatch_age"] - 1

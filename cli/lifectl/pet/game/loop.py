@@ -10,6 +10,7 @@ from lifecore.command_lines import MAX_FILE_BYTES, bare_words
 from lifecore.errors import BadInput
 from lifecore.names import canonical_name
 from lifecore.pet import ACTIONS
+from lifectl.common import write_status
 from lifectl.common.files import read_input
 from lifectl.common.output import notice
 from lifectl.common.terminal import is_capable
@@ -115,6 +116,7 @@ class _Game:
         except Refused as refusal:
             self.pet, self._note = _look(client, name), refusal.message
         self._present()
+        write_status.record(None)  # The turn has been shown, so no later error is about it.
 
     def _present(self) -> None:
         self._show(self.pet, self._menu() if self._controls.at_keyboard else "", self._note)

@@ -107,6 +107,8 @@ class EntityMethods(BaseClient):
 
     def names(self, kind: str | None = None, prefix: str = "") -> list[str]:
         """Return up to 5,000 names that begin with `prefix`, of any kind or of one, in order."""
+        if kind is not None:
+            kinds.check_kind(kind)
         return self.stores.log.names(kind, prefix)
 
     def show(

@@ -47,7 +47,7 @@ class PetMethods(BaseClient):
         tick: pets.Duration | None = None,
         **options: Unpack[WriteOptions],
     ) -> Snapshot:
-        """Lay a new egg for a dead pet: under its old rules, unless they are given as for a new."""
+        """Lay a new egg for a dead pet: with its old rules, unless `preset` or `rules` is given."""
         fields = {"preset": preset, "rules": rules, "tick": tick}
         return self._execute(Command(name, "rebirth", fields, pets.KIND), **options)
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from typing import cast
 
 from lifecore.pet.decider import PET
 from lifecore.pet.forecast import NEEDS, REMEDIES
+from lifecore.pet.hint import advice
+from lifecore.pet.rules import Action
 from lifecore.pet.state import Pet
-from lifecore.pet.view import view, vitals
+from lifecore.pet.view import vitals
 from lifecore.pet.words import COMPLAINTS
 from lifeservice.errors import NotFound
 from lifeservice.runtime.feed import FeedReader
@@ -50,11 +53,8 @@ def _due(pet: Pet | None) -> list[str]:
 
 
 def _care_due(record: Json, pet: Pet, need: str) -> Json:
-    shown = view(pet)
-    message = f"{record['name']} is {COMPLAINTS[need, shown['warnings'][need]]}."
-    # The first remedy stands for all, unless it is simply that of another need.
-    is_plain = shown["remedy"] == REMEDIES[max(NEEDS, key=shown.__getitem__)]
-    return _alert(record, need, REMEDIES[need] if is_plain else shown["remedy"], message)
+    message = f"{record['name']} is {COMPLAINTS[need, vitals(pet)['warnings'][need]]}."
+    return _alert(record, need, str(advice(pet, [cast(Action, REMEDIES[need])]).action), message)
 
 
 def _alert(record: Json, need: str | None, remedy: str, message: str) -> Json:

@@ -70,8 +70,9 @@ def rebirth(
     tick: Duration | None = None,
 ) -> Encoded:
     """Lay a new egg for a dead pet."""
-    has_rules = (preset, rules, tick) != (None, None, None)
-    fields = json.loads(new(context, preset or "classic", rules, tick).text) if has_rules else {}
+    fields = json.loads(new(context, preset or "classic", rules, tick).text)
+    if preset is None and rules is None:
+        fields = {} if tick is None else {"turn_seconds": fields["rules"]["turn_seconds"]}
     return Encoded(to_json(fields | {"type": "Rebirth"}))
 
 
