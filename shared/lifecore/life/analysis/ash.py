@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -63,10 +64,17 @@ class Ash:
 
     def population_at(self, generation: int) -> int:
         """Return the population that the objects would have alone, before or after."""
-        return sum(
-            len(each.phases[(generation - self.generation) % each.period]) * len(places)
-            for each, places in self.copies
-        )
+        age = generation - self.generation
+        return sum(int(counts[age % len(counts)]) for counts in self._populations)
+
+    @cached_property
+    def _populations(self) -> list[Keys]:
+        """For each period, the cells in each phase of all the objects that have it."""
+        by_period: dict[int, Keys] = {}
+        for each, places in self.copies:
+            counts = np.array([len(phase) * len(places) for phase in each.phases])
+            by_period[each.period] = by_period.get(each.period, 0) + counts
+        return list(by_period.values())
 
     def cells_at(self, generation: int) -> Keys:
         """Return the cells that the objects would have alone, before or after."""

@@ -39,6 +39,19 @@ def steady_lag(populations: Sequence[int]) -> tuple[int, int] | None:
     return None
 
 
+def recent_lag(populations: list[int], longest: int) -> tuple[int, int] | None:
+    """As `steady_lag`, for only the last few lags of a sequence, up to the `longest`."""
+    for lag in range(1, min((len(populations) - 1) // 2, longest) + 1):
+        gain = populations[-1] - populations[-1 - lag]
+        if gain >= 0 and gain == populations[-1 - lag] - populations[-1 - 2 * lag]:
+            # Three equal readings are rare in chaos. Any other pattern needs more.
+            count = 3 if (lag, gain) == (1, 0) else 2 * lag + 4
+            recent = np.array(populations[-count:])
+            if len(recent) == count and (recent[lag:] - recent[:-lag] == gain).all():
+                return lag, gain
+    return None
+
+
 def linear_growth_code(populations: Sequence[int]) -> str | None:
     """Return apgsearch's `yl` code for a population that grows linearly, or else None."""
     series = np.array(populations, np.int64)

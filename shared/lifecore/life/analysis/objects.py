@@ -78,7 +78,7 @@ def separate(rule: MooreRule, cells: Points, most_period: int) -> tuple[Object, 
     A bi-block is two blocks, since each does alone what it does in company. A pulsar is one.
     """
     whole = as_object(rule, cells, most_period)
-    return whole and tuple(_split(whole))
+    return tuple(_split(whole)) if whole else None
 
 
 def as_object(rule: MooreRule, cells: Points, most_period: int) -> Object | None:

@@ -148,11 +148,11 @@ class _Runner(local):
             elif missed:
                 self._learn()
         self._empty_into(tally, counts, indexes)
-        if exploded := [indexes[each] for each in np.flatnonzero(lifespans == EXPLOSIVE)]:
+        if exploded := [indexes[each] for each in np.flatnonzero(lifespans == EXPLOSIVE).tolist()]:
             tally.add("zz_EXPLOSIVE", len(exploded), exploded)
         longest = np.argsort(-lifespans, kind="stable")[:LONGEST].tolist()
         tally.add_lifespans((int(lifespans[i]), indexes[i]) for i in longest if lifespans[i] >= 0)
-        return [indexes[each] for each in np.flatnonzero(lifespans == UNDECIDED)]
+        return [indexes[each] for each in np.flatnonzero(lifespans == UNDECIDED).tolist()]
 
     def _empty_into(self, tally: Tally, counts: Counts, indexes: Sequence[int]) -> None:
         slots = np.flatnonzero(counts.objects)

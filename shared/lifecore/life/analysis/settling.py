@@ -18,7 +18,7 @@ from lifecore.life.analysis.clusters import (
     keys_of,
     labels,
 )
-from lifecore.life.analysis.growth import Growth, find_source, steady_lag
+from lifecore.life.analysis.growth import Growth, find_source, recent_lag, steady_lag
 from lifecore.life.board import Board
 from lifecore.life.cells.edges import cell_at
 from lifecore.life.engines.choice import open_engine
@@ -29,8 +29,8 @@ from lifecore.life.stopping import CheckStop, never_stop
 
 _STRIDE = 120  # A multiple of every common period.
 _SHORT_PERIODS = (4, 30)
-_READINGS, _MOST_READINGS = 96, 15_000
-_GENERATIONS_A_READING = 24
+_LONGEST_PERIOD, _MOST_STRIDES, _MOST_READINGS = 5000, 160, 1024
+_KEEP_EVERY = 16 * _STRIDE
 _LONGEST_PERIOD_ON_A_GRID = 240
 _EXPLOSIVE_CELLS, _EXPLOSIVE_FACTOR = 500_000, 16
 
@@ -92,41 +92,61 @@ class _Run:
         self._start, self._rule = start, start.rule
         self._limits, self._check_stop = limits, check_stop
         self._earlier = [start]
+        self._readings: list[tuple[int, int]] = []
 
     def on_the_plane(self, most: int) -> Fate:
-        """Look for the end at ever longer intervals, first by the population and then by cells."""
+        """Read the population every stride, and look at the cells whenever it has been steady."""
         engine, first = self._engine(self._start), self._start.generation
         explosive = min(max(_EXPLOSIVE_CELLS, _EXPLOSIVE_FACTOR * engine.population()), MOST_CELLS)
-        goal = read_at = 0
+        engine.advance(first % 2)  # Objects are run alone from an even generation, for B0.
+        populations: list[int] = []
+        stride, look_at, keep_at = _STRIDE, 0, _KEEP_EVERY
         while True:
-            # Objects are run alone from an even generation, which matters under B0.
-            engine.advance(max(first + goal - engine.generation, 0))
-            engine.advance(engine.generation % 2)
-            board, age = engine.board(), engine.generation - first
-            if (population := engine.population()) > explosive:
-                return Fate(Ash(board.generation, [], []), explosive_population=population)
-            is_last = goal == most
-            periods, lag = [*_SHORT_PERIODS, _STRIDE] if self._is_steady(engine) else [], None
-            if is_last or age >= 2 * read_at:
-                read_at, readings = age, _READINGS + age // _GENERATIONS_A_READING
-                populations = self._populations(engine, min(readings, _MOST_READINGS))
-                lag = steady_lag(populations)
-                periods += (
-                    [lcm(lag[0], 2) * times for times in (1, 2)] if lag and not lag[1] else []
-                )
-            for period in sorted(set(periods)):
-                ash = self._ash(board, period, only_if_whole=True)
-                if not ash.rest:
-                    if ash.may_collide():
-                        break
-                    lifespan = self._first_generation_of(ash) - first
-                    return Fate(ash, lifespan if lifespan <= most else None)
-            growth = lag and lag[1] > 0 and self._source(board, lag[0])
-            if growth or is_last:
-                ash = self._ash(board, _SHORT_PERIODS[0])
-                return Fate(ash, None, growth or None, populations=populations)
-            self._earlier = [self._start, *self._earlier[1:][-1:], board]
-            goal = min(max(age * 3 // 2, engine.generation - first), most)
+            age, population = engine.generation - first, engine.population()
+            if population > explosive:
+                return Fate(Ash(engine.generation, [], []), explosive_population=population)
+            if age >= most:
+                break
+            populations.append(population)
+            self._readings.append((engine.generation, population))
+            if len(populations) > _MOST_READINGS:  # So a long run is left to HashLife.
+                stride, populations = 2 * stride, populations[::2]
+            if age >= look_at and (steady := recent_lag(populations, _MOST_STRIDES)):
+                longest = min(steady[0] * stride, _LONGEST_PERIOD)
+                if found := self._look(engine.board(), longest, most, grows=steady[1] > 0):
+                    return found
+                look_at = age * 5 // 4
+            if age >= keep_at:
+                self._earlier = [self._start, *self._earlier[1:][-2:], engine.board()]
+                keep_at = age * 5 // 4 + _KEEP_EVERY
+            engine.advance(min(stride, most - age + (first + most) % 2))
+        board, longest = engine.board(), min(max(most // 3, _STRIDE), _LONGEST_PERIOD)
+        return self._look(board, longest, most) or Fate(self._ash(board, _SHORT_PERIODS[0]))
+
+    def _look(self, board: Board, longest: int, most: int, *, grows: bool = False) -> Fate | None:
+        """Return the fate of a board whose population may have a period up to `longest`."""
+        if ash := None if grows else self._whole_ash(board, _SHORT_PERIODS):
+            return self._settled(ash, most)
+        later = _each_generation(self._engine(board), 3 * longest + 1)
+        populations = [engine.population() for engine in later]
+        lag, gain = steady_lag(populations) or (0, -1)
+        if gain > 0 and (growth := self._source(board, lag)):
+            return Fate(self._ash(board, _SHORT_PERIODS[0]), None, growth, populations=populations)
+        # A pattern may come back turned or mirrored first, with the same population.
+        periods = [lcm(lag, 2) * times for times in (1, 2, 4)] if gain == 0 else []
+        ash = self._whole_ash(board, periods)
+        return self._settled(ash, most) if ash else None
+
+    def _whole_ash(self, board: Board, periods: Sequence[int]) -> Ash | None:
+        """Return the board as nothing but objects, under the first period that makes it so."""
+        tries = (self._ash(board, period, only_if_whole=True) for period in periods)
+        return next((ash for ash in tries if not ash.rest), None)
+
+    def _settled(self, ash: Ash, most: int) -> Fate | None:
+        if ash.may_collide():
+            return None
+        lifespan = self._first_generation_of(ash) - self._start.generation
+        return Fate(ash, lifespan if lifespan <= most else None)
 
     def on_a_grid(self, most: int) -> Fate:
         """Run until the whole grid repeats. What only an edge keeps alive is no object."""
@@ -143,19 +163,12 @@ class _Run:
             ash = Ash.of(self._rule, board.generation, shapes, min(window, period))
             if not ash.rest or window >= period:
                 break
-        is_dead = not board.cells.population()
-        return Fate(ash, cycle and board.generation - first - (0 if is_dead else cycle.period))
+        if cycle is None:
+            return Fate(ash)
+        return Fate(ash, board.generation - first - (period if board.cells.population() else 0))
 
     def _engine(self, board: Board) -> Engine:
         return open_engine(board, self._limits, check_stop=self._check_stop)
-
-    def _is_steady(self, engine: Engine) -> bool:
-        before = engine.population()
-        engine.advance(_STRIDE)
-        return engine.population() == before
-
-    def _populations(self, engine: Engine, count: int) -> list[int]:
-        return [each.population() for each in _each_generation(engine, count)]
 
     def _history(self, board: Board, generations: int) -> tuple[Keys, Keys]:
         """Return the live cells, and all that are alive in that many generations from now."""
@@ -177,26 +190,34 @@ class _Run:
         return find_source(self._rule, lag, cells_after)
 
     def _first_generation_of(self, ash: Ash) -> int:
-        """Bisect for the first generation at which the world is just its objects, run backwards."""
+        """Return the first generation at which the world is just its objects, run backwards.
 
-        def is_ash(board: Board) -> bool:
-            generation = board.generation
-            return board.cells.population() == ash.population_at(generation) and np.array_equal(
-                keys_of(board.cells), ash.cells_at(generation)
-            )
-
-        high = ash.generation
-        for low in reversed(self._earlier):
-            if not is_ash(low):
-                break
-            high = low.generation
-        while high - low.generation > 1:
-            (engine := self._engine(low)).advance((high - low.generation) // 2)
-            if is_ash(middle := engine.board()):
-                high = middle.generation
+        Populations are cheap to compare, and nearly always tell. Cells then have the last word.
+        """
+        wrong = (at for at, count in reversed(self._readings) if count != ash.population_at(at))
+        low = self._board_at(next(wrong, self._start.generation))
+        ahead = _each_generation(self._engine(low), min(_STRIDE, ash.generation - low.generation))
+        guess = 1 + max(
+            (at for each in ahead if each.population() != ash.population_at(at := each.generation)),
+            default=low.generation,
+        )
+        if low is self._start and _is_ash(low, ash):
+            return low.generation
+        # A gallop from the guess, which turns into a bisection. `low` is never the ash.
+        before, high, stride = guess - 1, ash.generation, 1
+        while high - before > 1:
+            board = self._board_at(min(before + stride, (before + high) // 2), low)
+            if _is_ash(board, ash):
+                high = board.generation
             else:
-                low = middle
+                low, before, stride = board, board.generation, 2 * stride
         return high
+
+    def _board_at(self, generation: int, start: Board | None = None) -> Board:
+        """Return the board at a generation, from `start` or the nearest that was kept."""
+        start = start or next(b for b in reversed(self._earlier) if b.generation <= generation)
+        (engine := self._engine(start)).advance(generation - start.generation)
+        return engine.board()
 
     def _links(self, envelope: Keys) -> tuple[Keys, Keys]:
         """Return the pairs of cells that are near each other across a joined edge."""
@@ -228,3 +249,7 @@ def _each_generation(engine: Engine, count: int) -> Iterator[Engine]:
     for _ in range(count):
         engine.advance(1)
         yield engine
+
+
+def _is_ash(board: Board, ash: Ash) -> bool:
+    return np.array_equal(keys_of(board.cells), ash.cells_at(board.generation))

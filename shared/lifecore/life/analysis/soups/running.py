@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifecore.life.analysis.soups.passes import GENERATIONS, SIDE, TILES_A_SIDE, lowest_bit
+from lifecore.life.analysis.soups.passes import GENERATIONS, SIDE, TILES_A_SIDE, lowest_bit, signed
 from lifecore.life.analysis.soups.shapes import (
     MOST_FOUND,
     NO_OBJECT,
@@ -36,6 +36,7 @@ SAMPLES = 3
 EXPLOSIVE_CELLS, EXPLOSIVE_FACTOR = 20_000, 16
 _MOST_PASSES = 15_000
 _SHORT_LAG, _LONG_LAG, _REMEMBERED = 6, 30, 32  # In passes. Every common period divides a lag.
+_MIDDLE_WINDOW = 5
 _LOOK_EVERY = 7  # Passes: so a ship is seen at every offset from the tiles.
 _LARGEST_SHIP = 48
 _WORK_A_CALL = 2_000_000  # Tile passes: some hundredths of a second.
@@ -144,10 +145,12 @@ def _run(
         elif short >= short_goal and short_window <= _SHORT_LAG:
             window, recording, short_goal = short_window, short_window, 2 * short
         elif long >= long_goal:
-            window, recording, long_goal = _LONG_LAG, _LONG_LAG, 2 * long
+            # A short window first, since a ship's envelope over a long one may be too large.
+            window = recording = _LONG_LAG if window == _MIDDLE_WINDOW else _MIDDLE_WINDOW
+            long_goal = long * 3 // 2
         if recording:
             for index in range(used):
-                tile = np.int64(universe.used[index])
+                tile = signed(universe.used[index])
                 erase(universe.envelope, tile)
                 count = wake(universe, tile, turn + 1, count, used)[0]
     return UNDECIDED, 0, used, work
@@ -168,7 +171,7 @@ def _remove_ships(
             continue
         low, high, columns = SIDE, 0, 0
         for y in range(SIDE):
-            shapes.live[y] = shapes.envelope[y] = row = np.int64(universe.rows[SIDE * tile + y])
+            shapes.live[y] = shapes.envelope[y] = row = signed(universe.rows[SIDE * tile + y])
             if row:
                 low, high, columns = min(low, y), y, columns | row
         slot = look_up(shapes, low, high, lowest_bit(columns), GENERATIONS)
