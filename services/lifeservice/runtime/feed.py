@@ -127,8 +127,8 @@ class FeedReader:
             if deadline and time.monotonic() > deadline:
                 if not follow:
                     raise Refused(
-                        f"The subscription {name} has another reader. End that one, or follow "
-                        "the subscription to take over when it ends."
+                        f"The subscription {name} has another reader. End that one, follow "
+                        "the subscription to take over when it ends, or name another one."
                     )
                 self._notify(f"The subscription {name} has another reader. Waiting to take over.")
                 deadline = None

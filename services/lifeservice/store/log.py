@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
-from itertools import groupby, islice, pairwise, starmap
+from itertools import groupby, islice, starmap
 from operator import itemgetter
 from typing import Any, TypeVar
 from zlib import crc32
@@ -318,7 +318,7 @@ class Log:
         key = keys.part(uid, "events")
         spans = [(first, min(first + PAGE - 1, until)) for first in range(1, until + 1, PAGE)]
         page: Any = None
-        for span, following in pairwise([*spans, None]):
+        for span, following in zip(spans, [*spans[1:], None], strict=False):
             page = page or self.redis.xrange(key, *span)
             if following is None:
                 yield page

@@ -137,8 +137,8 @@ class Tree:
         nodes = self.levels[-1][-1][2 * (ys >= 0) + (xs >= 0)]
         for bit in reversed(range(LEAF_LEVEL, self.level - 1)):
             nodes = self.levels[bit - LEAF_LEVEL][nodes, 2 * (ys >> bit & 1) + (xs >> bit & 1)]
-        leaves: Leaves = self.leaves[nodes]
-        return leaves >> (8 * (ys & 7) + (xs & 7)).view(np.uint64) & np.uint64(1)
+        bits: Leaves = self.leaves[nodes] >> (8 * (ys & 7) + (xs & 7)).view(np.uint64)
+        return bits & np.uint64(1)
 
     def density_map(self, view: Viewport) -> NDArray[np.float32]:
         level = view.scale.bit_length() - 1

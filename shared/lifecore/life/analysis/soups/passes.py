@@ -6,9 +6,9 @@ window that decides a tile's next four generations is three loads, and stays in 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache, reduce
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +33,9 @@ _WINDOW = SIDE + 2 * GENERATIONS
 TABLE_WIDTH = 16
 _NEIGHBOURS = [TILES_A_SIDE * x + y for x in (0, -1, 1) for y in (0, -1, 1)]
 _ARGUMENTS = 8
+
+signed = cast(Callable[[Any], int], np.int64)
+"""Widens a number in compiled code, where `int` would leave an unsigned one as it is."""
 
 
 @lru_cache(maxsize=RULES_KEPT)

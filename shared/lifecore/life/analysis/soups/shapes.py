@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lifecore.life.analysis.soups.passes import COLUMN, SIDE, bit_length, lowest_bit
+from lifecore.life.analysis.soups.passes import COLUMN, SIDE, bit_length, lowest_bit, signed
 from lifecore.life.analysis.soups.universe import Numbers, Universe, Unsigned
 from lifecore.life.compiled import compiled, inlined
 
@@ -76,7 +76,7 @@ def find_objects(universe: Universe, shapes: Shapes, used: int, first: int, peri
     clusters = 0
     while clusters < _MOST_CLUSTERS:
         for index in range(used):
-            tile = np.int64(universe.used[index])
+            tile = signed(universe.used[index])
             for row in range(SIDE * tile, SIDE * (tile + (universe.populations[tile] != 0))):
                 universe.uncounted[np.uint64(row)] = universe.rows[np.uint64(row)]
         count, index, slot, row = first, -clusters, 0, -1
@@ -88,14 +88,14 @@ def find_objects(universe: Universe, shapes: Shapes, used: int, first: int, peri
                 if not universe.uncounted[row] >> bit & 1:
                     continue
             else:
-                tile, reach = np.int64(universe.used[index]), 1
+                tile, reach = signed(universe.used[index]), 1
                 row, stop = SIDE * tile, SIDE * (tile + (universe.populations[tile] != 0))
                 while row < stop and not universe.uncounted[np.uint64(row)]:
                     row += 1
                 if row == stop:
                     index += 1
                     continue
-                bit = lowest_bit(np.int64(universe.uncounted[row]))
+                bit = lowest_bit(signed(universe.uncounted[row]))
             if count == MOST_FOUND:
                 return NO_OBJECT
             slot = _take(universe, shapes, row, bit, reach, period, count)
@@ -113,8 +113,8 @@ def find_objects(universe: Universe, shapes: Shapes, used: int, first: int, peri
 
 @inlined
 def _wide(rows: Unsigned, row: int) -> int:
-    west, east = np.int64(rows[np.uint64(row - COLUMN)]), np.int64(rows[np.uint64(row + COLUMN)])
-    own = np.int64(rows[np.uint64(row)])
+    west, east = signed(rows[np.uint64(row - COLUMN)]), signed(rows[np.uint64(row + COLUMN)])
+    own = signed(rows[np.uint64(row)])
     return int(west >> SIDE - _LEFT | own << _LEFT | (east & (1 << 18) - 1) << _LEFT + SIDE)
 
 

@@ -13,6 +13,7 @@ from lifecore.life.analysis.soups.passes import (
     call_pass,
     lowest_bit,
     neighbour_table,
+    signed,
 )
 from lifecore.life.compiled import compiled, inlined
 
@@ -51,14 +52,13 @@ class Universe(NamedTuple):
     @staticmethod
     def empty() -> "Universe":
         widths = (SIDE, SIDE, SIDE, 1, 1, 1, 2, 1, SIDE, 10)
-        return Universe(
-            *(np.zeros(width * _TILES, np.uint32) for width in widths), neighbour_table()
-        )
+        arrays = [np.zeros(width * _TILES, np.uint32) for width in widths]
+        return Universe._make([*arrays, neighbour_table()])
 
 
 @inlined
 def active_tile(universe: Universe, turn: int, index: int) -> int:
-    return np.int64(universe.active[np.uint64((turn & 1) * _TILES + index)])
+    return signed(universe.active[np.uint64((turn & 1) * _TILES + index)])
 
 
 @inlined
@@ -78,8 +78,8 @@ def place(universe: Universe, xs: Numbers, ys: Numbers, first: int, stop: int) -
     for index in range(first, stop):
         column, x = divmod(np.uint64(xs[index] + _ORIGIN), np.uint64(SIDE))
         row = column * np.uint64(COLUMN) + np.uint64(ys[index] + _ORIGIN)
-        universe.rows[row] |= 1 << np.int64(x)
-        tile = np.int64(row // np.uint64(SIDE))
+        universe.rows[row] |= 1 << signed(x)
+        tile = signed(row // np.uint64(SIDE))
         universe.populations[tile] += 1
         if universe.populations[tile] == 1:
             for near in range(9):
@@ -100,7 +100,7 @@ def clear(universe: Universe, used: int) -> None:
 
 @inlined
 def erase(rows: Unsigned, tile: int) -> None:
-    first = np.uint64(SIDE * np.int64(tile))
+    first = np.uint64(SIDE * signed(tile))
     for y in range(SIDE):
         rows[first + np.uint64(y)] = 0
 
@@ -124,7 +124,7 @@ def advance(
     woken = 0
     for index in range(2, 2 + results[0]):
         woken, used = wake(universe, results[np.uint64(index)], turn + 1, woken, used)
-    return woken, used, np.int64(np.int32(results[1]))
+    return woken, used, signed(np.int32(results[1]))
 
 
 @inlined
@@ -138,26 +138,26 @@ def velocity(universe: Universe, tile: int, index: int) -> int:
         now += 1
     if not old[was]:
         return 0
-    left, later = lowest_bit(np.int64(old[was])), lowest_bit(np.int64(new[now]))
+    left, later = lowest_bit(signed(old[was])), lowest_bit(signed(new[now]))
     if max(abs(later - left), abs(now - was)) > GENERATIONS or (later == left and now == was):
         return 0
     for y in range(SIDE - min(was, now)):
-        first = np.int64(old[was + y]) if was + y < SIDE else 0
-        second = np.int64(new[now + y]) if now + y < SIDE else 0
+        first = signed(old[was + y]) if was + y < SIDE else 0
+        second = signed(new[now + y]) if now + y < SIDE else 0
         if first << later != second << left:
             return 0
-    return 16 * (later - left + 8) + now - was + 8
+    return signed(16 * (later - left + 8) + now - was + 8)
 
 
 @inlined
 def has_escaped(universe: Universe, tile: int, used: int) -> bool:
     """Return whether a tile of ships is clear of, and ahead of, all that does not move with it."""
-    own = np.int64(universe.velocities[tile])
+    own = signed(universe.velocities[tile])
     dx, dy = np.sign(own // 16 - 8), np.sign(own % 16 - 8)
     column, row = divmod(tile, TILES_A_SIDE)
     across, down, aslant = dx != 0, dy != 0, dx != 0 and dy != 0
     for index in range(used):
-        other = np.int64(universe.used[index])
+        other = signed(universe.used[index])
         if universe.populations[other] and universe.velocities[other] != own:
             x, y = other // TILES_A_SIDE - column, other % TILES_A_SIDE - row
             across &= x * dx < 0
