@@ -70,7 +70,7 @@ class PetMethods(BaseClient):
 
     def diary(self, name: str | None = None) -> Json:
         """Return a pet's lives as `entries` in words, and samples of its `needs` in the latest."""
-        from lifecore.pet.diary import diary
+        from lifecore.pet.lives.diary import diary
 
         head = self._pet_head(name)
         events = entity_events(self.stores.log, head, Filter(), lambda _: {})
@@ -78,7 +78,7 @@ class PetMethods(BaseClient):
 
     def pet_stats(self, *, timeout: float | None = None) -> Json:
         """Return the hall of fame, once its projection has counted all that has happened."""
-        from lifecore.pet.hall_of_fame import totals
+        from lifecore.pet.lives.hall_of_fame import totals
 
         log = self.stores.log
         for uids in pages(log.due(log.now())):  # A pet may have died while the service was down.
