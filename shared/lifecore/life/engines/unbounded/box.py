@@ -1,4 +1,4 @@
-"""The kernel on a box that follows the live cells: for tubes, young soups and wide rules."""
+"""The kernel on a box that follows the live cells: for tubes, young soups and islands."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -84,17 +84,17 @@ class GrowingBox:
 
     @property
     def fullness(self) -> float:
-        return _fullness(self._now.bounds(), self._now.board.rule, self._limits)
+        return box_fullness(self._now.bounds(), self._now.board.rule, self._limits)
 
     def bounds(self) -> Box:
         return self._now.bounds()
 
     def cost(self, generations: int) -> int:
-        return _cost(self._now.stepper, self._now.bounds(), generations)
+        return box_cost(self._now.stepper, self._now.bounds(), generations)
 
     def step(self, most: int) -> int:
         before, self._now = self._now, self._now.leap(most)
-        return _cost(before.stepper, before.bounds(), self.generation - before.board.generation)
+        return box_cost(before.stepper, before.bounds(), self.generation - before.board.generation)
 
     def population(self) -> int:
         return self._now.cells().population()
@@ -109,16 +109,16 @@ class GrowingBox:
 def estimate(board: Board, limits: Limits, bounds: Box) -> tuple[int, float]:
     """Return the cost of a generation, and the `fullness`, for cells within those bounds."""
     stepper = Boxed.of(board, limits, 1, never_stop).stepper
-    fullness = _fullness(stepper.reach(bounds, DEPTH), board.rule, limits)
-    return _cost(stepper, bounds, DEPTH) // DEPTH, fullness
+    fullness = box_fullness(stepper.reach(bounds, DEPTH), board.rule, limits)
+    return box_cost(stepper, bounds, DEPTH) // DEPTH, fullness
 
 
-def _fullness(box: Box, rule: Rule, limits: Limits) -> float:
+def box_fullness(box: Box, rule: Rule, limits: Limits) -> float:
     words = min(words_for(box.width) * box.height * rule.planes, 1 << 80)
     return _COPIES * 8 * words / max(usable_bytes(limits), 1)
 
 
-def _cost(stepper: DenseStepper, bounds: Box, generations: int) -> int:
+def box_cost(stepper: DenseStepper, bounds: Box, generations: int) -> int:
     if not bounds.area:
         return 0
     return stepper.cost(stepper.reach(bounds, min(generations, DEPTH)), generations)

@@ -46,9 +46,18 @@ def uses_tiles(board: Board) -> bool:
     return board.topology.name == "plane" and isinstance(board.rule, MooreRule)
 
 
+def uses_islands(board: Board) -> bool:
+    """Whether groups of cells that lie apart get a box each, for want of tiles and HashLife."""
+    return board.topology.name == "plane" and board.rule.range > 1
+
+
 def direct(board: Board, limits: Limits, threads: int, check_stop: CheckStop) -> Direct:
     if uses_tiles(board):
         return TilesOrBox(board, limits, threads, check_stop)
+    if uses_islands(board):
+        from lifecore.life.engines.unbounded.islands import GrowingIslands, Islands
+
+        return GrowingIslands(Islands.of(board, limits, threads, check_stop))
     from lifecore.life.engines.unbounded.box import GrowingBox  # The plane seldom needs it.
 
     return GrowingBox(board, limits, threads, check_stop)

@@ -13,7 +13,7 @@ from lifecore.life.engines.hashlife.choice import hashed
 from lifecore.life.engines.hashlife.protocol import Hashed, OverBudget
 from lifecore.life.engines.memory import TooLarge
 from lifecore.life.engines.tiled.conversion import count_squares
-from lifecore.life.engines.unbounded.direct import Direct, direct, estimate
+from lifecore.life.engines.unbounded.direct import Direct, direct, estimate, uses_islands
 from lifecore.life.engines.unbounded.growth import Growth, explodes
 from lifecore.life.engines.unbounded.selector import EngineSelector, regular_cost
 from lifecore.life.limits import Limits
@@ -139,20 +139,26 @@ class UnboundedEngine:
         generation = self.generation + stepped
         if self._can_hash:
             self._form = _InHashLife(generation, cast(Hashed, cells))
+        elif uses_islands(self._blank):
+            from lifecore.life.engines.unbounded.islands import GrowingIslands, Islands
+
+            self._form = GrowingIslands(cast(Islands, cells))
         else:
             self._form = replace(self._blank, cells=cells.cells(), generation=generation)
         self._search = search
         return cycle
 
     def _new_search(self) -> "CycleSearch":
-        # Imported here because a plain step, which must start quickly, needs neither.
+        # Imported here because a plain step, which must start quickly, needs none of them.
         from lifecore.life.engines.unbounded.box import Boxed
         from lifecore.life.engines.unbounded.cycles import CycleSearch
+        from lifecore.life.engines.unbounded.islands import Islands
 
         even, odd = self._blank.rule.phases()
         if self._can_hash:
             return CycleSearch(self._hashed(), alternates=even != odd)
-        start = Boxed.of(self.board(), self._limits, self._threads, self._check_stop)
+        kind = Islands if uses_islands(self._blank) else Boxed
+        start = kind.of(self.board(), self._limits, self._threads, self._check_stop)
         return CycleSearch(start, alternates=even != odd)
 
     def _directly(self, most: int) -> float:
