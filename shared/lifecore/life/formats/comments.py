@@ -7,14 +7,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from lifecore.errors import BadInput
+from lifecore.life.board import Board
 from lifecore.life.cells.geometry import Topology
 from lifecore.life.cells.protocol import Cells
 from lifecore.life.credits import Credits
 from lifecore.life.formats.parse_error import ParseError, line_at, located
 from lifecore.life.formats.pattern import Absolute, Floating, Pattern
-from lifecore.life.rules.rule import Rule
+from lifecore.life.rules.rule import MooreRule, Rule
 from lifecore.life.rules.tables.lookup import NO_TABLES, Tables
-from lifecore.life.rules.text import Unsupported, read_rule
+from lifecore.life.rules.text import Unsupported, format_rule, read_rule
 from lifecore.quantities import parse_count
 from lifecore.text import escape_controls
 
@@ -105,6 +106,17 @@ def comment_lines(prefix: str, *texts: str) -> str:
             escape_controls(text.replace("\t", " ")), width, break_on_hyphens=False
         )
     )
+
+
+def rule_for_golly(board: Board) -> str:
+    """Return the rule and the grid, spelled so that Golly runs them as we do.
+
+    Only its Generations algorithm, which lacks B0, reads a hexagonal MAP in the documented order.
+    """
+    rule = board.rule
+    if isinstance(rule, MooreRule) and re.fullmatch("MAP.{22}", str(rule)):
+        rule = replace(rule, spelling=rule.shortest_text if rule.b0 else f"{rule}/2")
+    return format_rule(rule, board.topology)
 
 
 def hash_lines(about: Credits) -> str:

@@ -1,5 +1,6 @@
 """Writes a board as text."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, assert_never
@@ -8,11 +9,14 @@ from lifecore.errors import BadInput
 from lifecore.life.board import Board
 from lifecore.life.cells.geometry import extent
 from lifecore.life.credits import NO_CREDITS, Credits
+from lifecore.life.formats.comments import rule_for_golly
 from lifecore.life.formats.macrocell.writer import write_macrocell
 from lifecore.life.formats.plaintext import write_grid, write_plaintext
 from lifecore.life.formats.rle.writer import write_rle
 from lifecore.life.limits import Limits
+from lifecore.life.rules.block import FLIP_Y
 from lifecore.life.rules.range_rule import RangeRule
+from lifecore.life.rules.rule import MooreRule
 
 Format = Literal["rle", "cells", "mc"]
 
@@ -38,11 +42,10 @@ def write_board(
             box = board.cells.bounds()
             far = max(-box.left, -box.top, box.right, box.bottom) > _GOLLY_RLE_REACH
             warning = "Golly would misplace cells this far out in an RLE. For Golly, use .mc."
-            return Output(write_rle(board, about, limits), (warning,) * far)
+            return Output(write_rle(board, about, limits), (warning,) * far + _literal_b0(board))
         case "mc":
-            unread = isinstance(board.rule, RangeRule)
-            warning = "Golly reads no Macrocell under Larger than Life. For Golly, use .rle."
-            return Output(write_macrocell(board, about, limits), (warning,) * unread)
+            warnings = _macrocell_warnings(board) + _literal_b0(board)
+            return Output(write_macrocell(board, about, limits), warnings)
         case "cells":
             if board.rule.states > 2:
                 raise BadInput(
@@ -53,6 +56,25 @@ def write_board(
             return Output(write_plaintext(board, about, limits), (lost,))
         case _:
             assert_never(format)
+
+
+def _macrocell_warnings(board: Board) -> tuple[str, ...]:
+    rule, (even, odd) = board.rule, board.rule.phases()
+    is_map = re.fullmatch("MAP(.{6}|.{86})(:.*)?", rule_for_golly(board)) and rule.states == 2
+    if isinstance(rule, RangeRule):
+        fault = "Golly reads no Macrocell under Larger than Life."
+    elif even != odd:
+        fault = "Golly reads no Macrocell under a flashing B0 rule."
+    elif is_map and FLIP_Y not in rule.symmetries:
+        fault = "Golly 3.3 turns the MAP rule of a Macrocell upside down."
+    else:
+        return ()
+    return (f"{fault} For Golly, use .rle.",)
+
+
+def _literal_b0(board: Board) -> tuple[str, ...]:
+    differs = board.rule.b0 and board.topology.finite and isinstance(board.rule, MooreRule)
+    return ("Golly emulates B0 on a finite grid, so it will run this file differently.",) * differs
 
 
 def write_plain(board: Board, limits: Limits) -> Iterator[bytes]:

@@ -11,9 +11,8 @@ from lifecore.life.cells.levels import LEAF_LEVEL, Branches, Leaves, distinct, r
 from lifecore.life.cells.multistate import shared_tree
 from lifecore.life.cells.tree import level_around
 from lifecore.life.credits import Credits
-from lifecore.life.formats.comments import hash_lines
+from lifecore.life.formats.comments import hash_lines, rule_for_golly
 from lifecore.life.limits import Limits
-from lifecore.life.rules.text import format_rule
 from lifecore.life.rules.tree_rule import TreeRule
 
 _ROW_TEXTS = [f"{bits:08b}"[::-1].rstrip("0").translate({48: ".", 49: "*"}) for bits in range(256)]
@@ -23,7 +22,9 @@ _BATCH = 1 << 16
 def write_macrocell(board: Board, about: Credits, limits: Limits) -> Iterator[bytes]:
     planes, levels = shared_tree(board.cells)
     levels = resized(levels, level_around(board.cells.bounds()) - LEAF_LEVEL)
-    if board.rule.states > 2 or isinstance(board.rule, TreeRule):
+    rule = rule_for_golly(board)
+    as_generations = rule.startswith(f"{board.rule}/2")
+    if board.rule.states > 2 or as_generations or isinstance(board.rule, TreeRule):
         kept, levels = reachable(np.arange(planes.shape[1], dtype=np.uint64), levels)
         down_to_cells = (*_small_levels(planes[:, kept]), *levels)
         states, (squares, *upper) = distinct(np.arange(256, dtype=np.uint64), down_to_cells)
@@ -33,7 +34,7 @@ def write_macrocell(board: Board, about: Credits, limits: Limits) -> Iterator[by
         count, lowest, first = len(leaves) - 1, LEAF_LEVEL + 1, _leaves(leaves)
     nodes = count + sum(len(branches) - 1 for branches in upper)
     limits.check("max_tree_nodes", nodes, "The number of nodes for Macrocell")
-    head = f"[M2] (lifectl {__version__})\n#R {format_rule(board.rule, board.topology)}\n"
+    head = f"[M2] (lifectl {__version__})\n#R {rule}\n"
     head += f"#G {board.generation}\n" if board.generation else ""
     return chain([(head + hash_lines(about)).encode()], first, _levels(upper, lowest, count))
 

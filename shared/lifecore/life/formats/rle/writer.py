@@ -12,11 +12,10 @@ from lifecore.life.cells.geometry import Box
 from lifecore.life.cells.multistate import states_at
 from lifecore.life.cells.protocol import Cells
 from lifecore.life.credits import Credits
-from lifecore.life.formats.comments import LINE_LENGTH, hash_lines
+from lifecore.life.formats.comments import LINE_LENGTH, hash_lines, rule_for_golly
 from lifecore.life.formats.runs import Runs, States, check_box, runs_of
 from lifecore.life.formats.scanner import LETTERS
 from lifecore.life.limits import Limits
-from lifecore.life.rules.text import format_rule
 
 _LINE = re.compile(rb".{0,%d}[^0-9p-y]" % (LINE_LENGTH - 1), re.DOTALL)
 _STATE_NAMES = (
@@ -46,7 +45,7 @@ def write_rle(board: Board, about: Credits, limits: Limits) -> Iterator[bytes]:
     check_box(limits, box)
     head = (
         f"#CXRLE Pos={box.left},{box.top} Gen={board.generation}\n{hash_lines(about)}"
-        f"x = {box.width}, y = {box.height}, rule = {format_rule(board.rule, board.topology)}\n"
+        f"x = {box.width}, y = {box.height}, rule = {rule_for_golly(board)}\n"
     )
     if board.rule.states == 2:
         return chain(
