@@ -78,8 +78,10 @@ def test_ships_that_part_are_no_explosion(search):
 def test_ships_that_meet_collide_as_if_they_had_started_close():
     far, near = bugs((0, 0, 0), (3, 3040, 2)), bugs((0, 1500, 0), (3, 1540, 2))
     engine = open_engine(far, Limits())
-    engine.advance(1800 + 22)
-    assert engine.board().cells.digest() == reference.advance(near, 22).cells.digest() != 0
+    engine.advance(1800 + 16)
+    expected, alone = (reference.advance(each, 16).cells for each in (near, bugs((0, 0, 0))))
+    assert 0 < expected.population() != 2 * alone.population()
+    assert engine.board().cells.digest() == expected.digest()
 
 
 def test_a_fleet_far_apart_is_one_spaceship():
