@@ -56,7 +56,7 @@ def _describe(facts: dict[str, Any]) -> None:
         "neighbourhood": f"{facts['neighbourhood']}, range {facts['range']}",
         "isotropic": "yes" if facts["isotropic"] else "no",
         "B0": facts["b0"] and "yes: cells are born in empty space",
-        "grid": facts["topology"] != "plane" and f"{facts['topology']}, {width} by {height}",
+        "grid": facts["suffix"] and f"{facts['topology']}, {width} by {height} ({facts['suffix']})",
     }
     for label, value in rows.items():
         if value:

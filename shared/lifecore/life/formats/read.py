@@ -170,6 +170,8 @@ def _read_bare(text: str, start: int, limits: Limits, tables: Tables) -> Pattern
         return read_plaintext(text, limits, tables)
     if body == len(text):
         raise ParseError("This is not a pattern: it is empty but for comments.")
+    if text.startswith("@RULE", body):
+        raise ParseError("This is a rule file, not a pattern. Give it as the rule.")
     line = text[body : body + 200].partition("\n")[0]
     raise ParseError(
         f"This is not a pattern: {quote(line, 40)} does not start an RLE, a grid of O and dots, "

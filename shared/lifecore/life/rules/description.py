@@ -4,10 +4,12 @@ from typing import Any, NamedTuple
 
 from lifecore.life.cells.geometry import PLANE
 from lifecore.life.rules import notation
-from lifecore.life.rules.block import CENTRE
+from lifecore.life.rules.block import CENTRE, WEIGHTS
+from lifecore.life.rules.grids import check_rule
 from lifecore.life.rules.names import NAMED
 from lifecore.life.rules.range_rule import RangeRule
 from lifecore.life.rules.rule import MooreRule, Rule
+from lifecore.life.rules.suffix import format_suffix
 from lifecore.life.rules.tables.lookup import NO_TABLES, Tables
 from lifecore.life.rules.text import marking, parse_rule
 
@@ -27,7 +29,7 @@ FAMILIES = (
     Family("Wolfram", "W110", "A one-dimensional rule, drawn downwards."),
     Family("Generations", "345/2/4", "Survivals, births and states: dying cells fade."),
     Family("Larger than Life", "R2,C0,S5-8,B6-7,NN", "Counts up to 500 cells away; also HROT."),
-    Family("History", "LifeHistory", "Any two-state rule, with marks and a trail."),
+    Family("History", "LifeHistory", "Any two-state rule, with marks. Super runs without them."),
     Family("table", "WireWorld", "A table or tree from a .rule file, of up to 256 states."),
 )
 
@@ -45,6 +47,8 @@ def describe_rule(text: str, tables: Tables = NO_TABLES) -> dict[str, Any]:
     named = next((each for each in NAMED if _is(rule, each.text)), None)
     family, neighbourhood = _kind(rule)
     grid = suffix or PLANE
+    if suffix:
+        check_rule(rule, suffix)
     return {
         "rule": str(rule),
         "name": named.name if named else None,
@@ -58,6 +62,7 @@ def describe_rule(text: str, tables: Tables = NO_TABLES) -> dict[str, Any]:
         "topology": grid.name,
         "width": grid.width,
         "height": grid.height,
+        "suffix": format_suffix(grid),
     }
 
 
@@ -74,9 +79,10 @@ def _kind(rule: Rule) -> tuple[str, str]:
     if isinstance(rule, RangeRule):
         return "Larger than Life", _SHAPES[rule.shape]
     if not isinstance(rule, MooreRule):
-        from lifecore.life.rules.tree_rule import MOORE_ORDER, as_tree
+        from lifecore.life.rules.tree_rule import as_tree
 
-        letter = "" if as_tree(rule).order == MOORE_ORDER else "V"
+        read = sum(WEIGHTS[offset] for offset in as_tree(rule).inputs) & ~CENTRE
+        letter = [key for key, seen in notation.NEIGHBOURS.items() if not read & ~seen][-1]
         return "History" if marking(str(rule)) else "table", _NEIGHBOURHOODS[letter]
     letter = next(
         letter

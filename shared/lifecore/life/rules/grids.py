@@ -1,7 +1,7 @@
 """Which rules can run on which grids."""
 
 from lifecore.errors import BadInput
-from lifecore.life.cells.geometry import Topology
+from lifecore.life.cells.geometry import PLANE, Topology
 from lifecore.life.rules.rule import Rule
 from lifecore.life.rules.text import format_rule
 from lifecore.text import quote
@@ -20,6 +20,11 @@ def check_rule(rule: Rule, topology: Topology, finite_fix: str = "Use a finite g
         raise BadInput(
             f"The rule {rule} has a range of {rule.range}, so its grid cannot be twisted or "
             "shifted. Use the plane, a bounded grid or a plain torus."
+        )
+    if not topology.finite and topology != PLANE:
+        raise BadInput(
+            f"The rule {rule} has a range of {rule.range}, so its grid cannot be a tube. "
+            "Use the plane, a bounded grid or a plain torus."
         )
     least = 2 * rule.range
     if 0 < topology.width < least or 0 < topology.height < least:

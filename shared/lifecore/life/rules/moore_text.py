@@ -108,7 +108,8 @@ def _read_wolfram(number: int) -> MooreRule:
 
 def _checked(table: bytes, states: int, spelling: str) -> MooreRule:
     if not 2 <= states <= MOST_STATES:
-        raise BadInput(f"it has {states} states. A Generations rule has 2 to {MOST_STATES}.")
+        count = "1 state" if states == 1 else f"{states} states"
+        raise BadInput(f"it has {count}. A Generations rule has 2 to {MOST_STATES}.")
     if states > 2 and table[0]:
         raise BadInput("a Generations rule cannot have B0. Leave the 0 out of its births.")
     return MooreRule(table, states, spelling)

@@ -27,8 +27,10 @@ _NOT_SUPPORTED = {
     "hutton32": "Hutton's 32-state automaton, which is built into Golly and",
     r"3d[\d,.]*/.*": "a 3D rule, which",
     r"m\d+(,\d+){15}|ms,d.*": "a Margolus rule, which",
+    r"b[\dxyz]*/?s[\dxyz]*l[evio]?": "a triangular rule, which",
 }
-_LIST_FIX = "For the notations and the names, run: lifectl life rules"
+_DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2013\u2212", "-"))  # as typeset
+_LIST_FIX = 'For the notations and the names, run "lifectl life rules".'
 
 
 @dataclass(frozen=True)
@@ -110,7 +112,7 @@ def _rule(spelled: str, text: str, tables: Tables, marks: bool) -> Rule:
     for spelling, what in _NOT_SUPPORTED.items():
         if re.fullmatch(spelling, spelled, re.I):
             if _TABLE_NAME.fullmatch(spelled) and (file := tables.named(spelled, installed=True)):
-                return _compiled(file)
+                return _compiled(file, spelled)
             raise BadInput(f"The rule {quote(spelled)} is {what} is not supported. {_LIST_FIX}")
     if marked := _marked(spelled, text, marks):
         return marked
@@ -123,7 +125,7 @@ def _rule(spelled: str, text: str, tables: Tables, marks: bool) -> Rule:
             cause = error.message
     could_be_table = _TABLE_NAME.fullmatch(spelled) and named not in names.RESERVED
     if could_be_table and (file := tables.named(spelled, installed=not named)):
-        return _compiled(file)
+        return _compiled(file, spelled)
     if named:
         return _notated(named.text) or _wireworld()
     if cause and (_NOTATION.match(spelled) or not could_be_table):
@@ -132,6 +134,7 @@ def _rule(spelled: str, text: str, tables: Tables, marks: bool) -> Rule:
 
 
 def _notated(spelled: str) -> Rule | None:
+    spelled = spelled.translate(_DASHES)
     if "," in spelled or spelled[:1] in "rRgG":
         from lifecore.life.rules.range_text import read_range
 
@@ -150,6 +153,9 @@ def _marked(spelled: str, text: str, marks: bool) -> Rule | None:
     if isinstance(base, Unsupported) and "/" in spelled:
         raise BadInput(base.message)
     if not isinstance(base, MooreRule) or base.states > 2:
+        if isinstance(base, Rule) and not _TABLE_NAME.fullmatch(spelled):
+            word = marked[2].capitalize()
+            raise _unknown(text, f"only a two-state rule of range 1 takes {word}. Leave it out.")
         return None
     if marks and marked[2].lower() == "history":
         from lifecore.life.rules.tables.built_in import with_history
@@ -163,7 +169,10 @@ def _not_found(spelled: str, tables: Tables | None) -> str:
 
     from lifecore.life.rules import names
 
-    known = {each.name.lower(): each.name for each in names.NAMED}
+    if old := re.fullmatch(r".+\.(table|tree)", spelled, re.I):
+        return f'only a .rule file is read. Copy it into one, below a line "@{old[1].upper()}".'
+    listed = [*(tables.names() if tables else ()), *(each.name for each in names.NAMED)]
+    known = {name.lower(): name for name in listed if name != spelled}
     near = get_close_matches(spelled.lower()[:80], known, n=1, cutoff=0.7)
     guess = f"Did you mean {quote(known[near[0]])}? " if near else ""
     if tables is None:
@@ -171,10 +180,12 @@ def _not_found(spelled: str, tables: Tables | None) -> str:
     return f"{tables.missing(spelled)} {guess}{_LIST_FIX}"
 
 
-def _compiled(file: RuleFile) -> Rule:
+def _compiled(file: RuleFile, found_as: str = "") -> Rule:
+    """Return the file's rule. One that was found by a name keeps it, so that it is found again."""
     from lifecore.life.rules.tables.rule_file import read_rule_file
 
-    return read_rule_file(file)
+    rule = read_rule_file(file)
+    return rule if found_as in {"", rule.name} else replace(rule, name=found_as)
 
 
 def _wireworld() -> Rule:

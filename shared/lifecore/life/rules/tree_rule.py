@@ -53,6 +53,12 @@ class TreeRule(Rule):
         """Where the cells are that the levels read: N W E S C, or NW NE SW SE N W E S C."""
         return MOORE_ORDER[-len(self.levels) :]
 
+    @property
+    def inputs(self) -> list[Offset]:
+        """Where the cells are whose states can make a difference."""
+        by_level = zip(self.order, self.levels, strict=True)
+        return [offset for offset, level in by_level if (level != level[:, :1]).any()]
+
     @cached_property
     def nodes(self) -> Level:
         """The tree as one array. Start with `at = 0`; each cell gives `at = nodes[at + state]`."""

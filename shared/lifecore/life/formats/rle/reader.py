@@ -10,7 +10,7 @@ from lifecore.life.formats.scanner import Alphabet, Scanner
 from lifecore.life.limits import Limits
 from lifecore.life.rules.rule import Rule
 from lifecore.life.rules.tables.lookup import Tables
-from lifecore.life.rules.text import marking
+from lifecore.life.rules.text import Unsupported, marking
 from lifecore.text import quote
 
 _SIDE = r"\s*+=\s*+([+-]?[0-9]++)\b"
@@ -69,6 +69,8 @@ def _alphabet(text: str, spans: list[tuple[int, int]], comments: Comments) -> Al
         return _MORE_STATES
     body = "".join(text[start:stop] for start, stop in spans)
     state_two = "B" in body and "O" not in body and ("A" in body or "." in body)
+    if isinstance(rule, Unsupported) and re.search("[AB]", body) and not re.search("[boO]", body):
+        return _MORE_STATES  # An option may yet supply its table.
     higher = any(letter in body for letter in "CDEFGHIJKLMNPQRSTUVW")
     return _MORE_STATES if state_two or higher else _TWO_STATES
 

@@ -27,6 +27,9 @@ class Tables(Protocol):
     def missing(self, name: str) -> str:
         """Return the end of a sentence that says where NAME.rule was looked for, and the fix."""
 
+    def names(self) -> list[str]:
+        """Return the name of each table that can be found."""
+
 
 class _NoTables:
     def named(self, name: str, *, installed: bool) -> None:
@@ -40,6 +43,9 @@ class _NoTables:
 
     def missing(self, name: str) -> str:
         return "no built-in rule has that name."
+
+    def names(self) -> list[str]:
+        return []
 
 
 NO_TABLES: Tables = _NoTables()

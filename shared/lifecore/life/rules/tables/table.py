@@ -107,6 +107,11 @@ class _Reader:
         if words[:1] == ["var"]:
             self._define(words[1:], number)
             return
+        if "{" in line:
+            raise LineError(
+                "A set of states cannot stand in a transition. Name it first, as in: var a={0,1}",
+                number,
+            )
         if len(words) != size:
             raise LineError(
                 f"{quote(line, 40)} is not a transition: it needs {size} entries, which are the "
