@@ -237,3 +237,14 @@ def test_a_small_world_is_stepped_ahead_until_someone_else_changes_it(client, mo
     assert (population_after(4), len(opened)) == (5, 1)
     client.paste("w", "block", (50, 0))
     assert (population_after(4), len(opened)) == (9, 2)
+
+
+def test_an_error_does_not_speak_of_a_step_that_is_long_over(lifectl, client):
+    client.new_world("w", "glider")
+    with in_terminal(lifectl, "life", "watch", "w") as terminal:
+        terminal.shows("paused  w  gen 0 ")
+        terminal.press("g8\r")
+        terminal.shows("paused  w  gen 8 ")
+        client.delete("w")
+        assert terminal.ends() == 1 and "w has been deleted." in terminal.output
+        assert "will take effect" not in terminal.output

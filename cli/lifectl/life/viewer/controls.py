@@ -126,8 +126,8 @@ class Controls:
             prompt.typed = (prompt.typed + key)[:_LONGEST_ANSWER]
 
     def _go_to_generation(self, text: str) -> None:
-        number, frame = _signed(text.replace(",", ""), "The generation"), self._playback.frame
-        self._playback.go_to(number + (frame.generation if frame and text[0] in "+-" else 0))
+        number = _signed(text.replace(",", ""), "The generation")
+        self._playback.go_to(number, relative=text[0] in "+-")
 
     def _go_to_place(self, text: str) -> None:
         if len(parts := re.split(r"\s*,\s*|\s+", text)) != 2:

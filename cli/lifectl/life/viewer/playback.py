@@ -84,8 +84,11 @@ class Playback:
             else:
                 self._ask(generations)
 
-    def go_to(self, generation: int | None) -> None:
-        """Go to a generation, or for None to the latest."""
+    def go_to(self, generation: int | None, *, relative: bool = False) -> None:
+        """Go to a generation, or for None to the latest.
+
+        A relative one counts from where the earlier requests lead, which may not be shown yet.
+        """
 
         def on_wait() -> None:
             self._has_moved = True
@@ -94,9 +97,12 @@ class Playback:
                 raise Interrupted
 
         def seek() -> str | None:
+            goal = generation
+            if relative and goal is not None:
+                goal += self._take_frame().generation
             self.is_seeking = True
             try:
-                return self._source.go_to(generation, on_wait, self._check_stop)
+                return self._source.go_to(goal, on_wait, self._check_stop)
             except Interrupted:
                 return "Stopped on the way."
             finally:
@@ -213,12 +219,13 @@ class Playback:
             return
         self._take_frame()
 
-    def _take_frame(self) -> None:
+    def _take_frame(self) -> Frame:
         started = time.thread_time()
         self.frame, self._has_moved = self._source.frame(self._choose_camera), False
         cost = time.thread_time() - started + _DRAWING_SECONDS
         self._next_capture = time.monotonic() + cost * _WORK_PER_FRAME
         self._wake()
+        return self.frame
 
     def _choose_camera(self, scene: Box) -> Camera:
         with self._asked:

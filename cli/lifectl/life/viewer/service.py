@@ -6,6 +6,7 @@ from contextlib import suppress
 from lifecore.life.engines.choice import open_engine
 from lifecore.life.engines.protocol import Engine
 from lifecore.life.stopping import CheckStop
+from lifectl.common.write_status import record
 from lifectl.common.writing import store
 from lifectl.life.drawing.frame import ChooseCamera, Frame, Stroke, frame_of
 from lifectl.life.drawing.stored import StoredWorld
@@ -107,7 +108,7 @@ class ServiceSource:
         self._send()
         if self._sent:
             with suppress(TimedOut):
-                self._client.outcome(self._sent, timeout=_CLOSE_SECONDS)
+                self._outcome(self._sent, timeout=_CLOSE_SECONDS)
 
     def _step(self, generations: int, on_wait: OnWait) -> str | None:
         entity = self._entity()
@@ -140,7 +141,7 @@ class ServiceSource:
         if self._sent and (entity.busy or entity.pending):
             return
         if self._sent:
-            self._client.outcome(self._sent)  # It has been answered, but may have failed.
+            self._outcome(self._sent)  # It has been answered, but may have failed.
         self._sent = None
         if self._preview and entity.version > self._version:
             self._preview, self._unsent = None, 0
@@ -157,7 +158,7 @@ class ServiceSource:
         if self._entity().state["running"]:
             return "Someone else is stepping this world, so it cannot be edited now."
         self._preview = None
-        return self._client.outcome(store(self._client, command), on_progress=lambda _: on_wait())
+        return self._outcome(store(self._client, command), on_wait)
 
     def _send(self) -> None:
         if self._unsent:
@@ -171,7 +172,7 @@ class ServiceSource:
         if not (sent := self._sent):
             return None
         try:
-            outcome = self._client.outcome(sent, on_progress=lambda _: on_wait())
+            outcome = self._outcome(sent, on_wait)
         except Refused:
             self._sent = self._preview = None
             raise
@@ -180,6 +181,18 @@ class ServiceSource:
             self._preview = None
             return "The step was cancelled."
         return None
+
+    def _outcome(
+        self, id: str, on_wait: OnWait = lambda: None, timeout: float | None = None
+    ) -> Snapshot:
+        """Wait for a command. Once it is answered, no later error is to speak of it as pending."""
+        try:
+            outcome = self._client.outcome(id, timeout=timeout, on_progress=lambda _: on_wait())
+        except Refused:
+            record(None)
+            raise
+        record(None)
+        return outcome
 
     def _entity(self) -> Entity:
         with suppress(NotFound):

@@ -148,3 +148,11 @@ def test_a_world_that_grows_too_large_stays_open(capsys):
         eventually(lambda: "LIFECTL_HASHLIFE_BYTES" in capsys.readouterr().err, seconds=60)
         playback.step(+1)
         reaches(playback, 1)
+
+
+def test_a_relative_jump_counts_from_the_moves_before_it_though_none_is_shown_yet():
+    playback = playback_of(board_of("3o!", size="8x8"), playing=False)
+    playback.step(+7)
+    playback.go_to(-3, relative=True)
+    with playback:
+        reaches(playback, 4)
