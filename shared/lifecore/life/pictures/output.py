@@ -14,9 +14,9 @@ from lifecore.text import quote
 Format = Literal["rle", "cells", "mc", "png", "gif"]
 
 
-def format_for(filename: str) -> Format:
+def format_for(filename: str, *, has_stdout: bool = True) -> Format:
     """Return the format that a name's extension asks for; `-` is RLE."""
-    if filename == "-":
+    if filename == "-" and has_stdout:
         return "rle"
     formats: tuple[Format, ...] = get_args(Format)
     for known in formats:
@@ -24,7 +24,8 @@ def format_for(filename: str) -> Format:
             return known
     raise BadInput(
         f"The extension of {quote(filename)} names no format that can be written. "
-        "Use .rle, .cells, .mc, .png or .gif, or - for RLE on standard output."
+        "Use .rle, .cells, .mc, .png or .gif"
+        + (", or - for RLE on standard output." if has_stdout else ".")
     )
 
 

@@ -32,18 +32,22 @@ def parse_style(
     cell_size: int | str | None = None,
     theme: str | None = None,
     fps: float | str | None = None,
+    *,
+    flags: bool = True,
 ) -> Style:
-    """Return the style that the picture options ask for."""
-    size = as_count(cell_size, "--cell-size")
+    """Return the style that the picture options ask for. Without `flags`, they are keywords."""
+    size_name, theme_name = ("--cell-size", "--theme") if flags else ("cell_size", "theme")
+    size = as_count(cell_size, size_name)
     if size is not None and not 1 <= size <= LARGEST_CELL:
-        raise BadInput(f"--cell-size must be from 1 to {LARGEST_CELL} pixels.")
+        raise BadInput(f"{size_name} must be from 1 to {LARGEST_CELL} pixels.")
+    colours = parse_theme(theme, theme_name)
     # Against an empty background, only the grid shows that a followed ship is moving.
-    return Style(parse_box(box), follow, size, parse_theme(theme), _fps(fps), grid=follow)
+    return Style(parse_box(box), follow, size, colours, _fps(fps), grid=follow)
 
 
-def parse_theme(name: str | None) -> Theme:
+def parse_theme(name: str | None, option: str = "--theme") -> Theme:
     if name is not None and name.lower() not in THEMES:
-        raise BadInput(f"--theme must be {' or '.join(THEMES)}, not {quote(name)}.")
+        raise BadInput(f"{option} must be {' or '.join(THEMES)}, not {quote(name)}.")
     return THEMES[(name or "dark").lower()]
 
 

@@ -76,6 +76,11 @@ def test_it_identifies_counts_and_draws_itself():
         (lambda p: p.shift(0.5, 0), "whole number"),
         (lambda p: p | Pattern.load(p, rule="HighLife"), "cannot be combined"),
         (lambda p: Pattern.load(p, size=(9, 9)).shift(4, 0), "outside the grid"),
+        (lambda p: p.crop(None), "A box must be"),
+        (lambda p: p.crop("0,0,2,2"), "A box must be"),
+        (lambda p: p.save("-"), r"\.png or \.gif\.$"),
+        (lambda p: p.save("a.rle", theme="light"), "for a picture"),
+        (lambda p: p.save("a.png", cell_size=0), "^cell_size must be"),
         (lambda _: Pattern("glider"), "Pattern.load"),
         (lambda _: Pattern.load("glidder"), "glider"),
     ],
@@ -83,3 +88,27 @@ def test_it_identifies_counts_and_draws_itself():
 def test_bad_input_names_its_cause(action, words):
     with pytest.raises(BadInput, match=words):
         action(Pattern.load(GLIDER))
+
+
+def test_it_cannot_be_changed():
+    glider = Pattern.load(GLIDER)
+    with pytest.raises(AttributeError, match="immutable"):
+        glider.population = 3
+    assert glider.population == 5
+    with pytest.raises(AttributeError, match="immutable"):
+        del glider.population
+
+
+def test_a_rule_that_drops_cells_warns():
+    with pytest.warns(UserWarning, match="B3/S23 lacks are dropped"):
+        assert Pattern.load(Pattern.load("AB!", rule="/2/3"), rule="Life").population == 1
+
+
+def test_numpy_takes_it_as_its_cells():
+    assert np.asarray(Pattern.load("2o$o!"), int).tolist() == [[1, 1], [1, 0]]
+
+
+def test_a_picture_takes_a_cell_size_and_a_theme(tmp_path):
+    Pattern.load(GLIDER, size=(8, 6)).save(tmp_path / "a.png", cell_size=5, theme="light")
+    with Image.open(tmp_path / "a.png") as image:
+        assert (image.size, image.convert("RGB").getpixel((0, 0))) == ((40, 30), (255, 255, 255))

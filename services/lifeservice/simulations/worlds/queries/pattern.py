@@ -2,14 +2,14 @@
 
 import os
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from lifecore.errors import BadInput
 from lifecore.life.board import Board
@@ -47,11 +47,20 @@ class Pattern:
     Two are equal if their cells, places, rules and grids are, whatever their generations.
     """
 
+    _board: Board
+    _about: Credits
+
     def __init__(self, board: Board, about: Credits = NO_CREDITS) -> None:
         """This is not public. Nothing may change the board's cells afterwards."""
         if not isinstance(board, Board):
             raise BadInput("To make a pattern, call Pattern.load(source).")
-        self._board, self._about = board, about
+        vars(self).update(_board=board, _about=about)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"A Pattern is immutable, so its {name} cannot be set.")
+
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError(f"A Pattern is immutable, so its {name} cannot be deleted.")
 
     @classmethod
     def load(
@@ -78,7 +87,10 @@ class Pattern:
         spec = specify(fields, 0, limits(), None, tables)
         for warning in () if isinstance(source, Pattern) else spec.warnings:
             warnings.warn(warning, stacklevel=2)
-        return cls(spec.board(), spec.about)
+        made = cls(spec.board(), spec.about)
+        if rule and isinstance(source, Pattern) and made.population < source.population:
+            warnings.warn(f"The cells in states that {made.rule} lacks are dropped.", stacklevel=2)
+        return made
 
     # Facts
 
@@ -138,10 +150,7 @@ class Pattern:
 
     def crop(self, box: Sequence[int]) -> "Pattern":
         """Return the cells that lie in the box (x, y, width, height)."""
-        sides = [as_integer(each, "A box's side") or 0 for each in box]
-        if len(sides) != 4 or min(sides[2:]) < 0:
-            raise BadInput("A box must be (x, y, width, height), with no side below 0.")
-        return self._with(boolean.inside(self._board.cells, geometry.Box(*sides)))
+        return self._with(boolean.inside(self._board.cells, _as_box(box)))
 
     def __or__(self, other: "Pattern") -> "Pattern":
         return self._combined(other, boolean.union)
@@ -177,16 +186,26 @@ class Pattern:
         """Return rows by columns: the grid, or the live cells' box along an unbounded axis."""
         return as_array(self._board)
 
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.asarray(self.to_array(), dtype)
+
     def to_rle(self) -> str:
         from lifecore.life.formats.write import write_board
 
         return b"".join(write_board(self._board, "rle", limits(), self._about).chunks).decode()
 
-    def save(self, path: str | Path) -> None:
-        """Write a .rle, .cells, .mc, .png or .gif file."""
+    def save(
+        self, path: str | Path, *, cell_size: int | None = None, theme: str | None = None
+    ) -> None:
+        """Write a .rle, .cells, .mc, .png or .gif file. The keywords are for pictures."""
         from lifecore.life.pictures import output
+        from lifecore.life.pictures.style import parse_style
 
-        file = output.write_file(self._board, output.format_for(str(path)), limits(), self._about)
+        format = output.format_for(str(path), has_stdout=False)
+        if format not in ("png", "gif") and (cell_size, theme) != (None, None):
+            raise BadInput("cell_size and theme are for a picture. Name a .png or .gif file.")
+        style = parse_style(cell_size=cell_size, theme=theme, flags=False)
+        file = output.write_file(self._board, format, limits(), self._about, style)
         write_file(path, file.chunks)
         for warning in file.warnings:
             warnings.warn(warning, stacklevel=2)
@@ -223,7 +242,9 @@ class Pattern:
 
     def _combined(self, other: "Pattern", operation: Callable[[Cells, Cells], Cells]) -> "Pattern":
         if not isinstance(other, Pattern):
-            raise TypeError(f"A Pattern cannot be combined with a {type(other).__name__}.")
+            raise TypeError(
+                f"A Pattern cannot be combined with {type(other).__name__}: load it first."
+            )
         if not self._shares_space(other):
             raise BadInput(
                 f"A pattern under {self._space()} cannot be combined with one under "
@@ -240,6 +261,14 @@ class Pattern:
 
 
 Source = str | bytes | Path | ArrayLike | Pattern
+
+
+def _as_box(box: object) -> geometry.Box:
+    given = box if isinstance(box, Iterable) and not isinstance(box, str) else ()
+    sides = [as_integer(each, "A box's side") or 0 for each in given]
+    if len(sides) != 4 or min(sides[2:]) < 0:
+        raise BadInput("A box must be (x, y, width, height), with no side below 0.")
+    return geometry.Box(*sides)
 
 
 def plain_source(source: object) -> tuple[object, RuleFiles]:
