@@ -21,7 +21,16 @@ from lifecore.world.commands import (
     FinishUndo,
     Step,
 )
-from lifecore.world.edits import Change, Paste, SetCells, SetRule, Undo, misfit, written_box
+from lifecore.world.edits import (
+    Change,
+    Paste,
+    SetCells,
+    SetRule,
+    Undo,
+    how_to_fit,
+    misfit,
+    written_box,
+)
 from lifecore.world.epochs import Epoch
 from lifecore.world.events import (
     Created,
@@ -140,7 +149,8 @@ def _objection(world: World, edit: Change | Undo) -> Refusal | None:
     rule, topology = world.definition, world.definition.topology
     states = f"the states of {{name}}'s rule are 0 to {rule.states - 1}."
     if (box := written_box(edit)) and (cause := misfit(box, topology)):
-        return Refusal(cause, "Choose another place.")
+        fix = how_to_fit(box, topology) if isinstance(edit, Paste) else "Choose another place."
+        return Refusal(cause, fix)
     match edit:
         case SetCells(state=state) if state >= rule.states:
             return Refusal(f"There is no state {state}: {states}", "Choose one of them.")

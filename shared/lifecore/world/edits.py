@@ -86,3 +86,10 @@ def misfit(box: Box, topology: Topology) -> str | None:
                 f"where {axis} runs from {low} to {low + size - 1}."
             )
     return None
+
+
+def how_to_fit(box: Box, topology: Topology) -> str:
+    """Return what to do about a pattern in that box, which `misfit` has refused."""
+    if 0 < topology.width < box.width or 0 < topology.height < box.height:
+        return f"The pattern is {box.width}x{box.height}, which fits nowhere on this grid."
+    return "Choose another place."

@@ -17,7 +17,7 @@ from lifecore.life.formats.runs import Runs, gather
 from lifecore.life.limits import Limits
 from lifecore.life.rules.grids import check_rule
 from lifecore.world.boards import reseeding_of, rule_of
-from lifecore.world.edits import Change, Clear, Clip, Paste, SetCells, SetRule, misfit
+from lifecore.world.edits import Change, Clear, Clip, Paste, SetCells, SetRule, how_to_fit, misfit
 from lifecore.world.facts import Definition, StoredRule
 
 ReadClip = Callable[[Clip], Cells]
@@ -76,5 +76,5 @@ def _pasted_cells(edit: Paste, definition: Definition, cells: Cells, advance: Ad
         cells = transforms.flipped(cells, edit.flip)
     cells = transforms.placed(transforms.rotated(cells, edit.rotate), *edit.xy)
     if cause := misfit(cells.bounds(), definition.topology):
-        raise BadInput(f"{cause} Choose another place.")
+        raise BadInput(f"{cause} {how_to_fit(cells.bounds(), definition.topology)}")
     return cells

@@ -32,6 +32,8 @@ def test_a_pattern_from_stdin_flies_on_the_plane_and_its_past_is_kept(lifectl):
     ]
     refusal = lifectl("life", "show", "g", "--gen", 5, status=1).stderr
     assert "Choose one from 0 to 4" in refusal
+    lifectl("life", "undo", "g")
+    assert "only generation 0." in lifectl("life", "show", "g", "--gen", 5, status=1).stderr
 
 
 def test_a_large_worlds_past_is_drawn_to_fit_the_terminal(lifectl, client):

@@ -109,3 +109,10 @@ def test_any_generation_is_found_in_few_reads_among_many_epochs():
             epoch == [each for each in epochs.values() if each.start.generation <= generation][-1]
         )
         assert reads <= 50
+
+
+def test_another_place_is_advised_only_for_a_pattern_that_could_fit():
+    world = evolve(None, CREATED)
+    assert decide(world, Edit(edit=Paste(clip=BAR, xy=(0, 0))), 0).fix == "Choose another place."
+    upright = decide(world, Edit(edit=Paste(clip=BAR, xy=(0, -3), rotate=90)), 0)
+    assert upright.fix == "The pattern is 1x7, which fits nowhere on this grid."

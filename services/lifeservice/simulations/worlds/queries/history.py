@@ -83,10 +83,12 @@ class History:
         if generation is None:
             return self.latest
         if not self.first <= generation <= self.latest:
-            raise NotFound(
-                f"{self.head.name} has no generation {generation}. "
+            choice = (
                 f"Choose one from {self.first} to {self.latest}."
+                if self.first < self.latest
+                else f"It has only generation {self.latest}."
             )
+            raise NotFound(f"{self.head.name} has no generation {generation}. {choice}")
         return generation
 
     def epoch_at(self, generation: int) -> Epoch:
