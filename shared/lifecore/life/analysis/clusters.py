@@ -26,7 +26,8 @@ def keys_of(cells: Cells) -> Keys:
     bounds = cells.bounds()
     if max(-bounds.left, -bounds.top, bounds.right, bounds.bottom) > _FURTHEST:
         raise BadInput(
-            "Cells over 2^30 from the origin cannot be analysed. Crop the pattern first."
+            "A pattern that spreads over 2^30 cells cannot be analysed. "
+            "Crop it, or take an earlier generation."
         )
     if not bounds.area:
         return np.zeros(0, np.int64)
@@ -38,6 +39,12 @@ def keys_of(cells: Cells) -> Keys:
         np.flatnonzero(np.unpackbits(leaves.view(np.uint8), bitorder="little")), 64
     )
     return np.sort((tops[leaf] + (bit >> 3)) * ROW + lefts[leaf] + (bit & 7))
+
+
+def union(first: Keys, second: Keys) -> Keys:
+    """Return the cells in either. Merging sorted keys is many times faster than `np.union1d`."""
+    both = np.sort(np.concatenate([first, second]), kind="stable")
+    return both[np.flatnonzero(np.diff(both, prepend=both[:1] - 1))]
 
 
 def coordinates(keys: Keys) -> tuple[Keys, Keys]:

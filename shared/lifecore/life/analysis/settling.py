@@ -1,7 +1,7 @@
 """Running a pattern until it is only objects that never meet, or is seen to grow for ever."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import lcm
 
 import numpy as np
@@ -17,10 +17,12 @@ from lifecore.life.analysis.clusters import (
     grouped,
     keys_of,
     labels,
+    union,
 )
 from lifecore.life.analysis.growth import Growth, find_source, recent_lag, steady_lag
 from lifecore.life.board import Board
 from lifecore.life.cells.edges import cell_at
+from lifecore.life.editing.transforms import placed
 from lifecore.life.engines.choice import open_engine
 from lifecore.life.engines.protocol import Engine
 from lifecore.life.limits import Limits
@@ -33,6 +35,8 @@ _LONGEST_PERIOD, _MOST_STRIDES, _MOST_READINGS = 5000, 160, 1024
 _KEEP_EVERY = 16 * _STRIDE
 _LONGEST_PERIOD_ON_A_GRID = 240
 _EXPLOSIVE_CELLS, _EXPLOSIVE_FACTOR = 500_000, 16
+_MANY_CELLS = 10_000
+_SLOWEST_CLOSING = 32  # generations a cell, for two things that are going to meet
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,12 @@ class Fate:
     """Its population, if it was given up for that. Then no objects were sought."""
     populations: Sequence[int] = ()
     """Those of some consecutive generations, in which any growth showed."""
+
+    @property
+    def outcome(self) -> str:
+        if self.lifespan is not None:
+            return "settled"
+        return "grows" if self.growth else "explodes" if self.explosive_population else "unsettled"
 
 
 def can_separate(board: Board) -> bool:
@@ -63,8 +73,8 @@ def check_separable(board: Board) -> None:
     """Refuse a world whose objects cannot be told apart."""
     if not can_separate(board):
         raise BadInput(
-            "Objects are counted only under two-state rules of the 3x3 block: on the plane, or "
-            "without B0 on a finite grid that is not reseeded. For any other world, use "
+            "Objects are counted only under two-state rules of the 3x3 block: on the whole plane, "
+            "or without B0 on a finite grid that is not reseeded. For any other world, use "
             "lifectl life identify, or --until-stable."
         )
     if board.cells.population() > MOST_CELLS:
@@ -75,26 +85,46 @@ def settling_generation(
     board: Board, most: int, limits: Limits, check_stop: CheckStop = never_stop
 ) -> int | None:
     """Return the generation at which a world has settled, if within `most` more of them."""
-    lifespan = fate(board, most, limits, check_stop).lifespan
+    lifespan = lasting_fate(board, most, limits, check_stop).lifespan
     return None if lifespan is None else board.generation + lifespan
 
 
 def fate(board: Board, most: int, limits: Limits, check_stop: CheckStop = never_stop) -> Fate:
-    """Run a world for about `most` generations at most, and return what becomes of it."""
+    """Run a world for about `most` generations at most, and return what becomes of it.
+
+    As in apgsearch, the first steady growth is taken to go on for ever.
+    """
     check_separable(board)
-    run = _Run(board, limits, check_stop)
-    return run.on_a_grid(most) if board.topology.finite else run.on_the_plane(most)
+    return _Run(board, limits, check_stop, looks_ahead=False).fate(most)
+
+
+def lasting_fate(
+    board: Board, most: int, limits: Limits, check_stop: CheckStop = never_stop
+) -> Fate:
+    """As `fate`, but growth must outlast whatever lies in its way, such as a distant eater.
+
+    On the plane the pattern may be anywhere, and the objects' places count from its corner.
+    """
+    check_separable(board)
+    if not board.topology.finite:
+        board = replace(board, cells=placed(board.cells, 0, 0))
+    return _Run(board, limits, check_stop, looks_ahead=True).fate(most)
 
 
 class _Run:
-    def __init__(self, start: Board, limits: Limits, check_stop: CheckStop) -> None:
+    def __init__(
+        self, start: Board, limits: Limits, check_stop: CheckStop, *, looks_ahead: bool
+    ) -> None:
         assert isinstance(start.rule, MooreRule)
-        self._start, self._rule = start, start.rule
+        self._start, self._rule, self._looks_ahead = start, start.rule, looks_ahead
         self._limits, self._check_stop = limits, check_stop
         self._earlier = [start]
         self._readings: list[tuple[int, int]] = []
 
-    def on_the_plane(self, most: int) -> Fate:
+    def fate(self, most: int) -> Fate:
+        return self._on_a_grid(most) if self._start.topology.finite else self._on_the_plane(most)
+
+    def _on_the_plane(self, most: int) -> Fate:
         """Read the population every stride, and look at the cells whenever it has been steady."""
         engine, first = self._engine(self._start), self._start.generation
         explosive = min(max(_EXPLOSIVE_CELLS, _EXPLOSIVE_FACTOR * engine.population()), MOST_CELLS)
@@ -125,17 +155,44 @@ class _Run:
 
     def _look(self, board: Board, longest: int, most: int, *, grows: bool = False) -> Fate | None:
         """Return the fate of a board whose population may have a period up to `longest`."""
-        if ash := None if grows else self._whole_ash(board, _SHORT_PERIODS):
+        if ash := None if grows or self._surges(board) else self._whole_ash(board, _SHORT_PERIODS):
             return self._settled(ash, most)
         later = _each_generation(self._engine(board), 3 * longest + 1)
         populations = [engine.population() for engine in later]
         lag, gain = steady_lag(populations) or (0, -1)
-        if gain > 0 and (growth := self._source(board, lag)):
+        if (
+            gain > 0
+            and self._lasts(board, lag, gain, most)
+            and (growth := self._source(board, lag))
+        ):
             return Fate(self._ash(board, _SHORT_PERIODS[0]), None, growth, populations=populations)
         # A pattern may come back turned or mirrored first, with the same population.
         periods = [lcm(lag, 2) * times for times in (1, 2, 4)] if gain == 0 else []
         ash = self._whole_ash(board, periods)
         return self._settled(ash, most) if ash else None
+
+    def _surges(self, board: Board) -> bool:
+        """Whether a large population soon doubles. A replicator's is steady only when sampled."""
+        if (population := board.cells.population()) < _MANY_CELLS:
+            return False
+        later = _each_generation(self._engine(board), _SHORT_PERIODS[-1])
+        return any(engine.population() > 2 * population for engine in later)
+
+    def _lasts(self, board: Board, lag: int, gain: int, most: int) -> bool:
+        """Whether a gain in each `lag` goes on until all that could meet have met, or to `most`."""
+        if not self._looks_ahead:
+            return True
+        bounds, left = board.cells.bounds(), self._start.generation + most - board.generation
+        last = min(_SLOWEST_CLOSING * max(bounds.width, bounds.height), left) // lag
+        engine, lags = self._engine(board), 1
+        engine.advance(1)  # The gain was measured from here.
+        first, population = engine.generation, engine.population()
+        while lags < last:
+            lags = min(2 * lags, last)
+            engine.advance(first + lags * lag - engine.generation)
+            if engine.population() != population + lags * gain:
+                return False
+        return True
 
     def _whole_ash(self, board: Board, periods: Sequence[int]) -> Ash | None:
         """Return the board as nothing but objects, under the first period that makes it so."""
@@ -148,7 +205,7 @@ class _Run:
         lifespan = self._first_generation_of(ash) - self._start.generation
         return Fate(ash, lifespan if lifespan <= most else None)
 
-    def on_a_grid(self, most: int) -> Fate:
+    def _on_a_grid(self, most: int) -> Fate:
         """Run until the whole grid repeats. What only an edge keeps alive is no object."""
         engine, first = self._engine(self._start), self._start.generation
         cycle = engine.seek_cycle(most)
@@ -175,7 +232,7 @@ class _Run:
         later = _each_generation(self._engine(board), generations - 1)
         live = envelope = keys_of(board.cells)
         for engine in later:
-            envelope = np.union1d(envelope, keys_of(engine.board().cells))
+            envelope = union(envelope, keys_of(engine.board().cells))
         return live, envelope
 
     def _ash(self, board: Board, period: int, *, only_if_whole: bool = False) -> Ash:

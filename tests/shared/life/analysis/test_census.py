@@ -1,7 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
 from lifecore.errors import BadInput
 from lifecore.life.analysis.census import census
+from lifecore.life.editing.boolean import union
+from lifecore.life.editing.transforms import shifted
 from tests.shared.life.analysis.boards import CASES, LIMITS, board
 
 
@@ -68,3 +72,21 @@ def test_a_glider_that_meets_an_edge_leaves_a_block():
 def test_other_families_are_refused():
     with pytest.raises(BadInput, match="two-state"):
         counted("glider", rule="B2/S/3")
+
+
+def test_a_gun_settles_once_its_stream_reaches_a_distant_eater():
+    gun = board("gosper-gun")
+    both = replace(gun, cells=union(gun.cells, shifted(board("eater").cells, 400, 386)))
+    found = census(both, None, LIMITS)
+    assert (found["outcome"], found["lifespan"]) == ("settled", 1499)
+    assert census(gun, None, LIMITS)["outcome"] == "grows"
+
+
+def test_a_pattern_is_counted_however_far_out_it_lies():
+    near = board("r-pentomino")
+    far = replace(near, cells=shifted(near.cells, 10**30, -(10**12)))
+    assert census(far, None, LIMITS) == census(near, None, LIMITS)
+
+
+def test_a_replicator_is_not_taken_for_ash_where_its_population_seems_steady():
+    assert counted("o!", rule="B0/S8")["outcome"] == "explodes"

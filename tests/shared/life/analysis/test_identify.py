@@ -1,10 +1,13 @@
 import re
+from dataclasses import replace
 
 import pytest
 
 from lifecore.life.analysis.identify import identify
 from lifecore.life.analysis.names import NAMES
 from lifecore.life.analysis.objects import as_object
+from lifecore.life.editing.transforms import shifted
+from lifecore.life.engines.choice import open_engine
 from lifecore.life.formats.apgcode import apgcode
 from lifecore.life.rules.block import IDENTITY
 from lifecore.life.rules.rule import LIFE
@@ -71,3 +74,47 @@ def test_a_code_is_minimised_over_the_rule_s_own_symmetries():
 @pytest.mark.parametrize(("gap", "text"), [(1, "0"), (2, "w"), (4, "y0"), (39, "yz"), (43, "yzy0")])
 def test_runs_of_zeros_are_shortened(gap, text):
     assert apgcode([[(0, 0), (gap + 1, 0)]], 1, False, [IDENTITY]) == f"xs2_1{text}1"
+
+
+@pytest.mark.parametrize(("name", "size"), [("glider", "8x8"), ("glider", "5x7"), ("lwss", "9x7")])
+def test_a_ship_is_itself_all_the_way_round_a_small_torus(name, size):
+    expected = identified(name)
+    engine = open_engine(board(name, size=size, topology="torus"), LIMITS)
+    for _ in range(40):
+        engine.advance(1)
+        found = identify(engine.board(), None, LIMITS)
+        assert found | {"box": None, "population": 0} == expected | {"box": None, "population": 0}
+
+
+@pytest.mark.parametrize(
+    ("pattern", "grid", "period", "code"),
+    [
+        ("x = 8, y = 8\n8o2$8o2$8o2$8o!", "T8,8", 1, None),
+        ("glider", "K8*,8", 64, None),
+        ("blinker", "T8,8", 2, "xp2_7"),
+        ("block", "P2,2", 1, "xs4_33"),
+    ],
+)
+def test_only_what_needs_no_edge_has_an_apgcode(pattern, grid, period, code):
+    found = identified(pattern, rule=f"Life:{grid}")
+    assert (found["period"], found["apgcode"]) == (period, code)
+
+
+def test_a_ship_has_its_code_however_far_it_has_flown():
+    glider = board("glider")
+    found = identify(replace(glider, cells=shifted(glider.cells, 10**30, 0)), None, LIMITS)
+    assert (found["apgcode"], found["box"]["left"]) == ("xq4_153", 10**30)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "n", "rule", "reason"),
+    [
+        ("acorn", 100, None, "unsettled"),
+        ("spacefiller", None, None, "explodes"),
+        ("soup:1", None, "/2/3", "explodes"),
+        ("3o$o$bo8$12bo$13bo$11b3o!", None, None, "separates"),
+        ("glider", None, None, None),
+    ],
+)
+def test_what_is_unknown_has_a_reason(pattern, n, rule, reason):
+    assert identified(pattern, n, rule=rule)["reason"] == reason
