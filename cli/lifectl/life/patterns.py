@@ -1,11 +1,12 @@
 """`life patterns`: the built-in library."""
 
+from difflib import get_close_matches
 from typing import Annotated
 
 import typer
 
 from lifecore.life.rules.rule import LIFE
-from lifecore.life.seeding.library import search
+from lifecore.life.seeding.library import BUILT_IN, search
 from lifecore.text import quote
 from lifectl.common.options import JsonFlag
 from lifectl.common.output import notice, print_json, say, table
@@ -39,4 +40,10 @@ def patterns(
             )
         )
     else:
-        notice(f"No built-in pattern matches {quote(text)}. Try fewer words.")
+        notice(f"No built-in pattern matches {quote(text)}. {_advice(text)}")
+
+
+def _advice(text: str) -> str:
+    if close := get_close_matches(text.lower(), [each.name for each in BUILT_IN], 1, 0.75):
+        return f'Did you mean "{close[0]}"?'
+    return "Try fewer words." if " " in text else "For all of them, run: lifectl life patterns"

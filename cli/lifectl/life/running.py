@@ -23,7 +23,7 @@ from lifectl.life.options import (
     pattern_and_grid,
     picture_options,
 )
-from lifectl.life.stepping import find_lifespan, run_headless, run_in_viewer
+from lifectl.life.stepping import find_end, run_headless, run_in_viewer
 from lifectl.life.subject import specified
 from lifeservice.settings import usable_cores
 
@@ -31,6 +31,7 @@ app = typer.Typer()
 
 _MOST_THREADS = 1024
 _SMALL_CELLS = 1 << 21
+_TWO_FRAMES = "The GIF covers one generation. For more, give -n; for a whole loop, --until-stable."
 
 
 @app.command(
@@ -68,10 +69,10 @@ def run(
 
     if watch:
         require_terminal()
-    lifespan = None
+    lifespan, outcome = None, "unsettled"
     if until_settled and generations is not None:
-        lifespan = find_lifespan(spec, generations)
-        generations = generations if lifespan is None else lifespan - spec.generation
+        end, outcome = find_end(spec, generations)
+        lifespan, generations = end if outcome == "settled" else None, end - spec.generation
 
     if watch or (is_capable() and generations is None and not (display or as_json)):
         require_terminal()
@@ -91,6 +92,8 @@ def run(
         first = result.kept.generation if result.kept else spec.generation
         drawn = display.generations(first, result.board.generation, period)
         deliver(display.draw(FinishedRun(spec, result.kept, result.board, drawn, threads)), output)
+        if display.format == "gif" and n is None and not (until_stable or until_settled or watch):
+            notice(_TWO_FRAMES)
 
     world = {**result.as_json(), "seed": spec.seed}
     if until_settled:
@@ -102,7 +105,7 @@ def run(
     if until_stable:
         lines.append(summary.stability(world))
     if until_settled:
-        lines.append(summary.settling(lifespan))
+        lines.append(summary.settling(lifespan, outcome))
     if spec.seed is not None and fields["seed"] is None:
         lines.append(summary.seed_line(spec.seed))
     (notice if output == "-" else say)("\n".join(lines))

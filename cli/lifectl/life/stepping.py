@@ -46,11 +46,12 @@ class RunResult:
         }
 
 
-def find_lifespan(spec: WorldSpec, most: int) -> int | None:
-    """Return the generation at which the world settles, if it does within that many."""
-    from lifecore.life.analysis.settling import settling_generation  # A plain run starts sooner.
+def find_end(spec: WorldSpec, most: int) -> tuple[int, str]:
+    """Return the generation at which --until-settled stops, and the outcome of a census."""
+    from lifecore.life.analysis.settling import lasting_fate  # A plain run starts sooner.
 
-    return settling_generation(spec.board(), most, limits())
+    found = lasting_fate(spec.board(), most, limits())
+    return spec.generation + (most if found.lifespan is None else found.lifespan), found.outcome
 
 
 def run_headless(

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Annotated
 
 import typer
@@ -11,6 +12,7 @@ from lifecore.errors import BadInput
 from lifecore.life.board import Board
 from lifecore.life.seeding.options import specify
 from lifecore.life.seeding.setup import WorldSpec
+from lifecore.text import escape_controls
 from lifectl.common.completion import complete_names
 from lifectl.common.files import read_input
 from lifectl.common.options import connect
@@ -20,6 +22,8 @@ from lifectl.life.options import Fields, GenOption, count, option_groups, patter
 from lifectl.life.summary import seed_line
 from lifeservice.rule_files import RuleFiles
 from lifeservice.settings import limits
+
+_LONGEST_TITLE = 60
 
 WorldOption = Annotated[
     str | None,
@@ -65,7 +69,16 @@ def pattern_or_world(
             notice(seed_line(spec.seed))
         return spec.board()
 
-    return Subject(world or fields["pattern"] or "soup", board, world, generation)
+    return Subject(world or _title(fields), board, world, generation)
+
+
+def _title(fields: Fields) -> str:
+    """Return what to call PATTERN in a sentence or over a chart."""
+    if not (text := fields["pattern"]):
+        return "empty world" if fields["empty"] else "soup"
+    if text == "-" or "\n" in text or len(text) > _LONGEST_TITLE:
+        text = PurePath(text).name if os.path.isfile(text) else "pattern"  # noqa: PTH113
+    return escape_controls(text)
 
 
 def specified(fields: Fields) -> WorldSpec:

@@ -17,6 +17,13 @@ _ESCAPES = (
     " The whole world must repeat, and it never will once a ship has left the rest.\n"
     "To stop where the chaos ends, use --until-settled."
 )
+UNSETTLED = {
+    "grows": "It grows for ever, so it never settles.",
+    "explodes": "It is exploding, so its objects are not sought.",
+    "unsettled": "It has not settled. To try for longer, give a larger -n.",
+}
+"""What to say of each outcome of a census but `settled`."""
+_MAY_GROW = " A gun or a puffer never settles, and life census tells if it is one."
 _GOALS = "until_stable", "until_settled"
 
 
@@ -51,7 +58,7 @@ def ran_out(step: "Command", snapshot: "Snapshot") -> str:
     if ending.get("reason") != "done":
         return ""
     if step.fields["until_settled"]:
-        return settling(None)
+        return settling(None) + (_MAY_GROW if world["topology"] == "plane" else "")
     return stability(world) if step.fields["until_stable"] and not world["period"] else ""
 
 
@@ -91,13 +98,13 @@ def seed_line(seed: int) -> str:
     return f"Its seed is {seed}."
 
 
-def settling(generation: int | None) -> str:
+def settling(generation: int | None, outcome: str = "unsettled") -> str:
     """Say what --until-settled found."""
     if generation is not None:
         return (
             f"It settles at generation {figure(generation)}. To list its objects, use life census."
         )
-    return "It has not settled. To try for longer, give a larger -n."
+    return UNSETTLED[outcome]
 
 
 def stability(world: World) -> str:

@@ -1,5 +1,6 @@
 """Well-known patterns, by name."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -37,11 +38,16 @@ BUILT_IN = tuple(_built_in())
 
 
 def search(text: str) -> list[BuiltIn]:
-    """Return the patterns that have all of these words in their name, class or description."""
-    words = text.lower().replace("'", "").split()
+    """Return the patterns that have all of these words in their name, class or description.
+
+    p30 stands for period 30.
+    """
+    words = text.lower().replace("'", "").replace("-", " ").split()
 
     def has(each: BuiltIn, word: str) -> bool:
-        about = f"{each.name} {each.kind} {each.description}".lower()
+        about = f"{each.name} {each.kind} {each.description}".lower().replace("-", " ")
+        if figure := re.fullmatch(r"p(\d+)", word):
+            return bool(re.search(rf"\b(p|period |glider every ){figure[1]}\b", about))
         # A figure must match whole: period 3 is not period 30.
         if word[-1].isdigit():
             return word in (part.rstrip(".,:") for part in about.split())
