@@ -1,6 +1,6 @@
 """Periods in a sequence of populations, and the linear growth of guns and puffers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from hashlib import md5
 from typing import NamedTuple
 
@@ -80,16 +80,29 @@ def find_source(rule: MooreRule, lag: int, cells_after: Callable[[int], Keys]) -
     It is what remains without the objects that it has put out, and that must repeat.
     `cells_after` gives the cells some generations from now.
     """
-    divisors = [each for each in range(2, lag) if lag % each == 0]
     if not len(first := _without_objects(rule, cells_after(0))):
         return None
-    for period in (*divisors, *range(lag, _MOST_MULTIPLES * lag + 1, lag)):
+    tried: set[int] = set()
+
+    def repeats(period: int) -> Growth | None:
+        tried.add(period)
         later = _without_objects(rule, cells_after(period))
         if len(later) == len(first) and ((shift := later[:1] - first[:1]) == later - first).all():
             again = _without_objects(rule, cells_after(2 * period))
             if np.array_equal(again, later + shift):
                 return Growth(period, *(int(each[0]) for each in coordinates(shift)))
-    return None
+        return None
+
+    def first_of(periods: Iterable[int]) -> Growth | None:
+        return next(filter(None, (repeats(each) for each in periods if each not in tried)), None)
+
+    found = first_of([*_divisors(lag), *range(lag, _MOST_MULTIPLES * lag + 1, lag)])
+    # The period need not divide the lag, nor the lag the period: the puffer train has 140 and 210.
+    return found and (first_of(_divisors(found.period)) or found)
+
+
+def _divisors(number: int) -> list[int]:
+    return [each for each in range(2, number) if number % each == 0]
 
 
 def _without_objects(rule: MooreRule, live: Keys) -> Keys:

@@ -118,3 +118,9 @@ def test_a_ship_has_its_code_however_far_it_has_flown():
 )
 def test_what_is_unknown_has_a_reason(pattern, n, rule, reason):
     assert identified(pattern, n, rule=rule)["reason"] == reason
+
+
+def test_a_puffer_has_its_least_period_whatever_that_of_its_population():
+    """Gosper's puffer train: a B-heptomino between two lightweight spaceships."""
+    found = identified("3bo$4bo$o3bo$b4o4$o$b2o$2bo$2bo$bo3$3bo$4bo$o3bo$b4o!")
+    assert (found["class"], found["period"], found["dx"]) == ("puffer", 140, 70)
