@@ -18,6 +18,7 @@ from lifecore.life.analysis.clusters import coordinates, keys_of
 from lifecore.life.analysis.growth import linear_growth_code
 from lifecore.life.analysis.objects import Point, Points, separate
 from lifecore.life.analysis.settling import fate
+from lifecore.life.analysis.soups.growing import MOST_GENERATIONS, growing_objects
 from lifecore.life.analysis.soups.passes import pass_code
 from lifecore.life.analysis.soups.running import (
     EXPLOSIVE,
@@ -39,7 +40,6 @@ from lifecore.life.seeding.hashsoup import check_symmetry, hashsoup, hashsoups
 from lifecore.life.stopping import CheckStop, never_stop
 
 LONGEST = 10
-MOST_GENERATIONS = 120_000
 _SOUPS_AT_ONCE = 2048
 
 
@@ -60,9 +60,13 @@ class Tally:
         self.longest = ranked[:LONGEST]
 
 
+def can_search(rule: Rule) -> bool:
+    return isinstance(rule, MooreRule) and rule.states == 2 and not rule.b0
+
+
 def check_searchable(rule: Rule, symmetry: str) -> None:
     """Refuse a rule that a search cannot run, or a symmetry that does not suit it."""
-    if not isinstance(rule, MooreRule) or rule.states != 2 or rule.b0:
+    if not can_search(rule):
         raise BadInput(
             f"A search cannot run {rule}. Give a two-state rule of the 3x3 block without B0, "
             "such as B3/S23 or tlife."
@@ -107,14 +111,15 @@ def tally_patterns(
 
 def _count_alone(rule: Rule, cells: Cells, index: int, tally: Tally, check_stop: CheckStop) -> None:
     board = Board(cells, rule, PLANE)
-    found = fate(board, MOST_GENERATIONS, Limits(), check_stop)
-    objects = found.ash.counts() if found.lifespan is not None or found.growth else {}
-    if found.lifespan is not None:
-        tally.add_lifespans([(found.lifespan, index)])
-    elif found.growth:
-        objects[linear_growth_code(found.populations) or "zz_LINEAR"] = 1
-    else:
-        objects["zz_EXPLOSIVE" if found.explosive_population else "PATHOLOGICAL"] = 1
+    if not (objects := growing_objects(board, check_stop)):
+        found = fate(board, MOST_GENERATIONS, Limits(), check_stop)
+        objects = Counter(found.ash.counts() if found.lifespan is not None or found.growth else ())
+        if found.lifespan is not None:
+            tally.add_lifespans([(found.lifespan, index)])
+        elif found.growth:
+            objects[linear_growth_code(found.populations) or "zz_LINEAR"] = 1
+        else:
+            objects["zz_EXPLOSIVE" if found.explosive_population else "PATHOLOGICAL"] = 1
     for code, count in objects.items():
         tally.add(code, count, [index])
 

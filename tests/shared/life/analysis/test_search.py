@@ -6,6 +6,8 @@ from lifecore.errors import BadInput
 from lifecore.life.analysis import search
 from lifecore.life.analysis.census import census
 from lifecore.life.analysis.search import check_searchable, tally_patterns, tally_soups
+from lifecore.life.editing.boolean import union
+from lifecore.life.editing.transforms import placed
 from lifecore.life.rules.rule import LIFE
 from lifecore.life.rules.text import parse_rule
 from tests.shared.life.analysis.boards import CASES, LIMITS, board
@@ -30,6 +32,28 @@ def test_the_first_soups_give_apgsearch_s_totals(soups):
 )
 def test_a_rare_seed_gives_its_object(root, index, code):
     assert tally_soups(LIFE, "C1", root, range(index, index + 1)).samples[code] == [index]
+
+
+def unusual(rule, symmetry, root, index):
+    """Return the objects of one soup that are no still life, oscillator or spaceship."""
+    found = tally_soups(parse_rule(rule)[0], symmetry, root, range(index, index + 1))
+    return {code: count for code, count in found.objects.items() if not code.startswith("x")}
+
+
+def test_each_switch_engine_of_a_symmetric_soup_gets_its_code():
+    assert unusual("Life", "C2_1", "u", 15333) == {"yl144_1_16_afb5f3db909e60548f086e22ee3353ac": 2}
+
+
+@pytest.mark.parametrize("index", [627, 1840, 1849], ids=["with a trail", "crowded", "sparse"])
+def test_a_replicator_is_counted_as_such(index):
+    assert unusual("HighLife", "C1", "t", index) == {"zz_REPLICATOR": 1}
+
+
+def test_a_gun_is_counted_beside_an_oscillator_of_a_long_period():
+    shuttle = placed(board("xp46_033y133zzzckgsxsgkczz0cc").cells, -400, -400)
+    found = tally_patterns(LIFE, [(0, union(board("gosper-gun").cells, shuttle))]).objects
+    assert found["xp46_033y133zzzckgsxsgkczz0cc"] == 1
+    assert found["yl30_1_5_74055a5f5e513fd2e62fb8d6117d3f03"] == 1
 
 
 def test_a_tally_depends_neither_on_its_cuts_nor_on_the_shapes_that_are_known():
