@@ -45,6 +45,8 @@ def new(
         raise BadInput("A symmetry and a root make soups, so they cannot go with patterns.")
     else:
         file = _read(context, patterns, asked)
+        for warning in file.warnings:
+            context.notify(warning)
         chosen, pages, source = searchable_rule(file.rule), file.pages, file.source
     text = Create(rule=str(chosen), source=source).model_dump_json()
     return Encoded(text, stage=partial(_stage, pages), only_new=True)
@@ -78,7 +80,11 @@ def _root(root: object, id: str) -> str:
 
 def _read(context: Context, given: Any, rule: "Rule | None") -> "PatternFile":
     """Read a file's `Path`, bytes or text, or `Pattern`s. On the command line, text is a path."""
-    from lifeservice.simulations.searches.patterns import MOST_FILE_BYTES, read_patterns
+    from lifeservice.simulations.searches.patterns import (
+        MOST_FILE_BYTES,
+        read_listed,
+        read_patterns,
+    )
 
     name = "The patterns"
     if isinstance(given, Path):
@@ -86,7 +92,8 @@ def _read(context: Context, given: Any, rule: "Rule | None") -> "PatternFile":
     elif isinstance(given, str) and context.read_file:
         name, given = "stdin" if given == "-" else given, context.read_file(given, MOST_FILE_BYTES)
     elif isinstance(given, Iterable) and not isinstance(given, str | bytes):
-        given = "\n".join(each.to_rle() if hasattr(each, "to_rle") else str(each) for each in given)
+        texts = (each.to_rle() if hasattr(each, "to_rle") else str(each) for each in given)
+        return read_listed(texts, rule)
     data = given if isinstance(given, bytes) else str(given).encode(errors="replace")
     return read_patterns(data, escape_controls(name).replace("\n", " "), rule)
 

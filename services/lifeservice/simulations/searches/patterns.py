@@ -7,11 +7,13 @@ pattern is its name, its width, its height, and its bitmap's words in Base64.
 import hashlib
 import json
 from base64 import b64decode, b64encode
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import starmap
+from itertools import islice, starmap
 from typing import Any
 
 from lifecore.errors import BadInput
+from lifecore.life.analysis.search import can_search
 from lifecore.life.cells.geometry import PLANE, Box
 from lifecore.life.cells.protocol import Cells
 from lifecore.life.formats.pattern import Pattern
@@ -31,6 +33,10 @@ LONGEST_SIDE = 1024
 
 _PAGE_SIZE = 64
 _LONGEST_NAME = 100
+_MOST_WARNINGS = 5
+
+_Located = tuple[str, str, Pattern]
+"""A pattern, after its place as a message gives it, and its line as its name gives it."""
 
 
 @dataclass(frozen=True)
@@ -40,38 +46,79 @@ class PatternFile:
     source: Patterns
     pages: list[bytes]
     rule: Rule
+    warnings: list[str]
 
 
 def read_patterns(data: bytes, file: str, rule: Rule | None) -> PatternFile:
     """Read RLE patterns that follow one another. With no `rule`, their headers must agree."""
     if len(data) > MOST_FILE_BYTES:
         raise BadInput(f"{file} is too large: the limit is {MOST_FILE_BYTES >> 20} MiB. Split it.")
+    series = read_series(data, limits(), file)
+    return _paged(((f"{file}, line {n}", f" (line {n})", each) for n, each in series), file, rule)
+
+
+def read_listed(texts: Iterable[str], rule: Rule | None) -> PatternFile:
+    """Read patterns that are given one by one. They are named by their place, from 1."""
+
+    def series() -> Iterator[_Located]:
+        size = 0
+        for number, text in enumerate(texts, 1):
+            if (size := size + len(text)) > MOST_FILE_BYTES:
+                raise BadInput(
+                    f"The list is too large: the limit is {MOST_FILE_BYTES >> 20} MiB. Split it."
+                )
+            where = f"Pattern {number}"
+            (_, pattern), *others = read_series(text.encode(errors="replace"), bounds, where)
+            if others:
+                raise BadInput(f"{where} is several patterns. Give each as an item of its own.")
+            yield where, "", pattern
+        if not size:
+            raise BadInput("The list is empty. Give at least one pattern.")
+
+    bounds = limits()
+    return _paged(series(), "The list", rule)
+
+
+def _paged(series: Iterable[_Located], whole: str, rule: Rule | None) -> PatternFile:
     rules: list[Rule] = []
+    names: set[str] = set()
+    doubts: dict[str, list[str]] = {}
     count = 0
 
-    def entry(line: int, pattern: Pattern) -> list[str | int]:
+    def entry(where: str, line: str, pattern: Pattern) -> list[str | int]:
         nonlocal count
         if (count := count + 1) > MOST_PATTERNS:
             raise BadInput(
-                f"{file} has too many patterns: the limit is {MOST_PATTERNS:,}. Split it."
+                f"{whole} has too many patterns: the limit is {MOST_PATTERNS:,}. Split it."
             )
         if rule is None and isinstance(pattern.rule, Rule) and not rules:
             rules.append(pattern.rule)
         if cause := _objection(pattern, None if rule else rules):
-            raise BadInput(f"{file}, line {line}: {cause}")
+            raise BadInput(f"{where}: {cause}")
+        for warning in pattern.warnings:
+            doubts.setdefault(warning, []).append(where)
+        if not (name := pattern.about.name[:_LONGEST_NAME]):
+            name = f"pattern {count}{line}"
+        elif name in names:
+            name = f"{name}, pattern {count}{line}"
+        else:
+            names.add(name)
         bitmap = pattern.cells.window(box := pattern.cells.bounds())
-        name = pattern.about.name[:_LONGEST_NAME] or f"pattern {count} (line {line})"
         words = b64encode(bitmap.words.astype("<u8").tobytes()).decode()
         return [name, box.width, box.height, words]
 
-    entries = starmap(entry, read_series(data, limits(), file))
+    entries = starmap(entry, series)
     lists, frames = (json.dumps(page).encode() for page in pages(entries, _PAGE_SIZE)), []
     digest = hashlib.blake2b(digest_size=16)
     for text in lists:
         digest.update(text)
         frames.append(packing.compress(text))
     source = Patterns(count=count, page_size=_PAGE_SIZE, digest=digest.hexdigest())
-    return PatternFile(source, frames, rule or (rules[0] if rules else LIFE))
+    warnings = [
+        f"{first}{f', and {len(others):,} more' if others else ''}: {warning}"
+        for warning, (first, *others) in islice(doubts.items(), _MOST_WARNINGS)
+    ]
+    return PatternFile(source, frames, rule or (rules[0] if rules else LIFE), warnings)
 
 
 def stored_page(log: Log, uid: str, page: int) -> list[tuple[str, Cells]]:
@@ -95,10 +142,17 @@ def _objection(pattern: Pattern, rules: list[Rule] | None) -> str | None:
         return "The pattern has more than two states, and a search takes two."
     if pattern.suffix not in (None, PLANE):
         return "The pattern has a grid of its own, and a search runs on the plane. Drop the suffix."
-    if rules is not None and isinstance(pattern.rule, Unsupported):
-        return "The pattern's rule cannot be searched. Choose one for all with --rule."
+    if rules is not None and pattern.rule is not None and not _is_searchable(pattern.rule):
+        return (
+            "The pattern's rule cannot be searched. Choose a two-state 3x3 rule without B0 "
+            "for all of them, with --rule."
+        )
     if rules and pattern.rule not in (None, *rules):
         return (
             f"Its rule is {pattern.rule}, and an earlier one's {rules[0]}. Choose one with --rule."
         )
     return None
+
+
+def _is_searchable(rule: Rule | Unsupported) -> bool:
+    return isinstance(rule, Rule) and can_search(rule)
