@@ -26,11 +26,12 @@ life step pond -n 2000
 _SOUP_SIDE = 8192
 _TRIAL_GENERATIONS = 1000
 _RACE_SECONDS = 4
+_SOUPS = 12_000  # Enough to reach this root's first switch engine.
 
 
 @app.command(epilog="Example: lifectl demo")
 def demo(ctx: typer.Context) -> None:
-    """Take a short tour on a throwaway home: a pet, a command file, workers and a replay."""
+    """Take a short tour on a throwaway home: a pet, worlds, workers, a search and a replay."""
     from lifeservice import Client
 
     with tempfile.TemporaryDirectory(prefix="lifectl-demo-") as folder, chdir(folder):
@@ -59,7 +60,12 @@ def _tour(root: Command) -> None:
     _heading("3. Step a large world, then add a worker and step it again.")
     _race(root)
 
-    _heading("4. Replay history. The log is the only truth.")
+    _heading("4. Search random soups for rare objects, on both workers.")
+    _run(root, "search new hunt --root lifectl_")
+    _run(root, f"search run hunt -n {_SOUPS}")
+    _run(root, "search show hunt --rarest 6")
+
+    _heading("5. Replay history. The log is the only truth.")
     _run(root, "log tama")
     _run(root, "replay tama --from 4")
     _run(root, "life show pond --gen 100")
