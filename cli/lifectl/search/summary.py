@@ -1,5 +1,6 @@
 """A search in words and tables. It is made from plain JSON, so that it loads at once."""
 
+import shlex
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -39,8 +40,8 @@ def headline(search: Json) -> str:
 def report(search: Json, objects: Sequence[Json]) -> str:
     """Return the longest-lived soups and the objects. The rarest come last, where they are seen."""
     parts = []
-    if longest := search["longest"][:_LONGEST_SHOWN]:
-        lifespans = _aligned([f"{each['lifespan']:,}" for each in longest], "LIFESPAN")
+    if longest := [each for each in search["longest"][:_LONGEST_SHOWN] if each["lifespan"]]:
+        lifespans = _aligned([f"~{each['lifespan']:,}" for each in longest], "LIFESPAN")
         seeds = ["LONGEST-LIVED", *(each["seed"] for each in longest)]
         parts.append(table(list(zip(lifespans, seeds, strict=True))))
     if objects:
@@ -51,7 +52,10 @@ def report(search: Json, objects: Sequence[Json]) -> str:
             ["OBJECT", *map(called, objects)],
         )
         parts.append(table(list(zip(*columns, strict=True))))
-    return "\n\n".join([*parts, headline(search)])
+    ending = [headline(search)]
+    if objects and search["patterns"] is None:
+        ending.append(f"To watch the last one's soup, run: {_opening(search, objects[-1])}")
+    return "\n\n".join([*parts, "\n".join(ending)])
 
 
 def overview(searches: Sequence[Json]) -> str:
@@ -61,16 +65,25 @@ def overview(searches: Sequence[Json]) -> str:
             _taken(each),
             f"{len(each['objects']):,}",
             each["rule"],
-            ", ".join([*_source(each), *["running"] * each["running"]]),
+            ", ".join([*(_source(each) or ["patterns"]), *["running"] * each["running"]]),
         )
         for each in searches
     ]
-    return table([("NAME", "TAKEN", "KINDS", "RULE", ""), *rows])
+    return table([("NAME", "TAKEN", "KINDS", "RULE", "SOURCE"), *rows])
 
 
 def called(found: Json) -> str:
     code, name = found["apgcode"], found["common_name"]
     return f"{name} ({code})" if name else str(code)
+
+
+def _opening(search: Json, found: Json) -> str:
+    """Return the command that runs an object's first sample, with the options that it needs."""
+    words = ["lifectl", "life", "run", f"soup:{found['samples'][0]}"]
+    for option, default in (("rule", "B3/S23"), ("symmetry", "C1")):
+        if search[option] != default:
+            words += [f"--{option}", search[option]]
+    return shlex.join(words)
 
 
 def _taken(search: Json) -> str:

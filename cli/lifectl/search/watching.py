@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from lifecore.errors import LifectlError
+from lifecore.text import counted
 from lifectl.common.output import notice
 from lifectl.common.progress import OnProgress
 from lifectl.search.summary import called
@@ -46,5 +47,5 @@ class Discoveries:
         self._known.update(search["objects"])
         lines = [f"New: {called(each)} in {each['samples'][0]}" for each in new[-_MOST_AT_ONCE:]]
         if (others := len(new) - _MOST_AT_ONCE) > 0:
-            lines.insert(0, f"New: the kinds below, and {others:,} more that are commoner")
+            lines.insert(0, f"New: {counted(others, 'commoner kind')}, and these:")
         return "\n".join(lines)

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import shlex
 import time
 from collections import Counter
 
@@ -111,12 +112,27 @@ def test_patterns_are_searched_in_place_of_soups_and_name_the_samples(client):
     assert state["objects"] == Counter(expected) + Counter(xs4_33=1)
     assert (state["soups"], state["patterns"], state["root"]) == (71, 71, None)
     assert state["samples"]["xs4_33"][0] == "nought"
-    assert re.fullmatch(r"pattern \d+ \(line \d+\)", state["longest"][0]["seed"])
+    lifespans = [crash.census()["lifespan"] for crash in crashes[:7]]
+    assert state["longest"][0]["seed"] == f"pattern {lifespans.index(max(lifespans)) + 2}"
     client.fork("s", "twin", at=1)
     assert findings(client.run_search("twin").state) == findings(state)
 
     client.stores.log.redis.hset(keys.part(client.entity("s").uid, "attachment"), "1", "spoilt")
     assert "damaged" in client.verify("s").detail
+
+
+def test_a_sample_tells_apart_patterns_of_one_name(client):
+    client.new_search("s", patterns="#N try\n2o$2o!\n#N try\n3o!\n3o!")
+    assert client.run_search("s").state["samples"] == {
+        "xp2_7": ["try, pattern 2 (line 4)", "pattern 3 (line 5)"],
+        "xs4_33": ["try"],
+    }
+
+
+def test_a_file_that_is_cut_short_gets_a_warning(lifectl, tmp_path):
+    (file := tmp_path / "cut.rle").write_text("3o!\nx = 3, y = 3\nbo$2bo$2o")
+    warned = lifectl("search", "new", "s", "--patterns", file).stderr
+    assert 'cut.rle, line 2: The pattern has no closing "!"' in warned
 
 
 @pytest.mark.parametrize(
@@ -133,6 +149,10 @@ def test_patterns_are_searched_in_place_of_soups_and_name_the_samples(client):
         ({"patterns": "x = 1, y = 1\no!\n\n#N b\nx = 3, y = 2\n3o$\no?!"}, "line 7"),
         ({"patterns": "x = 1, y = 1\no!\nx = 1, y = 1\no\nx = 1, y = 1\no!"}, "line [35]"),
         ({"patterns": "x=1,y=1,rule=Life\no!\n\nx=1,y=1,rule=B36/S23\no!"}, "line 4: Its rule"),
+        ({"patterns": "o!\nx=1,y=1,rule=B03/S23\no!"}, "line 2: The pattern's rule cannot"),
+        ({"patterns": ["o!", "2o!", "o?!"]}, "^Pattern 3, line 1"),
+        ({"patterns": ["o!", "2o!3o!"]}, "^Pattern 2 is several"),
+        ({"patterns": []}, "The list is empty"),
         ({"patterns": "o2000bo!"}, "line 1: .* 1,024 cells a side"),
     ],
 )
@@ -162,6 +182,35 @@ def test_the_command_line_lists_and_exports_the_objects(lifectl, client, tmp_pat
     populations = (Pattern.load(code).population for code in state["objects"])
     assert Pattern.load(tmp_path / "s.rle").population == sum(populations)
     assert Image.open(tmp_path / "s.png").width > 500
+
+
+def test_a_csv_spells_out_the_controls_in_a_pattern_s_name(lifectl, client, tmp_path):
+    client.new_search("s", patterns="#N a\x1b[2Jb\n3o!")
+    client.run_search("s")
+    lifectl("search", "show", "s", "-o", tmp_path / "s.csv")
+    assert (tmp_path / "s.csv").read_text().splitlines()[1] == r"xp2_7,blinker,1,1.0,a\x1b[2Jb"
+
+
+@pytest.mark.slow
+def test_the_demo_shows_a_search(own_lifectl):
+    assert "lifectl_11629  glider-producing switch engine" in own_lifectl("demo").stdout
+
+
+@pytest.mark.parametrize("rule", ["Life", "tlife"])
+def test_no_two_objects_of_an_rle_sheet_ever_meet(lifectl, client, tmp_path, rule):
+    client.new_search("s", root=ROOT, rule=rule)
+    objects = client.run_search("s", 7000 if rule == "Life" else 300).state["objects"]
+    lifectl("search", "show", "s", "-o", tmp_path / "s.rle")
+    found = Pattern.load(tmp_path / "s.rle").census()
+    assert (found["lifespan"], found["objects"]) == (0, dict.fromkeys(objects, 1))
+
+
+def test_show_gives_the_command_that_opens_the_rarest_soup(lifectl, client):
+    client.new_search("s", root="a b", rule="HighLife", symmetry="D4_+1")
+    rarest = list(client.run_search("s", 50).state["objects"])[-1]
+    command = shlex.split(lifectl("search", "show", "s").stdout.rpartition("run: lifectl ")[2])
+    assert command[:2] == ["life", "run"]
+    assert rarest in lifectl.json("life", "census", *command[2:])["objects"]
 
 
 def test_a_run_shows_its_rate_and_its_discoveries(lifectl, client):
