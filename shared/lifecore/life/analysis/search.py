@@ -22,6 +22,7 @@ from lifecore.life.analysis.soups.growing import MOST_GENERATIONS, growing_objec
 from lifecore.life.analysis.soups.passes import pass_code
 from lifecore.life.analysis.soups.running import (
     EXPLOSIVE,
+    REMEMBERED,
     SAMPLES,
     UNDECIDED,
     Counts,
@@ -142,7 +143,7 @@ class _Runner(local):
         """Add some soups to a tally, and return the indexes of those that are undecided."""
         lifespans, soup = np.zeros(len(indexes), np.int64), 0
         objects, samples = np.zeros(SLOTS, np.int64), np.full((SLOTS, SAMPLES), -1, np.int64)
-        counts = Counts(objects, samples, lifespans, np.zeros(32, np.int64))
+        counts = Counts(objects, samples, lifespans, np.zeros(REMEMBERED, np.int64))
         addresses = self._code[0].address, self._code[1].address
         while soup < len(indexes):
             check_stop()

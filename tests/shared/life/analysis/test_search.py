@@ -79,6 +79,19 @@ def test_it_agrees_with_a_census_of_each_soup(monkeypatch, rule, symmetry, lanes
     search._runner.cache_clear()
 
 
+@pytest.mark.parametrize(
+    ("rule", "index", "code"),
+    [("tlife", 35, "xp160_3v"), ("HighLife", 1749, "xp7_13090c8"), ("B368/S245", 67, "xq7_137")],
+)
+def test_an_uncommon_period_needs_no_census_of_its_own(monkeypatch, rule, index, code):
+    alone = census(board(f"soup:t{index}", rule=rule), None, LIMITS)
+    monkeypatch.delattr(search, "_count_alone")
+    found = tally_soups(parse_rule(rule)[0], "C1", "t", range(index, index + 1))
+    assert code in found.objects
+    assert found.objects == alone["objects"]
+    assert 0 <= found.longest[0][0] - alone["lifespan"] < 4
+
+
 def test_patterns_of_any_size_are_counted_under_their_own_indexes():
     patterns = {7: "acorn", 3: "diehard", 9: "2o$2o9000$9000b3o!"}
     found = tally_patterns(LIFE, [(index, board(each).cells) for index, each in patterns.items()])

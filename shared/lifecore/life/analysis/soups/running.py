@@ -35,7 +35,9 @@ UNDECIDED, EXPLOSIVE = -3, -4
 SAMPLES = 3
 EXPLOSIVE_CELLS, EXPLOSIVE_FACTOR = 20_000, 16
 _MOST_PASSES = 15_000
-_SHORT_LAG, _LONG_LAG, _REMEMBERED = 6, 30, 32  # In passes. Every common period divides a lag.
+REMEMBERED = 2048
+_SHORT_LAG, _LONG_LAG = 6, 30  # In passes. Every common period divides a lag.
+_LONGEST_OWN_LAG, _OWN_LAG_EVERY = 64, 256  # For any other period, such as tlife's 160.
 _MIDDLE_WINDOW = 5
 _LOOK_EVERY = 7  # Passes: so a ship is seen at every offset from the tiles.
 _LARGEST_SHIP = 48
@@ -97,24 +99,24 @@ def _run(
 ) -> tuple[int, int, int, int]:
     """Return a soup's lifespan, and the numbers of its objects, its tiles and its tile passes."""
     history, explosive = counts.populations, max(EXPLOSIVE_CELLS, EXPLOSIVE_FACTOR * population)
-    for index in range(_REMEMBERED):
+    for index in range(REMEMBERED - _LONG_LAG, REMEMBERED):
         history[index] = -1
     history[0] = population
     used, work, escaped = count, 0, 0
     # For each lag: for how many passes the population has repeated, and after how many to count.
     short, short_goal, short_window, long, long_goal = 0, 0, 1, 0, 0
-    window = recording = 0
+    window = recording = own_lag = own_tries = 0
     for turn in range(1, _MOST_PASSES):
         stepped, work = count, work + count + 1
         count, used, gained = advance(
             universe, codes[1] if recording else codes[0], turn, count, used
         )
         population += gained
-        history[turn % _REMEMBERED] = population
+        history[turn % REMEMBERED] = population
         short, long = short + 1, long + 1
-        if population != history[(turn - _SHORT_LAG) & _REMEMBERED - 1]:
+        if population != history[(turn - _SHORT_LAG) & REMEMBERED - 1]:
             short, short_goal, short_window = 0, _SHORT_LAG, 1
-        if population != history[(turn - _LONG_LAG) & _REMEMBERED - 1]:
+        if population != history[(turn - _LONG_LAG) & REMEMBERED - 1]:
             long, long_goal = 0, _LONG_LAG
         if population > explosive:
             return EXPLOSIVE, 0, used, work
@@ -139,21 +141,52 @@ def _run(
                 return UNKNOWN, 0, used, work
             if found >= 0 and not may_collide(shapes, escaped, found):
                 steady = max(short + _SHORT_LAG if short else 0, long + _LONG_LAG if long else 0)
+                if own_lag:
+                    steady = _repeats(history, turn, own_lag, REMEMBERED) + own_lag
+                    if steady == REMEMBERED:
+                        return UNDECIDED, 0, used, work
                 return max(turn + 1 - steady, 0) * GENERATIONS, found, used, work
-            if found == NO_OBJECT and window == short_window:
+            if found == NO_OBJECT and window == short_window and not own_lag:
                 short_window, short_goal = short_window * _SHORT_LAG, short
+            own_lag = 0
         elif short >= short_goal and short_window <= _SHORT_LAG:
             window, recording, short_goal = short_window, short_window, 2 * short
         elif long >= long_goal:
             # A short window first, since a ship's envelope over a long one may be too large.
             window = recording = _LONG_LAG if window == _MIDDLE_WINDOW else _MIDDLE_WINDOW
             long_goal = long * 3 // 2
+        elif turn % _OWN_LAG_EVERY == 0 and not _LONG_LAG <= long < 4 * _LONG_LAG:
+            # The population does not repeat at the long lag, or the cells have not.
+            own_lag = _own_lag(history, turn)
+            # An object may come back turned or mirrored first, with the same population.
+            window = recording = own_lag * (4 >> own_tries % 3)
+            own_tries += own_lag != 0
         if recording:
             for index in range(used):
                 tile = signed(universe.used[index])
                 erase(universe.envelope, tile)
                 count = wake(universe, tile, turn + 1, count, used)[0]
     return UNDECIDED, 0, used, work
+
+
+@compiled
+def _own_lag(history: Numbers, turn: int) -> int:
+    """Return the least lag at which the population has lately repeated, or 0."""
+    for lag in range(1, _LONGEST_OWN_LAG + 1):
+        if _repeats(history, turn, lag, lag + _LONGEST_OWN_LAG) == _LONGEST_OWN_LAG:
+            return lag
+    return 0
+
+
+@compiled
+def _repeats(history: Numbers, turn: int, lag: int, most: int) -> int:
+    """Return how many populations in a row equal those a lag before, within the last `most`."""
+    count, stop = 0, min(most, turn + 1) - lag
+    while count < stop and (
+        history[(turn - count) % REMEMBERED] == history[(turn - count - lag) % REMEMBERED]
+    ):
+        count += 1
+    return count
 
 
 @compiled
