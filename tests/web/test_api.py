@@ -47,6 +47,23 @@ def test_if_match_is_the_expected_version(http, client):
     assert send(http, "rex", "feed", {"If-Match": "soon"}).status_code == 400
 
 
+def test_no_write_ignores_if_match(http, client):
+    client.new_pet("rex")
+    client.act("feed", "rex")
+    stale, fresh = {"If-Match": '"1"'}, {"If-Match": '"2"'}
+    for method, path, body, status in (
+        ("DELETE", "entities/rex", None, 412),
+        ("PATCH", "entities/rex", {"name": "max"}, 412),
+        ("POST", "entities", {"kind": "pet", "name": "max"}, 400),
+        ("POST", "entities/rex/forks", {"name": "max"}, 400),
+        ("POST", "batches", {"commands": [{"name": "rex", "command": "feed"}]}, 400),
+    ):
+        assert http.request(method, f"/api/{path}", json=body, headers=stale).status_code == status
+    assert [(each["name"], each["version"]) for each in client.states()] == [("rex", 2)]
+    assert http.patch("/api/entities/rex", json={"name": "max"}, headers=fresh).status_code == 200
+    assert http.delete("/api/entities/max", headers=fresh).status_code == 204
+
+
 @pytest.mark.parametrize(
     ("method", "path", "body", "status", "code"),
     [

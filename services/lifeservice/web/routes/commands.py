@@ -1,6 +1,5 @@
 """The routes that store commands, and those that wait for their outcomes."""
 
-import re
 from collections.abc import Callable, Coroutine
 from dataclasses import asdict
 from typing import Annotated, Any
@@ -8,13 +7,14 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Response
 
-from lifecore.errors import BadInput, LifectlError
+from lifecore.errors import LifectlError
 from lifecore.quantities import as_count
 from lifeservice import Command, NotFound, Unreachable
 from lifeservice.web import limits, models
 from lifeservice.web.context import Call, CallDependency
 from lifeservice.web.errors import JsonResponse, TooMany
 from lifeservice.web.models import Json
+from lifeservice.web.routes.preconditions import IF_MATCH, expected_version, refuse_version
 
 router = APIRouter(tags=["commands"])
 
@@ -26,21 +26,20 @@ _COMPUTED_FIELDS = {"pattern", "rule"}
 _HEADERS = {
     "Idempotency-Key": "The command's id. A repeat has no further effect.",
     "Prefer": "respond-async answers 202 as soon as the command is stored.",
-    "If-Match": 'The version that the entity must be at, in quotes: "7".',
 }
 
 
-def _write(path: str, model: type, *more_headers: str) -> Callable[[Any], Any]:
+def _write(path: str, model: type, *more_headers: Json) -> Callable[[Any], Any]:
     """Declare a route that stores a command. Its headers are read by hand, which is quicker."""
     parameters = [
         {"name": name, "in": "header", "description": _HEADERS[name], "schema": {"type": "string"}}
-        for name in ("Idempotency-Key", "Prefer", *more_headers)
+        for name in _HEADERS
     ]
     return router.post(
         path,
         response_model=model,
         responses={202: {"model": models.Accepted, "description": "Stored, and not waited for."}},
-        openapi_extra={"parameters": parameters},
+        openapi_extra={"parameters": [*parameters, *more_headers]},
     )
 
 
@@ -49,11 +48,12 @@ async def create(
     call: CallDependency, body: models.Creation, timeout: Timeout = limits.WAIT_SECONDS
 ) -> Response:
     """Create an entity of any installed kind."""
+    refuse_version(call, "A new entity has no version yet.")
     command = Command(body.name, "new", body.all_fields(), body.kind, metadata=body.metadata)
     return await _execute(call, command, timeout)
 
 
-@_write("/entities/{name}/commands", models.State, "If-Match")
+@_write("/entities/{name}/commands", models.State, IF_MATCH)
 async def send(
     call: CallDependency,
     name: str,
@@ -61,7 +61,7 @@ async def send(
     timeout: Timeout = limits.WAIT_SECONDS,
 ) -> Response:
     """Send an entity one of its kind's public commands, and answer with the state that follows."""
-    options: Json = {"expected_version": _expected_version(call), "metadata": body.metadata}
+    options: Json = {"expected_version": expected_version(call), "metadata": body.metadata}
     return await _execute(call, Command(name, body.command, body.all_fields(), **options), timeout)
 
 
@@ -70,6 +70,7 @@ async def fork(
     call: CallDependency, name: str, body: models.Fork, timeout: Timeout = limits.WAIT_SECONDS
 ) -> Response:
     """Make a new entity with the same past, up to a version, a time or a world's generation."""
+    refuse_version(call, 'Give the version to fork as "at".')
     point: Json = {"at": body.at, "generation": body.generation}
     id = await _store(call, lambda id: call.client.store_fork(name, body.name, **point, id=id))
     return _accepted(call, id, "outcomes") or await outcome(call, id, timeout)
@@ -80,6 +81,7 @@ async def submit(
     call: CallDependency, body: models.Batch, timeout: Timeout = limits.WAIT_SECONDS
 ) -> Response:
     """Store many commands under one id, all or none, and answer with what came of them."""
+    refuse_version(call, 'Give each command its "expected_version".')
     count = len(body.commands)
     limits.check_size(count, limits.BATCH_COMMANDS, "The number of commands", "Send several.")
     commands = [
@@ -172,15 +174,6 @@ def _prefers_async(call: Call) -> bool:
 
 def _key(call: Call) -> str | None:
     return call.request.headers.get("idempotency-key")
-
-
-def _expected_version(call: Call) -> int | None:
-    tag = call.request.headers.get("if-match", "*").strip()
-    if tag == "*":
-        return None
-    if not re.fullmatch(r'"[0-9]{1,18}"|[0-9]{1,18}', tag):
-        raise BadInput('If-Match must be one version in quotes, such as "7".')
-    return int(tag.strip('"'))
 
 
 async def _check_work(call: Call, commands: list[Command]) -> None:

@@ -14,6 +14,7 @@ from lifeservice.web.errors import JsonResponse
 from lifeservice.web.models import Json
 from lifeservice.web.routes.commands import state_response
 from lifeservice.web.routes.parameters import Several
+from lifeservice.web.routes.preconditions import IF_MATCH, check_version
 from lifeservice.web.streams import LINES_RESPONSE, json_lines
 
 router = APIRouter(tags=["entities"])
@@ -65,15 +66,19 @@ async def entity(call: CallDependency, name: str) -> Response:
     return JsonResponse(asdict(await call.client.entity(name)))
 
 
-@router.patch("/entities/{name}", response_model=models.State)
+@router.patch(
+    "/entities/{name}", response_model=models.State, openapi_extra={"parameters": [IF_MATCH]}
+)
 async def rename(call: CallDependency, name: str, body: models.Rename) -> Response:
     """Give an entity another name. It keeps its history."""
+    await check_version(call, name)
     return state_response((await call.client.rename(name, body.name)).state)
 
 
-@router.delete("/entities/{name}", status_code=204)
+@router.delete("/entities/{name}", status_code=204, openapi_extra={"parameters": [IF_MATCH]})
 async def delete(call: CallDependency, name: str) -> None:
     """Remove an entity and its history."""
+    await check_version(call, name)
     await call.client.delete(name)
 
 
