@@ -89,6 +89,23 @@ def test_an_error_is_the_command_lines_object(http, client, method, path, body, 
     assert list(error) == ["code", "message", "id", "stored"]
 
 
+def test_a_misspelt_parameter_is_refused(http, client):
+    client.new_world("w", "glider")
+
+    def message(method, path):
+        answer = http.request(method, f"/api/{path}")
+        assert answer.status_code == 400
+        return answer.json()["error"]["message"]
+
+    assert message("GET", "worlds/w/frame?gen=0") == (
+        '"gen" is not a parameter of this route. '
+        "Choose from: columns, generation, left, preview, rows, scale, top."
+    )
+    assert message("DELETE", "entities/w?dry_run=true").endswith("It takes none.")
+    assert client.names() == ["w"]
+    assert http.get("/healthz?from=monitor").status_code == 200
+
+
 def test_a_command_need_not_be_waited_for(http, client):
     client.new_pet("rex")
     accepted = send(http, "rex", "feed", {"Prefer": "respond-async"}, metadata={"by": "ann"})

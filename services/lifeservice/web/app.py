@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI, Response
+from fastapi import Depends, FastAPI, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
@@ -22,6 +22,7 @@ from lifeservice.web.routes import (
     entities,
     feed,
     operating,
+    parameters,
     patterns,
     pets,
     searches,
@@ -42,6 +43,7 @@ def create_app(shared: Shared, access: Access) -> FastAPI:
         openapi_url=None,
         redirect_slashes=False,
         responses=_ERRORS,
+        dependencies=[Depends(parameters.refuse_unknown)],
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.shared = shared

@@ -1,10 +1,13 @@
-"""Query parameters that several routes share."""
+"""Query parameters that several routes share, and the refusal of unknown ones."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any
 
-from fastapi import Depends, Query
+from fastapi import Depends, Query, Request
+from fastapi.dependencies.models import Dependant
 
 from lifecore.errors import BadInput
+from lifecore.text import quote
 from lifeservice.web import limits
 from lifeservice.web.frames import FRAME_TYPE, Window
 from lifeservice.web.models import Count
@@ -38,3 +41,20 @@ async def _window(
 
 
 WindowDependency = Annotated[Window, Depends(_window)]
+
+
+async def refuse_unknown(request: Request) -> None:
+    """Refuse a misspelt parameter, which would else get the answer to another question."""
+    if not request.query_params or not request.scope["path"].startswith("/api/"):
+        return
+    known = sorted(_query_names(request.scope["route"].dependant))
+    for name in request.query_params:
+        if name not in known:
+            advice = f"Choose from: {', '.join(known)}." if known else "It takes none."
+            raise BadInput(f"{quote(name)} is not a parameter of this route. {advice}")
+
+
+def _query_names(dependant: Dependant) -> Iterator[str]:
+    yield from (field.alias for field in dependant.query_params)
+    for each in dependant.dependencies:
+        yield from _query_names(each)
