@@ -89,6 +89,24 @@ def test_an_error_is_the_command_lines_object(http, client, method, path, body, 
     assert list(error) == ["code", "message", "id", "stored"]
 
 
+@pytest.mark.parametrize(
+    ("path", "body", "words"),
+    [
+        ("entities", b'{"kind" 1}', "not valid JSON at offset 8: Expecting ':' delimiter."),
+        ("entities", b"[]", "The body must be a JSON object"),
+        ("entities", b'{"kind": "pet"}', '"name" is missing from the body.'),
+        ("entities/w/forks", b'{"name": "a", "on": 1}', '"on" does not belong in the body.'),
+        ("patterns/census", b'{"pattern": "a.rle"}', "To use a file, send its contents"),
+        ("entities", b'{"kind": "pet", "name": "a", "rules": "a.toml"}', 'TOML as {"$base64"'),
+        ("worlds/w/census?box=1", None, "^box must be X,Y,W,H"),
+    ],
+)
+def test_advice_suits_http(http, client, path, body, words):
+    client.new_world("w", "block")
+    answer = http.request("POST" if body else "GET", f"/api/{path}", content=body, headers=JSON)
+    assert words in "^" + answer.json()["error"]["message"]
+
+
 def test_a_misspelt_parameter_is_refused(http, client):
     client.new_world("w", "glider")
 
@@ -156,6 +174,7 @@ def test_a_plug_ins_commands_are_served_and_described(http):
 
 def test_health_status_and_metrics(http):
     assert http.get("/healthz").json() == {"healthy": True}
+    assert http.head("/healthz").status_code == 200
     assert http.get("/api/status").json()["workers"]
     assert "\nlifectl_" in http.get("/metrics").text
 

@@ -57,6 +57,13 @@ _HEADERS = {
     503: {"Retry-After": "1"},
 }
 
+_REWORDINGS = {
+    "For a file, pass its Path.": "To use a file, send its contents: no path is read.",
+    "a dict, the Path of a TOML file, or its bytes": 'an object, or TOML as {"$base64": TEXT}',
+    "--box must be": "box must be",
+}
+"""Advice that suits Python or the command line, and what is true over HTTP."""
+
 
 class JsonResponse(JSONResponse):
     """JSON as the command line prints it. It is ASCII, so even a lone surrogate can be echoed."""
@@ -68,6 +75,8 @@ class JsonResponse(JSONResponse):
 def error_response(error: LifectlError, status: int | None = None) -> Response:
     status = status or STATUSES.get(error.code, 500)
     message = redact(error.message)
+    for theirs, ours in _REWORDINGS.items():
+        message = message.replace(theirs, ours)
     facts = {"code": error.code, "message": message, "id": error.id, "stored": error.stored}
     return JsonResponse({"error": facts}, status, _HEADERS.get(status))
 
@@ -104,6 +113,14 @@ def _allowed_methods(request: Request) -> str:
 def _first_problem(error: RequestValidationError) -> str:
     problem = error.errors()[0]
     part, *path = map(str, problem["loc"])
-    if part == "body" and (not path or problem["type"] == "json_invalid"):
+    name = quote(".".join(path))
+    if part == "body" and not path:
         return "The body must be a JSON object, sent with Content-Type: application/json."
-    return f"{quote('.'.join(path))} in the {part} is wrong: {problem['msg']}."
+    match problem["type"]:
+        case "json_invalid":
+            return f"The body is not valid JSON at offset {path[0]}: {problem['ctx']['error']}."
+        case "missing":
+            return f"{name} is missing from the {part}. Add it."
+        case "extra_forbidden":
+            return f"{name} does not belong in the {part}. For what does, see /openapi.json"
+    return f"{name} in the {part} is wrong: {problem['msg']}."

@@ -15,6 +15,7 @@ router = APIRouter(tags=["operating"])
 _HEALTH_SECONDS = 2
 
 
+@router.head("/healthz", include_in_schema=False)
 @router.get("/healthz", response_model=Json, openapi_extra={"security": []})
 async def health(call: CallDependency) -> Response:
     """Answer 200 if the log can be read, else 503. It needs no token, so it gives no cause."""
