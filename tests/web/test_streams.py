@@ -1,5 +1,6 @@
 """The feed over HTTP."""
 
+import asyncio
 import json
 import signal
 import socket
@@ -8,8 +9,10 @@ from contextlib import ExitStack, contextmanager
 from itertools import islice
 from subprocess import PIPE
 
-from lifeservice import Command
+from lifeservice import AsyncClient, Command
 from lifeservice.web import limits
+from lifeservice.web.context import Shared
+from lifeservice.web.streams import event_stream
 from tests.support.processes import eventually
 from tests.web.serving import server_sent_records, serving
 
@@ -63,6 +66,26 @@ def test_a_stream_that_is_not_read_holds_up_no_other_and_misses_nothing(http, cl
         versions = list(range(2, count + 2))
         assert [record["version"] for record in islice(quick, count)] == versions
         assert [record["version"] for record in islice(slow, count)] == versions
+
+
+def test_a_backlog_is_not_written_to_a_reader_that_has_left(tmp_path):
+    sent = []
+
+    async def backlog():
+        for _ in range(500):
+            yield b"data: {}\n\n"
+
+    async def receive():
+        return {"type": "http.disconnect"}
+
+    async def send(message):
+        sent.append(message)
+
+    async def respond():
+        await event_stream(Shared(AsyncClient(home=tmp_path)), backlog())({}, receive, send)
+
+    asyncio.run(respond())
+    assert len(sent) < 10
 
 
 def test_streams_past_the_limit_are_refused_until_one_closes(server, http, client):

@@ -50,6 +50,7 @@ class Stream(StreamingResponse):
     async def _send_rest(self, send: Send) -> None:
         async for chunk in self._chunks:
             await _send_chunk(send, chunk)
+            await asyncio.sleep(0)  # Sending need not yield, and the loop must see a reader leave.
 
     async def _keep_alive(self, send: Send) -> None:
         while not self._shared.stopped.done():
