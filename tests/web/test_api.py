@@ -164,6 +164,23 @@ def test_a_file_travels_as_base64(http):
     assert made.json()["population"] == 3
 
 
+def test_a_warning_goes_to_whoever_sent_the_pattern(http):
+    def warnings(path, body, headers=None):
+        answer = http.post(f"/api/{path}", json=body, headers=headers)
+        assert answer.is_success
+        return json.loads(answer.headers.get("lifectl-warnings", "[]"))
+
+    cut_short = {"pattern": "x = 3, y = 1\n2o"}
+    paste = {"command": "paste", "xy": "9,9", **cut_short}
+    for found in (
+        warnings("entities", {"kind": "world", "name": "w", **cut_short}),
+        warnings("entities/w/commands", paste, {"Prefer": "respond-async"}),
+        warnings("batches", {"commands": [{"name": "w", **paste}] * 2}),
+    ):
+        assert len(found) == 1 and 'no closing "!"' in found[0]
+    assert warnings("entities/w/commands", paste | {"pattern": "block"}) == []
+
+
 def test_a_plug_ins_commands_are_served_and_described(http):
     assert http.post("/api/entities", json={"kind": "counter", "name": "c"}).status_code == 200
     schemas = http.get("/openapi.json").json()["components"]["schemas"]

@@ -38,7 +38,7 @@ def serve(
     from threading import Thread
 
     from lifeservice import AsyncClient
-    from lifeservice.web import server
+    from lifeservice.web import notices, server
 
     def announce(address: "Address") -> None:
         if not address.is_loopback:
@@ -56,6 +56,7 @@ def serve(
             Thread(target=webbrowser.open, args=[address.link], daemon=True).start()
 
     place: Place = ctx.obj
-    client = AsyncClient(place.url, scratch_url=place.scratch_url, home=place.home, notify=notice)
+    notify = notices.to_requester(otherwise=notice)
+    client = AsyncClient(place.url, scratch_url=place.scratch_url, home=place.home, notify=notify)
     with suppress(KeyboardInterrupt, Terminated):
         asyncio.run(server.serve(client, host, port, allow_host or (), announce))

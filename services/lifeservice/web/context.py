@@ -36,6 +36,7 @@ class Call:
         self.request = request
         self.shared: Shared = request.app.state.shared
         self.client = self.shared.client
+        self.warnings: list[str] = []
 
     async def compute(self, work: Callable[[], Coroutine[Any, Any, Result]]) -> Result:
         """Do work that takes this machine's cores, in turn and within the time limit."""

@@ -61,6 +61,15 @@ def test_a_world_comes_from_the_library_a_soup_text_or_a_dropped_file(page, clie
     assert create("d")["population"] == 4
 
 
+def test_a_pattern_that_is_cut_short_is_warned_of(page):
+    press(page, "New world")
+    page.get_by_role("radio", name="Text").check()
+    page.get_by_label("Pattern").fill("x = 3, y = 1\n2o")
+    press(page, "Create")
+    expect(page.locator(".toast.warning")).to_contain_text('no closing "!"')
+    expect(page.locator("#population")).to_have_text("2")
+
+
 # Seven tabs are more than a browser has connections.
 @pytest.mark.parametrize("others", [1, pytest.param(6, marks=pytest.mark.slow)])
 def test_every_tab_sees_what_the_command_line_does(open_page, server, lifectl, others):

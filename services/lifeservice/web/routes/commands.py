@@ -10,7 +10,7 @@ from fastapi import APIRouter, Query, Response
 from lifecore.errors import LifectlError
 from lifecore.quantities import as_count
 from lifeservice import Command, NotFound, Unreachable
-from lifeservice.web import limits, models
+from lifeservice.web import limits, models, notices
 from lifeservice.web.context import Call, CallDependency
 from lifeservice.web.errors import JsonResponse, TooMany
 from lifeservice.web.models import Json
@@ -112,7 +112,7 @@ async def outcome(
     except (Unreachable, TooMany) as error:
         error.id, error.stored = id, True if call.request.method == "POST" else error.stored or None
         raise
-    return state_response(snapshot.state)
+    return _with_warnings(call, state_response(snapshot.state))
 
 
 @router.get("/batches/{id:path}", response_model=models.Summary)
@@ -123,7 +123,7 @@ async def summary(
     found = await call.wait(lambda: call.client.summary(id, timeout=timeout))
     if found is None:
         raise NotFound("No batch has that id. It is safe to send it.", id=id)
-    return JsonResponse(asdict(found))
+    return _with_warnings(call, JsonResponse(asdict(found)))
 
 
 def state_response(state: Json) -> Response:
@@ -155,7 +155,8 @@ async def _store(call: Call, store: Callable[[str], Coroutine[Any, Any, str]]) -
     """Store what may take long to make. If time runs out, the error has the id to ask about."""
     id = _key(call) or await call.client.new_id()
     try:
-        return await call.compute(lambda: store(id))
+        with notices.collecting(call.warnings):
+            return await call.compute(lambda: store(id))
     except LifectlError as error:
         if error.stored is None:
             error.id = id
@@ -165,7 +166,13 @@ async def _store(call: Call, store: Callable[[str], Coroutine[Any, Any, str]]) -
 def _accepted(call: Call, id: str, collection: str) -> Response | None:
     if not _prefers_async(call):
         return None
-    return JsonResponse({"id": id}, 202, {"Location": f"/api/{collection}/{quote(id, safe='')}"})
+    location = f"/api/{collection}/{quote(id, safe='')}"
+    return _with_warnings(call, JsonResponse({"id": id}, 202, {"Location": location}))
+
+
+def _with_warnings(call: Call, response: Response) -> Response:
+    response.headers.update(notices.as_headers(call.warnings))
+    return response
 
 
 def _prefers_async(call: Call) -> bool:

@@ -12,7 +12,7 @@ import { keepProbing } from "./service/connection.js";
 import { followFeed, records } from "./service/feed.js";
 import { takeTokenFromAddress } from "./service/token.js";
 import { buildShell } from "./shell.js";
-import { showUnhandledErrors } from "./ui/dialogs.js";
+import { showProblems } from "./ui/dialogs.js";
 import { fill, h } from "./ui/dom.js";
 import { followTheme } from "./ui/theme.js";
 import { worldPage } from "./world/page.js";
@@ -22,7 +22,7 @@ const PAGES = new Map(Object.entries({ pet: petPage, search: searchPage, world: 
 takeTokenFromAddress();
 addEventListener("hashchange", takeTokenFromAddress);
 followTheme();
-showUnhandledErrors();
+showProblems();
 const main = buildShell();
 let visit = new AbortController();
 keepProbing();

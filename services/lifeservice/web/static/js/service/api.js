@@ -1,7 +1,7 @@
 /** Requests to the API. Reads and commands outlast a lost connection, and are then sent again. */
 
 import { queryString } from "../address.js";
-import { Queue, sleep } from "../tasks.js";
+import { Channel, Queue, sleep } from "../tasks.js";
 import { setStatus, whenLive } from "./connection.js";
 import { parse, stringify } from "./json.js";
 import { authorization } from "./token.js";
@@ -19,6 +19,9 @@ import { authorization } from "./token.js";
 
 const RETRY_MS = 500;
 const PASSING = [401, 429, 502, 503, 504];
+
+/** @type {Channel<string[]>} What the service warns of in a command that it has stored. */
+export const warnings = new Channel();
 
 /** The service's answer that something cannot be done. Its message is for the user. */
 export class ApiError extends Error {
@@ -62,6 +65,8 @@ export async function request(route, { query = {}, body, headers, signal, method
       setStatus("lost");
       continue;
     }
+    const warned = response.headers.get("Lifectl-Warnings");
+    if (warned) warnings.tell(parse(warned));
     if (response.status < 400) return { headers: response.headers, bytes };
     if (response.status === 401) setStatus("signed-out");
     if (!PASSING.includes(response.status)) throw errorOf(response, bytes);

@@ -1,6 +1,6 @@
 /** Dialogs and passing messages. */
 
-import { ApiError } from "../service/api.js";
+import { ApiError, warnings } from "../service/api.js";
 import { iconButton } from "./controls.js";
 import { fill, h } from "./dom.js";
 
@@ -11,7 +11,7 @@ const toasts = h("div", { class: "toasts", role: "status", popover: "manual" });
 
 /**
  * @param {string} message
- * @param {"note" | "error"} [tone]
+ * @param {"note" | "warning" | "error"} [tone]
  */
 export function toast(message, tone = "note") {
   const shown = h("p", `toast ${tone}`, message);
@@ -85,8 +85,12 @@ export function valuesOf(form) {
   return Object.fromEntries(texts);
 }
 
-/** Shows the user any error of the service that nothing else has handled. */
-export function showUnhandledErrors() {
+/** Shows the user the service's warnings, and any of its errors that nothing else has handled. */
+export function showProblems() {
+  warnings.listen((texts) => toast(texts.join("\n"), "warning"));
+  // An error is about the page that is being left. A warning is about the one that opens.
+  addEventListener("hashchange", () => toasts.querySelector(".error")?.remove());
+
   /**
    * @param {Event} event
    * @param {unknown} error
