@@ -107,6 +107,23 @@ def test_a_pet_is_cared_for_seen_in_the_past_and_followed_through_a_rename(page,
     expect(page.get_by_text("max has been deleted.")).to_be_visible()
 
 
+def test_a_doomed_pet_is_offered_no_remedy(page, client):
+    client.new_pet("rex")
+    for _ in range(9):
+        ailing = client.act("wait", "rex").state
+    assert (ailing["remedy"], ailing["outlook"]) == ("feed", "old_age")
+    page.get_by_role("link", name="rex").click()
+    expect(page.locator(".care .primary")).to_have_text("Feed")
+    expect(page.locator(".advice p")).to_have_text("rex is hungry.")
+
+    doomed = client.act("wait", "rex").state
+    assert (doomed["remedy"], doomed["outlook"]) == ("feed", "doomed")
+    expect(page.locator(".advice")).to_contain_text("No care can take it to old age any more.")
+    expect(page.locator(".care .primary")).to_have_count(0)
+    press(page, "Hint")
+    expect(page.locator(".advice")).to_contain_text(f"at most {client.hint('rex')['turns']} turns")
+
+
 def test_a_search_runs_and_an_object_opens_with_its_soup(page, client):
     press(page, "New search")
     page.get_by_label("Soups to start with").fill("20")

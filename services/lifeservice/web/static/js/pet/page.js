@@ -5,7 +5,7 @@ import { coalesced } from "../tasks.js";
 import { bar, button } from "../ui/controls.js";
 import { arrange, fill, h, isTyping } from "../ui/dom.js";
 import { entityHeading } from "../ui/entity-actions.js";
-import { label, number } from "../ui/format.js";
+import { counted, label, number } from "../ui/format.js";
 import { versionSlider } from "../ui/past.js";
 import { creature } from "./creature.js";
 import { diary } from "./diary.js";
@@ -32,6 +32,7 @@ const OUTLOOKS = {
   safe: "It will be safe for a good while.",
   unknown: "That begins the longest life found.",
 };
+const DOOMED = "No care can take it to old age any more.";
 
 /** @param {Visit} visit */
 export function petPage(visit) {
@@ -58,11 +59,12 @@ export function petPage(visit) {
   const said = h("p", { class: "muted", role: "status" });
   const showHint = coalesced(async () => {
     try {
-      const { action, outlook, version } = await json(path`pets/${state.name}/hint`, { signal });
+      const route = path`pets/${state.name}/hint`;
+      const { action, outlook, turns, version } = await json(route, { signal });
       if (version !== shown.version) return;
       said.textContent = action
         ? `Best now: ${action}. ${OUTLOOKS[outlook]}`
-        : "Nothing can save it now.";
+        : `${DOOMED} It has at most ${counted(turns, "turn")} left.`;
       suggest(action);
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
@@ -93,7 +95,8 @@ export function petPage(visit) {
     care.inert = isPast;
     hint.hidden = isPast || pet.stage === "dead";
     said.textContent = feeling(pet);
-    suggest(pet.stage === "dead" ? "rebirth" : pet.remedy);
+    const remedy = pet.outlook === "doomed" ? null : pet.remedy;
+    suggest(pet.stage === "dead" ? "rebirth" : remedy);
   });
 
   addEventListener(
@@ -103,7 +106,7 @@ export function petPage(visit) {
       const key = event.key.toUpperCase();
       const target =
         key === "H" ? hint : buttons.get(ACTIONS.find((each) => each[2] === key)?.[0] ?? "");
-      if (target?.isConnected && !care.inert) target.click();
+      if (target?.isConnected && !target.hidden && !care.inert) target.click();
     },
     { signal },
   );
@@ -132,9 +135,10 @@ function feeling(pet) {
       : "Slide back, and fork a better ending.";
   }
   if (pet.stage === "egg") return "Any care warms the egg, and it will soon hatch.";
-  const worst = worstNeed(pet);
-  if (worst) return `${pet.name} is ${worst.word}.`;
-  return `${pet.name} is ${pet.asleep ? "asleep" : "content"}.`;
+  const word = worstNeed(pet)?.word ?? (pet.asleep ? "asleep" : "content");
+  const feels = `${pet.name} is ${word}.`;
+  if (pet.outlook === "doomed") return `${feels} ${DOOMED} Slide back, and fork a better ending.`;
+  return pet.asleep && !pet.care_wakes ? `${feels} It ignores all care until it wakes.` : feels;
 }
 
 /**
