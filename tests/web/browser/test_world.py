@@ -159,6 +159,18 @@ def test_the_timeline_scrubs_the_link_holds_the_moment_and_it_forks(page, client
     assert client.show("branch").state["generation"] == 30
 
 
+def test_drawing_on_the_past_offers_a_fork(page, client):
+    client.new_world("w", "glider")
+    version = client.step("w", 8).state["version"]
+    show(page, "w", f"generation=4&{AT_THE_ORIGIN}")
+    page.keyboard.press("d")
+    drag(page, (-20, 8), (-18, 8))
+    expect(page.get_by_role("dialog")).to_contain_text("The past cannot be edited.")
+    page.keyboard.type("branch\n")
+    expect(page.get_by_role("heading", name="branch")).to_be_visible()
+    assert (client.show("branch").state["generation"], client.entity("w").version) == (4, version)
+
+
 def test_single_cells_are_exact_at_2_to_the_60_and_can_be_followed(page, client):
     client.new_world("far", "glider")
     client.step("far", 2**62)

@@ -34,7 +34,7 @@ export class Editor {
   drafts = new Set();
   /** @type {Channel<void>} */
   changes = new Channel();
-  /** @type {{start: Cell, draft?: Draft} | null} */
+  /** @type {{start: Cell, isRefused: boolean, draft?: Draft} | null} */
   #press = null;
   #editsUnderWay = 0;
   #playsAfter = false;
@@ -87,9 +87,10 @@ export class Editor {
   press(cell) {
     const isDrawing = this.tool === "draw" || this.tool === "erase";
     if (isDrawing && this.view.camera.zoom < 0) return toast("Zoom in to draw single cells.");
-    if (this.tool === "pan" || (this.tool !== "select" && !this.#isPresent())) return;
-    this.#press = { start: cell };
-    if (isDrawing) {
+    if (this.tool === "pan") return;
+    const isRefused = this.tool !== "select" && this.player.isInThePast;
+    this.#press = { start: cell, isRefused };
+    if (isDrawing && !isRefused) {
       const state =
         this.tool === "draw" ? Math.min(this.state, this.view.frame.facts.states - 1) : 0;
       this.#press.draft = { stroke: { cells: new Map(), state, last: cell } };
@@ -111,7 +112,10 @@ export class Editor {
   release() {
     const [press, { stamp, pointer, selection }] = [this.#press, this];
     this.#press = null;
-    if (press?.draft?.stroke?.cells.size) {
+    if (press?.isRefused) {
+      // Only once the click is over: its end would count as one outside the dialog, and close it.
+      setTimeout(() => this.#isPresent());
+    } else if (press?.draft?.stroke?.cells.size) {
       const { cells, state } = press.draft.stroke;
       this.#edit("set", { xy: [...cells.keys()].join(" "), state }, press.draft);
     } else if (press?.draft) {
