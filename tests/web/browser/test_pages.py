@@ -61,6 +61,20 @@ def test_a_world_comes_from_the_library_a_soup_text_or_a_dropped_file(page, clie
     assert create("d")["population"] == 4
 
 
+def test_the_library_is_one_tab_stop_and_the_arrows_move_in_it(page):
+    press(page, "New world")
+    tiles = page.locator(".library .tile")
+    expect(tiles.first).to_be_visible()
+    page.get_by_label("Search the library").press("Tab")
+    page.keyboard.press("ArrowRight")
+    expect(tiles.nth(1)).to_be_focused()
+    page.keyboard.press("ArrowDown")
+    above, below = tiles.nth(1).bounding_box(), page.locator(".tile:focus").bounding_box()
+    assert below["x"] == above["x"] and 1 < (below["y"] - above["y"]) / above["height"] < 2
+    page.keyboard.press("Tab")
+    expect(page.get_by_label("Name")).to_be_focused()
+
+
 def test_a_pattern_that_is_cut_short_is_warned_of(page):
     press(page, "New world")
     page.get_by_role("radio", name="Text").check()

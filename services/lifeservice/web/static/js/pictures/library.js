@@ -33,7 +33,7 @@ export function libraryPicker(onChoose, signal) {
       .map((pattern) => {
         const { name, description } = pattern;
         const picture = patternThumbnail({ pattern: name }, signal);
-        const attributes = { type: "button", class: "tile", title: description };
+        const attributes = { type: "button", class: "tile", title: description, tabindex: -1 };
         const tile = h("button", attributes, picture, h("span", {}, name));
         tile.addEventListener("click", () => {
           for (const each of list.children) each.ariaPressed = `${each === tile}`;
@@ -52,9 +52,21 @@ export function libraryPicker(onChoose, signal) {
     for (const { tile, text } of entries) tile.hidden = !words.every((word) => text.includes(word));
     const shown = entries.filter(({ tile }) => !tile.hidden);
     about.textContent = shown.length ? "" : "No pattern has those words.";
+    setTabStop(shown[0]?.tile);
     return shown;
   }
 
+  /**
+   * Tab reaches one tile and then leaves the list. The arrows reach the others.
+   * @param {EventTarget | null} [tile]
+   */
+  function setTabStop(tile) {
+    for (const each of list.querySelectorAll("button")) each.tabIndex = each === tile ? 0 : -1;
+  }
+
+  filter();
+  list.addEventListener("focusin", ({ target }) => target !== list && setTabStop(target));
+  list.addEventListener("keydown", (event) => moveInGrid(list, event));
   search.addEventListener("input", filter);
   search.addEventListener("keydown", async (event) => {
     if (event.key !== "Enter") return;
@@ -63,4 +75,18 @@ export function libraryPicker(onChoose, signal) {
     (shown.find(({ name }) => name === search.value.trim()) ?? shown[0])?.tile.click();
   });
   return h("div", "stack", search, list, about);
+}
+
+/**
+ * Moves the focus among a grid's buttons, if the key is an arrow.
+ * @param {HTMLElement} grid
+ * @param {KeyboardEvent} event
+ */
+function moveInGrid(grid, event) {
+  const columns = getComputedStyle(grid).gridTemplateColumns.split(" ").length;
+  const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
+  if (!step || !(event.target instanceof HTMLButtonElement)) return;
+  event.preventDefault();
+  const tiles = [...grid.querySelectorAll("button")].filter((tile) => !tile.hidden);
+  tiles[tiles.indexOf(event.target) + step]?.focus();
 }
