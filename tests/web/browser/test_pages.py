@@ -54,10 +54,10 @@ def test_a_world_comes_from_the_library_a_soup_text_or_a_dropped_file(page, clie
 
     page.evaluate("""() => {
         const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File(["OO\\nOO\\n"], "my block.cells"));
+        dataTransfer.items.add(new File(["OO\\nOO\\n"], "my block (1).cells"));
         dispatchEvent(new DragEvent("drop", { dataTransfer }));
     }""")
-    expect(page.get_by_label("Name")).to_have_value("my-block")
+    expect(page.get_by_label("Name")).to_have_value("my-block-1")
     assert create("d")["population"] == 4
 
 
@@ -146,7 +146,9 @@ def test_a_search_runs_and_an_object_opens_with_its_soup(page, client):
     page.get_by_title("block: xs4_33").click()
     expect(page.locator("dialog h2")).to_have_text("Block")
     seed = client.show("search").state["samples"]["xs4_33"][0]
-    page.locator("dialog .gallery .tile").first.click()
+    soup = page.locator("dialog .gallery .tile").first
+    expect(soup).to_have_text(f"soup {seed.rpartition('_')[2]}")
+    soup.click()
     expect(page.locator("#generation")).to_have_text("0")
     (world,) = client.states("world")
     assert world["digest"] == client.new_world("same", f"soup:{seed}").state["digest"]

@@ -209,3 +209,7 @@ def test_on_a_phone_the_controls_fit_and_two_fingers_zoom(open_page, client):
         touch.send("Input.dispatchTouchEvent", {"type": type, "touchPoints": fingers})
     expect(page.locator(".readout")).to_contain_text("32:1")
     assert client.entity("w").version == 1, "the first finger drew nothing"
+
+    page.set_viewport_size({"width": 320, "height": 568})
+    tools, camera = (page.locator(each).bounding_box() for each in (".tools", ".camera"))
+    assert camera["y"] + camera["height"] <= tools["y"], "neither covers the other"

@@ -19,9 +19,7 @@ export function plainPage(visit) {
   const { state, uid, signal } = visit;
   const [view, commands, events] = [h("div"), h("div", "stack"), h("div", "records own")];
   const slider = versionSlider(visit, ({ state: { name, kind, version, ...rest }, isPast }) => {
-    const text = (/** @type {unknown} */ value) =>
-      typeof value === "string" ? value : stringify(value, 1);
-    fill(view, facts(Object.entries(rest).map(([key, value]) => [label(key), text(value)])));
+    fill(view, facts(Object.entries(rest).map(([key, value]) => [label(key), shown(value)])));
     commands.inert = isPast;
   });
 
@@ -55,6 +53,18 @@ export function plainPage(visit) {
 }
 
 /**
+ * Returns a part of a state: an object as a list of its members, and anything else as text.
+ * @param {unknown} value
+ * @returns {Node | string}
+ */
+function shown(value) {
+  if (typeof value === "string" && value) return value;
+  if (!value || typeof value !== "object" || Array.isArray(value)) return stringify(value);
+  const members = Object.entries(value);
+  return members.length ? facts(members.map(([key, each]) => [key, shown(each)])) : "none";
+}
+
+/**
  * @param {string} entity
  * @param {Json} command
  */
@@ -65,5 +75,5 @@ function form(entity, { name, fields, help }) {
     event.preventDefault();
     send(entity, name, valuesOf(element));
   });
-  return h("div", {}, element, h("small", "muted", help));
+  return h("div", "stack plain-command", h("p", {}, help), element);
 }

@@ -38,7 +38,7 @@ export async function freeName(wish) {
   const stem =
     wish
       .replace(/[^\p{L}\p{N}_.-]+/gu, "-")
-      .replace(/^[_.-]+/, "")
+      .replace(/^[_.-]+|-+$/g, "")
       .slice(0, 56) || "new";
   const taken = new Set(await json("names", { query: { prefix: stem } }));
   let name = stem;
@@ -106,12 +106,14 @@ export function askForWorld(dropped) {
   };
   let source = "";
   const body = h("div", "stack");
+  const rule = field("Rule", "rule");
   const choose = (/** @type {string} */ option) => {
     source = option;
+    const hasPattern = option !== "Soup" && option !== "Empty";
+    rule.getElementsByTagName("input")[0].placeholder = hasPattern ? "its own" : "B3/S23";
     fill(body, ...sources[option]);
   };
   const tabs = segments("Start from", Object.keys(sources), choose, dropped ? "File" : "Library");
-  const rule = field("Rule", "rule", { placeholder: "its own" });
   const parts = [tabs, body, h("div", "columns", name.element, rule)];
 
   const dialog = openForm("New world", "Create", parts, async ({ name, ...values }) => {

@@ -137,7 +137,7 @@ function feeling(pet) {
   if (pet.stage === "egg") return "Any care warms the egg, and it will soon hatch.";
   const word = worstNeed(pet)?.word ?? (pet.asleep ? "asleep" : "content");
   const feels = `${pet.name} is ${word}.`;
-  if (pet.outlook === "doomed") return `${feels} ${DOOMED} Slide back, and fork a better ending.`;
+  if (pet.outlook === "doomed") return `${feels} ${DOOMED}`;
   return pet.asleep && !pet.care_wakes ? `${feels} It ignores all care until it wakes.` : feels;
 }
 

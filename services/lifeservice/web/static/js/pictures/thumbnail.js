@@ -112,10 +112,10 @@ function draw(canvas, { image, scale, grid }) {
   const isFull = grid.width > 0n && grid.height > 0n && Math.min(image.width, image.height) >= 64;
   const fitting = Math.min(0.84 * across, 0.84 * down, LARGEST_CELL * ratio);
   const exact = isFull ? Math.max(across, down) : fitting;
-  const size = isFull ? Math.ceil(exact) : exact < 3 ? exact : Math.floor(exact);
+  const size = isFull ? Math.ceil(exact) : exact < 2 ? exact : Math.floor(exact);
   const left = Math.round((width - size * image.width) / 2);
   const top = Math.round((height - size * image.height) / 2);
-  context.imageSmoothingEnabled = size < 3 && !isFull;
+  context.imageSmoothingEnabled = size < 2 && !isFull;
   context.drawImage(image, left, top, size * image.width, size * image.height);
   if (scale > 1n || size < 4 * ratio) return;
   const gap = Math.round(ratio);

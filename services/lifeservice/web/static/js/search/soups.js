@@ -48,8 +48,9 @@ export function showObject(search, { apgcode, common_name, count, samples }) {
  * @param {AbortSignal} signal
  * @param {string} [note]
  */
-export function soupTile({ patterns, rule, symmetry }, seed, signal, note) {
-  const caption = [h("span", {}, seed), note && h("small", "muted", note)];
+export function soupTile({ patterns, root, rule, symmetry }, seed, signal, note) {
+  const name = patterns ? seed : `soup ${seed.slice(root.length)}`; // Every seed starts alike.
+  const caption = [h("span", {}, name), note && h("small", "muted", note)];
   if (patterns) return h("div", { class: "tile named", title: seed }, ...caption);
   const soup = { pattern: `soup:${seed}`, rule, symmetry };
   const attributes = {
