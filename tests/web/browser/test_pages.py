@@ -163,6 +163,22 @@ def test_the_feed_is_live_and_metadata_stays_text(page, client):
     assert page.locator(".record b").count() == 0
 
 
+def test_a_record_links_to_the_past_only_if_it_can_be_shown(page, client):
+    client.new_world("w", "glider")
+    client.step("w", 4)
+    client.new_pet("rex")
+    for name, type, text, href in (
+        ("w", "StepStarted", "Open w", "#/world/w"),
+        ("w", "StepFinished", "Open w at generation 4", "#/world/w?generation=4"),
+        ("rex", "Created", "Open rex as it was then", "#/pet/rex?at=1"),
+    ):
+        go_to(page, f"#/feed?name={name}")
+        row = page.locator(".record", has_text=f"{name}{type}")
+        row.locator("summary").click()
+        expect(row.get_by_role("link")).to_have_text(text)
+        expect(row.get_by_role("link")).to_have_attribute("href", href)
+
+
 def test_a_plug_ins_entity_has_its_state_and_commands(page, client):
     press(page, "New counter")
     page.get_by_label("Amount").fill("2")

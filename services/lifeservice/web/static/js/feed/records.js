@@ -3,7 +3,7 @@
 import { linkTo } from "../address.js";
 import { stringify } from "../service/json.js";
 import { fill, h } from "../ui/dom.js";
-import { clock } from "../ui/format.js";
+import { brief, clock } from "../ui/format.js";
 
 /** @import {FeedRecord, Json} from "../types.js" */
 
@@ -23,12 +23,27 @@ export function recordRow(record) {
   );
   const row = h("details", "record", summary);
   const showAll = () => {
-    const query = kind === "world" ? { generation: data.generation } : { at: version };
-    const link = name && h("a", { href: linkTo(record, query) }, `Open ${name} as it was then`);
+    const link = name && linkOf(record);
     fill(row, summary, h("div", "whole", h("pre", {}, stringify(record, 2)), link));
   };
   row.addEventListener("toggle", showAll, { once: true });
   return row;
+}
+
+/**
+ * Returns a link to a record's entity: to that moment if its page can show it, and else to now.
+ * @param {FeedRecord} record
+ */
+function linkOf(record) {
+  const { name, kind, version, data } = record;
+  if (kind === "world" && data.generation != null) {
+    const href = linkTo(record, { generation: data.generation });
+    return h("a", { href }, `Open ${name} at generation ${brief(data.generation)}`);
+  }
+  if (version === null || kind === "world" || kind === "search") {
+    return h("a", { href: linkTo(record) }, `Open ${name}`);
+  }
+  return h("a", { href: linkTo(record, { at: version }) }, `Open ${name} as it was then`);
 }
 
 /** @param {Json} data */
