@@ -47,6 +47,23 @@ def test_if_match_is_the_expected_version(http, client):
     assert send(http, "rex", "feed", {"If-Match": "soon"}).status_code == 400
 
 
+def test_no_write_ignores_if_match(http, client):
+    client.new_pet("rex")
+    client.act("feed", "rex")
+    stale, fresh = {"If-Match": '"1"'}, {"If-Match": '"2"'}
+    for method, path, body, status in (
+        ("DELETE", "entities/rex", None, 412),
+        ("PATCH", "entities/rex", {"name": "max"}, 412),
+        ("POST", "entities", {"kind": "pet", "name": "max"}, 400),
+        ("POST", "entities/rex/forks", {"name": "max"}, 400),
+        ("POST", "batches", {"commands": [{"name": "rex", "command": "feed"}]}, 400),
+    ):
+        assert http.request(method, f"/api/{path}", json=body, headers=stale).status_code == status
+    assert [(each["name"], each["version"]) for each in client.states()] == [("rex", 2)]
+    assert http.patch("/api/entities/rex", json={"name": "max"}, headers=fresh).status_code == 200
+    assert http.delete("/api/entities/max", headers=fresh).status_code == 204
+
+
 @pytest.mark.parametrize(
     ("method", "path", "body", "status", "code"),
     [
@@ -70,6 +87,41 @@ def test_an_error_is_the_command_lines_object(http, client, method, path, body, 
     error = answer.json()["error"]
     assert (answer.status_code, error["code"]) == (status, code)
     assert list(error) == ["code", "message", "id", "stored"]
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "words"),
+    [
+        ("entities", b'{"kind" 1}', "not valid JSON at offset 8: Expecting ':' delimiter."),
+        ("entities", b"[]", "The body must be a JSON object"),
+        ("entities", b'{"kind": "pet"}', '"name" is missing from the body.'),
+        ("entities/w/forks", b'{"name": "a", "on": 1}', '"on" does not belong in the body.'),
+        ("patterns/census", b'{"pattern": "a.rle"}', "To use a file, send its contents"),
+        ("entities", b'{"kind": "pet", "name": "a", "rules": "a.toml"}', 'TOML as {"$base64"'),
+        ("worlds/w/census?box=1", None, "^box must be X,Y,W,H"),
+    ],
+)
+def test_advice_suits_http(http, client, path, body, words):
+    client.new_world("w", "block")
+    answer = http.request("POST" if body else "GET", f"/api/{path}", content=body, headers=JSON)
+    assert words in "^" + answer.json()["error"]["message"]
+
+
+def test_a_misspelt_parameter_is_refused(http, client):
+    client.new_world("w", "glider")
+
+    def message(method, path):
+        answer = http.request(method, f"/api/{path}")
+        assert answer.status_code == 400
+        return answer.json()["error"]["message"]
+
+    assert message("GET", "worlds/w/frame?gen=0") == (
+        '"gen" is not a parameter of this route. '
+        "Choose from: columns, generation, left, preview, rows, scale, top."
+    )
+    assert message("DELETE", "entities/w?dry_run=true").endswith("It takes none.")
+    assert client.names() == ["w"]
+    assert http.get("/healthz?from=monitor").status_code == 200
 
 
 def test_a_command_need_not_be_waited_for(http, client):
@@ -112,6 +164,23 @@ def test_a_file_travels_as_base64(http):
     assert made.json()["population"] == 3
 
 
+def test_a_warning_goes_to_whoever_sent_the_pattern(http):
+    def warnings(path, body, headers=None):
+        answer = http.post(f"/api/{path}", json=body, headers=headers)
+        assert answer.is_success
+        return json.loads(answer.headers.get("lifectl-warnings", "[]"))
+
+    cut_short = {"pattern": "x = 3, y = 1\n2o"}
+    paste = {"command": "paste", "xy": "9,9", **cut_short}
+    for found in (
+        warnings("entities", {"kind": "world", "name": "w", **cut_short}),
+        warnings("entities/w/commands", paste, {"Prefer": "respond-async"}),
+        warnings("batches", {"commands": [{"name": "w", **paste}] * 2}),
+    ):
+        assert len(found) == 1 and 'no closing "!"' in found[0]
+    assert warnings("entities/w/commands", paste | {"pattern": "block"}) == []
+
+
 def test_a_plug_ins_commands_are_served_and_described(http):
     assert http.post("/api/entities", json={"kind": "counter", "name": "c"}).status_code == 200
     schemas = http.get("/openapi.json").json()["components"]["schemas"]
@@ -122,6 +191,7 @@ def test_a_plug_ins_commands_are_served_and_described(http):
 
 def test_health_status_and_metrics(http):
     assert http.get("/healthz").json() == {"healthy": True}
+    assert http.head("/healthz").status_code == 200
     assert http.get("/api/status").json()["workers"]
     assert "\nlifectl_" in http.get("/metrics").text
 

@@ -54,11 +54,34 @@ def test_a_world_comes_from_the_library_a_soup_text_or_a_dropped_file(page, clie
 
     page.evaluate("""() => {
         const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File(["OO\\nOO\\n"], "my block.cells"));
+        dataTransfer.items.add(new File(["OO\\nOO\\n"], "my block (1).cells"));
         dispatchEvent(new DragEvent("drop", { dataTransfer }));
     }""")
-    expect(page.get_by_label("Name")).to_have_value("my-block")
+    expect(page.get_by_label("Name")).to_have_value("my-block-1")
     assert create("d")["population"] == 4
+
+
+def test_the_library_is_one_tab_stop_and_the_arrows_move_in_it(page):
+    press(page, "New world")
+    tiles = page.locator(".library .tile")
+    expect(tiles.first).to_be_visible()
+    page.get_by_label("Search the library").press("Tab")
+    page.keyboard.press("ArrowRight")
+    expect(tiles.nth(1)).to_be_focused()
+    page.keyboard.press("ArrowDown")
+    above, below = tiles.nth(1).bounding_box(), page.locator(".tile:focus").bounding_box()
+    assert below["x"] == above["x"] and 1 < (below["y"] - above["y"]) / above["height"] < 2
+    page.keyboard.press("Tab")
+    expect(page.get_by_label("Name")).to_be_focused()
+
+
+def test_a_pattern_that_is_cut_short_is_warned_of(page):
+    press(page, "New world")
+    page.get_by_role("radio", name="Text").check()
+    page.get_by_label("Pattern").fill("x = 3, y = 1\n2o")
+    press(page, "Create")
+    expect(page.locator(".toast.warning")).to_contain_text('no closing "!"')
+    expect(page.locator("#population")).to_have_text("2")
 
 
 # Seven tabs are more than a browser has connections.
@@ -98,6 +121,23 @@ def test_a_pet_is_cared_for_seen_in_the_past_and_followed_through_a_rename(page,
     expect(page.get_by_text("max has been deleted.")).to_be_visible()
 
 
+def test_a_doomed_pet_is_offered_no_remedy(page, client):
+    client.new_pet("rex")
+    for _ in range(9):
+        ailing = client.act("wait", "rex").state
+    assert (ailing["remedy"], ailing["outlook"]) == ("feed", "old_age")
+    page.get_by_role("link", name="rex").click()
+    expect(page.locator(".care .primary")).to_have_text("Feed")
+    expect(page.locator(".advice p")).to_have_text("rex is hungry.")
+
+    doomed = client.act("wait", "rex").state
+    assert (doomed["remedy"], doomed["outlook"]) == ("feed", "doomed")
+    expect(page.locator(".advice")).to_contain_text("No care can take it to old age any more.")
+    expect(page.locator(".care .primary")).to_have_count(0)
+    press(page, "Hint")
+    expect(page.locator(".advice")).to_contain_text(f"at most {client.hint('rex')['turns']} turns")
+
+
 def test_a_search_runs_and_an_object_opens_with_its_soup(page, client):
     press(page, "New search")
     page.get_by_label("Soups to start with").fill("20")
@@ -106,7 +146,9 @@ def test_a_search_runs_and_an_object_opens_with_its_soup(page, client):
     page.get_by_title("block: xs4_33").click()
     expect(page.locator("dialog h2")).to_have_text("Block")
     seed = client.show("search").state["samples"]["xs4_33"][0]
-    page.locator("dialog .gallery .tile").first.click()
+    soup = page.locator("dialog .gallery .tile").first
+    expect(soup).to_have_text(f"soup {seed.rpartition('_')[2]}")
+    soup.click()
     expect(page.locator("#generation")).to_have_text("0")
     (world,) = client.states("world")
     assert world["digest"] == client.new_world("same", f"soup:{seed}").state["digest"]
@@ -119,6 +161,22 @@ def test_the_feed_is_live_and_metadata_stays_text(page, client):
     page.locator(".record", has_text="rex").click()
     expect(page.locator(".record pre")).to_contain_text("<b>bold</b>")
     assert page.locator(".record b").count() == 0
+
+
+def test_a_record_links_to_the_past_only_if_it_can_be_shown(page, client):
+    client.new_world("w", "glider")
+    client.step("w", 4)
+    client.new_pet("rex")
+    for name, type, text, href in (
+        ("w", "StepStarted", "Open w", "#/world/w"),
+        ("w", "StepFinished", "Open w at generation 4", "#/world/w?generation=4"),
+        ("rex", "Created", "Open rex as it was then", "#/pet/rex?at=1"),
+    ):
+        go_to(page, f"#/feed?name={name}")
+        row = page.locator(".record", has_text=f"{name}{type}")
+        row.locator("summary").click()
+        expect(row.get_by_role("link")).to_have_text(text)
+        expect(row.get_by_role("link")).to_have_attribute("href", href)
 
 
 def test_a_plug_ins_entity_has_its_state_and_commands(page, client):
