@@ -19,6 +19,7 @@ NAMES = {
     "xs9_31ego": "integral sign",
     "xs9_4aar": "hat",
     "xs8_312ko": "canoe",
+    "xs8_3pm": "shillelagh",
     "xs14_69bqic": "paperclip",
     "xs20_178kai3z311w32": "spiral",
     "xs19_4aar0rbzx121": "eater 2",

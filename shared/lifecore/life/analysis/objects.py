@@ -4,10 +4,11 @@ A pattern here is a set of (x, y), and a rule is any two-state rule of the 3x3 b
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain
+from typing import TypeVar
 
 from lifecore.life.formats.apgcode import apgcode
 from lifecore.life.rules.block import WEIGHTS
@@ -15,6 +16,9 @@ from lifecore.life.rules.rule import MooreRule
 
 Point = tuple[int, int]
 Points = frozenset[Point]
+Island = list[Points]
+"""A part of an object, phase by phase."""
+Cell = TypeVar("Cell", bound=tuple[int, ...])
 
 _WEIGHTS = [(dx, dy, weight) for (dx, dy), weight in WEIGHTS.items()]
 _MOST_WORK = 1_000_000  # Cells times generations, for one pattern: some seconds.
@@ -119,7 +123,7 @@ def _blocks(cells: Points) -> dict[Point, int]:
 
 
 def _split(whole: Object) -> Iterator[Object]:
-    islands = _islands(whole.envelope)
+    islands = _moving_islands(whole) if whole.moves else _standing_islands(whole)
     groups = _independent_groups(whole, islands) if len(islands) > 1 else []
     parts = [as_object(whole.rule, cells, whole.period) for cells in groups if cells]
     if len(parts) < 2 or None in parts:
@@ -129,32 +133,59 @@ def _split(whole: Object) -> Iterator[Object]:
             yield from _split(part)
 
 
-def _islands(cells: Points) -> list[Points]:
-    """Return the groups of cells that touch, corners included, in reading order."""
-    left, islands = set(cells), []
+def _standing_islands(whole: Object) -> list[Island]:
+    """Return the parts of the envelope that do not touch, even at a corner."""
+    parts = _connected(whole.envelope, lambda at: {(at[0] + x, at[1] + y) for x, y, _ in _WEIGHTS})
+    return [[part & phase for phase in whole.phases] for part in parts]
+
+
+def _moving_islands(whole: Object) -> list[Island]:
+    """Return the parts that touch neither in one generation nor from one to the next.
+
+    The envelope would join a ship to one that only follows in its tracks.
+    """
+
+    def near(cell: tuple[int, int, int]) -> set[tuple[int, int, int]]:
+        time, x, y = cell
+        return {
+            (phase, x + dx - laps * whole.dx, y + dy - laps * whole.dy)
+            for laps, phase in (divmod(time + later, whole.period) for later in (-1, 0, 1))
+            for dx, dy, _ in _WEIGHTS
+        }
+
+    cells = frozenset((time, x, y) for time, phase in enumerate(whole.phases) for x, y in phase)
+    return [
+        [frozenset((x, y) for at, x, y in part if at == time) for time in range(whole.period)]
+        for part in _connected(cells, near)
+    ]
+
+
+def _connected(cells: frozenset[Cell], near: Callable[[Cell], set[Cell]]) -> list[frozenset[Cell]]:
+    """Return the connected components, in the order of their least cells."""
+    left, parts = set(cells), []
     for start in sorted(cells):
         if start in left:
             left.remove(start)
-            island = [start]
-            for x, y in island:  # It grows as it is walked.
-                near = {(x + dx, y + dy) for dx, dy, _ in _WEIGHTS} & left
-                left -= near
-                island += near
-            islands.append(frozenset(island))
-    return islands
+            part = [start]
+            for cell in part:  # It grows as it is walked.
+                found = near(cell) & left
+                left -= found
+                part += found
+            parts.append(frozenset(part))
+    return parts
 
 
-def _independent_groups(whole: Object, islands: list[Points]) -> list[Points]:
+def _independent_groups(whole: Object, islands: list[Island]) -> list[Points]:
     """Return the first phase in groups of islands, each of which runs alone as it does here.
 
     Islands act on each other only by preventing births between them. So a grouping works if none
     of the cells next to several islands is born to one group's cells alone.
     """
     tables, contacts = _tables(whole.rule), set()
-    for generation, phase in enumerate(whole.phases):
+    for generation in range(whole.period):
         sides: dict[Point, list[tuple[int, int]]] = defaultdict(list)
         for number, island in enumerate(islands):
-            for cell, block in _blocks(island & phase).items():
+            for cell, block in _blocks(island[generation]).items():
                 sides[cell].append((number, block))
         table = tables[generation % len(tables)]
         contacts |= {(table, tuple(each)) for each in sides.values() if len(each) > 1}
@@ -180,7 +211,7 @@ def _independent_groups(whole: Object, islands: list[Points]) -> list[Points]:
             elif any(groups):
                 members = [(group, island) for group, island in zip(groups, islands, strict=True)]
                 return [
-                    whole.phases[0] & frozenset(chain(*(i for g, i in members if g == group)))
+                    frozenset(chain(*(island[0] for g, island in members if g == group)))
                     for group in range(count)
                 ]
     return []

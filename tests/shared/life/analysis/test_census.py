@@ -1,12 +1,16 @@
 from dataclasses import replace
+from itertools import product
 
 import pytest
 
 from lifecore.errors import BadInput
 from lifecore.life.analysis.census import census
+from lifecore.life.analysis.objects import as_object, moved, separate
 from lifecore.life.editing.boolean import union
 from lifecore.life.editing.transforms import shifted
+from lifecore.life.rules.rule import LIFE
 from tests.shared.life.analysis.boards import CASES, LIMITS, board
+from tests.shared.life.formats.loading import points
 
 
 def counted(pattern, n=None, **options):
@@ -18,6 +22,16 @@ def test_a_methuselah_has_its_lifespan_and_its_objects(name):
     case = CASES["methuselahs"][name]
     found = counted(case["rle"])
     assert (found["lifespan"], found["objects"]) == (case["lifespan"], case["objects"])
+
+
+def test_gliders_that_fly_close_together_are_counted_apart():
+    glider, flights = frozenset(points(board("glider").cells)), 0
+    for dx, dy in product(range(-6, 7), range(7)):
+        pair = glider | moved(glider, dx, dy)
+        if len(pair) == 10 and (whole := as_object(LIFE, pair, 4)) and whole.moves:
+            flights += 1
+            assert [each.apgcode for each in separate(LIFE, pair, 4)] == ["xq4_153"] * 2, (dx, dy)
+    assert flights > 20
 
 
 def test_the_soups_leave_their_objects():
