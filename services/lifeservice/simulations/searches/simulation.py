@@ -22,6 +22,14 @@ def _work(stores: Stores, *arguments: object) -> Iterator["Pause"]:
     return work(stores, *arguments)
 
 
+def _warm_up() -> None:
+    """Load the job and LLVM, so that a worker which cannot run soups says so as it starts."""
+    import lifeservice.simulations.searches.job  # noqa: F401
+    from lifecore.life.kernel.sweep import native_lanes
+
+    native_lanes()
+
+
 def _audit(stores: Stores, head: Head, on_progress: OnProgress | None) -> Iterator[tuple[int, str]]:
     from lifeservice.simulations.searches.audit import audit
 
@@ -37,6 +45,7 @@ SEARCHES = Simulation(
     commands=COMMANDS,
     process_manager=RunManager(),
     jobs={JOB: _work},
+    warm_up=_warm_up,
     audit=_audit,
     on_delete=_forget,
 )
