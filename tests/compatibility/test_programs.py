@@ -9,10 +9,11 @@ from pathlib import Path
 HERE = Path(__file__).parent
 SCRIPT, PROGRAM = ["sh", HERE / "script.sh"], [sys.executable, HERE / "program.py"]
 
-# Times, places and prose: these must only keep their type.
+# Times, places, prose and counts of work: these must only keep their type.
 VARYING = {
     *("time", "seconds", "next_turn_at", "at", "message"),
     *("url", "scratch_url", "logs", "pid", "server_pid", "memory_bytes", "disk_bytes"),
+    "jobs_done",
 }
 
 
@@ -47,13 +48,18 @@ def is_generated_id(value):
     return isinstance(value, str) and len(value) >= 16 and value.isalnum()
 
 
+def varies(key, value):
+    is_activity = key == "state" and value in ("starting", "idle", "working")
+    return key in VARYING or is_activity or (key == "id" and is_generated_id(value))
+
+
 def differences(old, new, where):
     """Yield each place where `new` does not say what `old` says. It may have more fields."""
     if isinstance(old, dict) and isinstance(new, dict):
         for key, value in old.items():
             if key not in new:
                 yield f"{where}: {key} is missing"
-            elif key in VARYING or (key == "id" and is_generated_id(value)):
+            elif varies(key, value):
                 yield from differences(type(value), type(new[key]), f"{where}: {key}")
             else:
                 yield from differences(value, new[key], f"{where}: {key}")
@@ -64,11 +70,19 @@ def differences(old, new, where):
         yield f"{where}: {old!r} became {new!r}"
 
 
+def comparable(call):
+    """Return a call's lines. The library is keyed by name, since it may gain patterns."""
+    lines = [*map(parse, call)]
+    if call[0] == "life patterns --json":
+        return {each["name"]: each for each in lines[1:-1]} | {"status": lines[-1]}
+    return lines
+
+
 def changes(old_calls, new_calls):
     return [
         difference
         for old, new in zip(old_calls, new_calls, strict=True)
-        for difference in differences([*map(parse, old)], [*map(parse, new)], old[0])
+        for difference in differences(comparable(old), comparable(new), old[0])
     ]
 
 

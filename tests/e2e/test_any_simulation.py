@@ -11,7 +11,9 @@ from tests.support.pets import immortal
 
 def test_pets_and_worlds_come_in_by_the_same_door(lifectl):
     kinds = {each["kind"]: each["commands"] for each in lifectl.lines("kinds")}
-    assert [each["name"] for each in kinds["world"]] == ["new", "step", "cancel"]
+    assert [each["name"] for each in kinds["world"]] == [
+        *("new", "step", "cancel", "set", "clear", "paste", "rule", "undo")
+    ]
     assert lifectl.json("new", "pet", "rex", "preset=easy")["stage"] == "egg"
     assert lifectl.json("send", "rex", "feed") == lifectl.json("show", "rex")
     lifectl("new", "world", "w", "pattern=glider", "size=16x16", "topology=torus")
@@ -23,8 +25,8 @@ def test_pets_and_worlds_come_in_by_the_same_door(lifectl):
 @pytest.mark.parametrize(
     ("words", "advice"),
     [
-        (["new", "fish", "f"], "Choose from: pet, world"),
-        (["events", "--kind", "fish"], "Choose from: pet, world"),
+        (["new", "fish", "f"], "Choose from: pet, search, world"),
+        (["events", "--kind", "fish"], "Choose from: pet, search, world"),
         (["send", "w", "Finish"], "Choose from: step, cancel"),
         (["send", "w", "step", "far=1"], "Choose from: generations, until_stable"),
         (["send", "w", "step", "generations=many"], '"many"'),

@@ -106,7 +106,7 @@ def test_the_projection_follows_forks_renames_and_deletes(banker):
     assert (
         "no position" in banker("projection", "show", "savings", "--position", 99, status=2).stderr
     )
-    assert "Choose from: savings" in banker("projection", "show", "debts", status=2).stderr
+    assert "from: pet-lives, savings" in banker("projection", "show", "debts", status=2).stderr
 
 
 def test_a_service_from_an_environment_without_the_plug_in_takes_it_on(own_lifectl, banker):
@@ -157,7 +157,7 @@ def test_a_plug_in_that_fails_is_named_and_harms_no_other(banker, tmp_path):
     assert "no licence" in errors.pop("raises")
     assert '"piggybank"' in errors.pop("misnamed")
     assert "does not take Withdraw" in errors.pop("forgetful")
-    assert errors == dict.fromkeys(["pet", "piggybank", "world"])
+    assert errors == dict.fromkeys(["pet", "piggybank", "search", "world"])
     assert "the package broken" in banker("new", "raises", "x", status=4).stderr
 
     banker("submit", "-", input="new piggybank jar\nsend jar deposit amount=5\npet new rex")
