@@ -112,7 +112,7 @@ def _work_rows(report: "Json") -> Iterator[tuple[str, str]]:
     age = report["oldest_pending_seconds"]
     yield "Pending", count + (f"; the oldest has waited {age:,.0f} s" if age >= 1 else "")
     for step in report["steps"][:_MOST_STEPS_SHOWN]:
-        extent = f"{step['done']:,} of {step['total']:,} generations" if step["total"] else "begun"
+        extent = "{done:,} of {total:,} {unit}".format_map(step) if step["total"] else "begun"
         yield "Step", f"{step['name']}, {extent}"
     if len(report["steps"]) > _MOST_STEPS_SHOWN:
         yield "Step", "and more; to see them, add --json"

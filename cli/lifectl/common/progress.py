@@ -16,6 +16,7 @@ OnProgress = Callable[[Mapping[str, Any]], None]
 
 _REDRAW_SECONDS = 0.2
 _BAR_CELLS = 20
+_MARGIN = 3  # The terminal echoes ^C after the bar. If that wrapped, the bar could not be erased.
 _HIGHEST_RATE = 1e12  # Beyond it, HashLife's rate says nothing.
 _LONGEST_ESTIMATE = timedelta(days=1000).total_seconds()
 
@@ -70,5 +71,5 @@ def _draw(text: str) -> None:
     global _drawn_on
     with suppress(OSError):
         terminal = _drawn_on = _drawn_on or output_terminal(sys.stderr)
-        line = terminal.truncate(text, (terminal.width or 80) - 1)
+        line = terminal.truncate(text, (terminal.width or 80) - _MARGIN)
         print(f"\r{line}{terminal.clear_eol}", end="", file=terminal.stream, flush=True)

@@ -17,7 +17,7 @@ def announce_compiling() -> None:
 
 @cache
 def _announce() -> None:
-    notice("Compiling for this processor. The result is kept, so this wait comes only once.")
+    notice("Compiling for this processor. The result is kept for the next time.")
 
 
 class Stopwatch:

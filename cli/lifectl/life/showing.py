@@ -54,7 +54,7 @@ def show(
         str | None, typer.Option(metavar="X,Y,W,H", help="Only this part of the world.")
     ] = None,
     plain: Annotated[
-        bool, typer.Option("--plain", help="Print every cell as O or a dot, and nothing else.")
+        bool, typer.Option("--plain", help="Print a character for each cell, and nothing else.")
     ] = False,
     as_json: JsonFlag = False,
 ) -> None:

@@ -15,7 +15,7 @@ CANCELLED = "The step was cancelled. The world can go on from here."
 
 _ESCAPES = (
     " The whole world must repeat, and it never will once a ship has left the rest.\n"
-    "To stop where the chaos ends, use --until-settled."
+    "To stop where the chaos of a two-state 3x3 rule ends, use --until-settled."
 )
 UNSETTLED = {
     "grows": "It grows for ever, so it never settles.",

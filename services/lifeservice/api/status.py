@@ -111,6 +111,7 @@ def _backlog_status(pending: Backlog) -> Json:
             {
                 "name": head.name,
                 **{key: (head.progress or {}).get(key) for key in ("done", "total")},
+                "unit": (head.progress or {}).get("unit", "generations"),
             }
             for head in pending.heads
             if head.busy

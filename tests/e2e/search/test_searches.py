@@ -90,6 +90,7 @@ def test_worlds_and_pets_are_served_while_a_search_fills_the_workers(client):
     assert client.step("w", 100, timeout=20).state["generation"] == 101
     client.new("pet", "rex", timeout=20)
     assert client.show("s").state["running"]
+    eventually(lambda: [each["unit"] for each in client.status()["steps"]] == ["soups"])
     uid = client.entity("s").uid
     client.delete("s")
     eventually(lambda: not any(uid in str(each) for each in client.status()["workers"]))

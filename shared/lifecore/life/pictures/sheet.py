@@ -15,7 +15,7 @@ from lifecore.life.pictures.style import Style, parse_theme
 MOST_OBJECTS = 1024
 
 _COLUMNS = 6
-_PICTURE, _GAP = 144, 16
+_PICTURE, _GAP = 160, 16
 _LARGEST_CELL = 14
 _LINE, _LINES = 17, 2
 
