@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+# Many tests wait for servers, so three processes keep two cores busy.
+PYTEST := $(BIN)/pytest -q -rfEs -n 3 --dist loadfile --no-loadscope-reorder
 
 .PHONY: install bytecode demo test test-all lint lint-page bench chaos
 
@@ -25,10 +27,10 @@ bytecode: $(READY)
 	$(BIN)/python -m compileall -q cli services shared
 
 test: bytecode
-	$(BIN)/pytest -q -rs -n 2 --dist loadfile -m "not slow"
+	$(PYTEST) -m "not slow"
 
 test-all: bytecode
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(PYTEST)
 
 lint: $(READY)
 	$(BIN)/ruff check .

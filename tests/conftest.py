@@ -16,3 +16,10 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 for number in (signal.SIGHUP, signal.SIGQUIT):
     signal.signal(number, signal.SIG_DFL)
+
+LONGEST = ("tests/chaos/", "tests/compatibility/", "tests/test_docs.py", "tests/web/")
+
+
+def pytest_collection_modifyitems(items):
+    """Start the longest files first, so that no process is left to finish one alone."""
+    items.sort(key=lambda item: not item.nodeid.startswith(LONGEST))

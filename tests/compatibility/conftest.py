@@ -1,5 +1,6 @@
 """Release 1.0.0, taken from this repository's history and run with today's dependencies."""
 
+import compileall
 import subprocess
 import sys
 from pathlib import Path
@@ -22,6 +23,7 @@ def release_path(tmp_path_factory):
     folder = tmp_path_factory.mktemp("release")
     archive = subprocess.check_output([*git, "archive", RELEASE, *PACKAGE_ROOTS])
     subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    compileall.compile_dir(folder, quiet=1)  # Else each command may compile its modules again.
     return ":".join(str(folder / root) for root in PACKAGE_ROOTS)
 
 

@@ -71,6 +71,7 @@ def test_every_key_has_the_prefix_and_finished_jobs_leave_none(served):
     server, _, client = served
     immortal(client, "tidy")
     client.act("wait", "tidy")
+    client.pet_stats()  # It waits for the projection, which has lasting keys of its own.
 
     def lasting_keys():
         return {key for key in server.redis.scan_iter() if server.redis.ttl(key) == -1}

@@ -227,7 +227,7 @@ def test_a_world_keeps_to_slices_if_it(pool, why):
     assert kinds - {None} == {"slices"}
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
 def test_random_faults_change_nothing(pool, monkeypatch, seed):
     monkeypatch.setattr(blocks, "TIMEOUT_SECONDS", 0.01)
     monkeypatch.setattr("lifeservice.simulations.worlds.stepping.run._BACKOFF_SECONDS", 1e-9)

@@ -165,6 +165,6 @@ def test_a_thumbnail_is_small_however_large_the_pattern():
 def test_a_sheet_has_a_place_for_each_object_and_cuts_long_labels():
     objects = [("x" * 500 + "\n1", cells_at((0, 0))), ("far", cells_at((0, 0), (10**9, 0)))] * 4
     page = lit(Image.open(io.BytesIO(sheet(objects))))
-    assert page.shape == (2 * 194 + 16, 6 * 160 + 16)
-    assert page[:, 16:160].any() and not page[:, 162:174].any()
-    assert not page[210:, 340:].any()
+    assert page.shape == (2 * 210 + 16, 6 * 176 + 16)
+    assert page[:, 16:176].any() and not page[:, 178:190].any()
+    assert not page[226:, 372:].any()
