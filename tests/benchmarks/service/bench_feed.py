@@ -99,7 +99,7 @@ def reading(lifectl, client, shape):
     works = {"read": lambda: sum(1 for _ in client.all_events()), "rebuild": rebuild}
     with ExitStack() as stack:
         if importlib.util.find_spec("eventsourcing"):
-            from tests.benchmarks import peer_eventsourcing as peer
+            from tests.benchmarks.service import peer_eventsourcing as peer
 
             peer.add_pets(
                 app := stack.enter_context(peer.application()), ENTITIES, total // ENTITIES

@@ -26,7 +26,7 @@ COUNT_FRAMES = """() => {
 }"""
 COUNT_GENERATIONS = """() => {
     const figure = document.querySelector("#generation");
-    window.shown = new Set();
+    window.shown = new Set([figure.textContent]);
     new MutationObserver(() => shown.add(figure.textContent)).observe(figure, { childList: true });
 }"""
 TIME_A_PAN = """async () => {
@@ -97,8 +97,8 @@ def large_rows(page, client):
         page.wait_for_timeout(3000)  # The workers soon forget that the world was watched.
         alone.append(seconds(lambda: client.step("large", generations)))
         show(page, "large")
-        page.evaluate(COUNT_GENERATIONS)
         page.wait_for_timeout(1000)
+        page.evaluate(COUNT_GENERATIONS)
         watched.append(seconds(lambda: client.step("large", generations)))
         page.wait_for_timeout(500)  # The last round's frame comes after the step has ended.
         rates.append(page.evaluate("shown.size - 1") / watched[-1])

@@ -38,7 +38,7 @@ def rates(lifectl, client, topology):
         for side, generations in [(4096, 3000), *[(SIDE, GENERATIONS)] * TRIES]:
             client.new_world("soup", size=(side, side), topology=topology, seed=1)
             taken.append(seconds(lambda n=generations: lifectl("life", "step", "soup", "-n", n)))
-            digest = client.entity("soup").view["digest"]
+            digest = client.show("soup").state["digest"]
             client.delete("soup")
         digests.add(digest)
         best.append(peers.rate(SIDE, GENERATIONS, min(taken[1:])))
