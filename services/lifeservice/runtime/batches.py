@@ -19,7 +19,7 @@ from lifeservice.store.receipts import NO_UID, BatchHeader, Receipt
 from lifeservice.store.records import Head, Outcome, Request
 
 PART_SIZE = 1000
-_PARTS_AT_ONCE, _COMMANDS_AT_ONCE = 200, 16_000
+_PARTS_AT_ONCE, _COMMANDS_AT_ONCE = 50, 16_000
 
 
 class BatchItem(NamedTuple):

@@ -29,7 +29,7 @@ from lifeservice.store.stores import Stores
 logger = logging.getLogger(__name__)
 
 # After either of these, the commands that wait have their turn.
-_PAGES_A_TURN, _SECONDS_A_TURN = 16, 0.2
+_PAGES_A_TURN, _SECONDS_A_TURN = 16, 0.05
 _to_json = json.JSONEncoder(allow_nan=False).encode
 
 

@@ -16,6 +16,8 @@ from lifeservice.store.connection.server import Server
 from lifeservice.store.records import Json
 
 PAGE = 2000
+# The server does nothing else while it reads a page, so pages of large records are shorter.
+_PAGE_BYTES, _FIRST_PAGE = 400_000, 250
 
 Run = tuple[int, str, str | None, str, int | None, int, str | None, Json, list[Json]]
 """Consecutive records of one entity, time and cause, as read.lua describes them."""
@@ -76,13 +78,16 @@ class Feed:
     ) -> Generator[Page, None, None]:
         """Yield pages. The server reads each while the caller works on the one before."""
         kinds = f" {' '.join(selection.kinds)} " if selection.kinds else ""
-        rest, reply = (last, PAGE, selection.uid, kinds), None
+        size, wanted, reply = min(_FIRST_PAGE, PAGE), (selection.uid, kinds), None
         for left in reversed(range(limit if after < last else 0)):
-            after, text = reply or scripts.run(self._redis, "read", (source, after, *rest))
+            call = source, after, last, size, *wanted
+            after, text = reply or scripts.run(self._redis, "read", call)
             if after >= last or not left:
                 yield _page(text, after)
                 return
-            with scripts.sent_ahead(self._redis, "read", (source, after, *rest)) as receive:
+            size = min(size * _PAGE_BYTES // len(text) + 1, PAGE)
+            call = source, after, last, size, *wanted
+            with scripts.sent_ahead(self._redis, "read", call) as receive:
                 yield _page(text, after)
                 reply = receive()
 

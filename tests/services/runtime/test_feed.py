@@ -5,7 +5,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
-from itertools import islice
+from itertools import islice, pairwise
 
 import pytest
 
@@ -83,6 +83,19 @@ def test_reading_can_start_at_any_position_whatever_the_page(client, monkeypatch
         assert list(client.all_events(after)) == [
             each for each in records if each["position"] > after
         ]
+
+
+def test_pages_are_shorter_where_records_are_larger(client, monkeypatch):
+    monkeypatch.setattr(feed, "_FIRST_PAGE", 2)
+    monkeypatch.setattr(feed, "_PAGE_BYTES", 4000)
+    send(client, add("a", *[10**1000] * 40))
+    send(client, add("a", *[1] * 400))
+    pages = client.stores.log.feed.pages(0, 440, feed.Selection())
+    ends = [page.end for page in pages]
+    sizes = {end: end - before for before, end in pairwise([0, *ends])}
+    assert ends[-1] == 440
+    assert max(size for end, size in sizes.items() if end <= 40) <= 4
+    assert max(sizes.values()) > 50
 
 
 def test_interleaved_commits_keep_their_own_causes(client):
