@@ -28,8 +28,8 @@ from lifeservice.store.stores import Stores
 
 logger = logging.getLogger(__name__)
 
-# After either of these, the commands that wait have their turn.
-_PAGES_A_TURN, _SECONDS_A_TURN = 16, 0.05
+# A turn ends after either of these, and sooner if other jobs wait. Long turns rebuild faster.
+_PAGES_A_TURN, _SECONDS_A_TURN, _SECONDS_IF_JOBS_WAIT = 16, 0.2, 0.03
 _to_json = json.JSONEncoder(allow_nan=False).encode
 
 
@@ -54,7 +54,7 @@ class _Projector:
     def __init__(self, stores: Stores, name: str, projection: Projection, claim: Claim) -> None:
         self._feed, self._documents = stores.log.feed, Documents(stores.log.redis, name)
         self._name, self._projection, self._claim = name, projection, claim
-        self._filter = Filter(Selection(kinds=projection.kinds))
+        self._scratch, self._filter = stores.scratch, Filter(Selection(kinds=projection.kinds))
 
     def advance(self) -> bool:
         """Fold some pages into each copy that is behind, and return whether anything was done."""
@@ -97,7 +97,7 @@ class _Projector:
         """Return a copy's next checkpoint, and its changed documents as JSON."""
         pages = self._feed.pages(checkpoint.position, end, self._filter.selection, _PAGES_A_TURN)
         fold = _Fold(self._projection, partial(self._documents.get, copy))
-        position, deadline = checkpoint.position, time.monotonic() + _SECONDS_A_TURN
+        position, started = checkpoint.position, time.monotonic()
         try:
             if not self._claim.admit(f"{copy}:{checkpoint.position}"):
                 raise _Stopped(
@@ -108,7 +108,7 @@ class _Projector:
                 for page in pages:
                     fold.add(self._records(page))
                     position = page.end
-                    if time.monotonic() > deadline:
+                    if self._is_turn_over(time.monotonic() - started):
                         break
             changes = fold.changes()
         except _Stopped as stop:
@@ -120,6 +120,11 @@ class _Projector:
                 error={"position": stop.position, "message": stop.message}
             ), {}
         return checkpoint._replace(position=position), changes
+
+    def _is_turn_over(self, seconds: float) -> bool:
+        return seconds > _SECONDS_A_TURN or (
+            seconds > _SECONDS_IF_JOBS_WAIT and queues.length(self._scratch, queues.COMMANDS) > 0
+        )
 
     def _records(self, page: Page) -> list[Json]:
         try:

@@ -7,6 +7,7 @@ import pytest
 
 from lifeservice import BadInput, Failed, TimedOut
 from lifeservice.api import projections as reading
+from lifeservice.jobs import queues
 from lifeservice.runtime import projections
 from lifeservice.runtime.projections import project
 from lifeservice.store import feed
@@ -152,6 +153,16 @@ def test_a_key_or_a_document_that_cannot_be_stored_stops_it(client, install, bro
     install(**broken)
     run(client)
     assert line(client)["error"]["position"] == 1
+
+
+@pytest.mark.parametrize(("waiting", "position"), [([], 80), (["some-uid"], 5)])
+def test_a_turn_ends_sooner_when_a_command_waits(client, monkeypatch, waiting, position):
+    monkeypatch.setattr(projections, "_SECONDS_A_TURN", 1000)
+    monkeypatch.setattr(projections, "_SECONDS_IF_JOBS_WAIT", 0)
+    send(client, add("a", *[1] * 100))
+    queues.enqueue_commands(client.stores.scratch, waiting)
+    project(client.stores, "totals")
+    assert line(client)["rebuilt_to"] == position
 
 
 def test_a_slow_projection_ends_its_turn_early(client, monkeypatch):
